@@ -1,0 +1,3 @@
+from rbmcourse.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The exercises: inputs, known mistakes and hints. Each module here lists its own in `EXERCISES`."""

@@ -1,0 +1,235 @@
+"""hw1_ridge: measuring errors, for one λ and along a grid."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, small
+from rbmlib import metrics, ridge
+from rbmlib.inputs import Array
+
+Measure = Callable[[Array, Array], float]
+_FITTING = ["add_ones", "fit_ridge", "predict"]
+
+
+def _errors(measure: Measure, *args: Any) -> tuple[float, float]:
+    X_train, y_train, X_test, y_test, lam = args
+    model = ridge.fit(X_train, y_train, lam)
+    return measure(model.predict(X_train), y_train), measure(model.predict(X_test), y_test)
+
+
+def _along_grid(errors: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *args: tuple(np.transpose([errors(*args[:4], lam) for lam in args[4]]))
+
+
+_squared = partial(_errors, metrics.squared_error)
+_misclassified = partial(_errors, metrics.classification_error)
+
+
+def _protocol_mistakes(errors: Callable[..., Any], wrap: Callable[..., Any]) -> list[Mistake]:
+    """Ways to misuse the two halves. Below, (A, a) is the training half and (B, b) the test half."""
+    return [
+        Mistake(
+            "fitted on the test half",
+            "Your test error comes from a model that has seen the test examples. Fit once, on the others.",
+            wrap(lambda A, a, B, b, lam: (errors(A, a, A, a, lam)[0], errors(B, b, B, b, lam)[0])),
+        ),
+        Mistake(
+            "fitted on the test half",
+            "Your model is fitted on the test examples. They are only there to measure it.",
+            wrap(lambda A, a, B, b, lam: errors(B, b, A, a, lam)[::-1]),
+        ),
+        Mistake(
+            "fitted on both halves",
+            "The test examples took part in your fit, so they no longer stand for new data.",
+            wrap(
+                lambda A, a, B, b, lam: tuple(
+                    errors(np.r_[A, B], np.r_[a, b], X, y, lam)[1] for X, y in [(A, a), (B, b)]
+                )
+            ),
+        ),
+        Mistake(
+            "train and test swapped", "The training error comes first.", wrap(lambda *a: errors(*a)[::-1])
+        ),
+        Mistake(
+            "training error twice",
+            "Your second result is measured on the training examples too.",
+            wrap(lambda A, a, B, b, lam: errors(A, a, A, a, lam)),
+        ),
+        Mistake("λ not passed on", "You fit at λ = 0 whatever λ is.", wrap(lambda *a: errors(*a[:4], 0))),
+    ]
+
+
+def _halves(rng: np.random.Generator, n: int, d: int) -> Case:
+    X, y = small(rng, 2 * n + 1, d), small(rng, 2 * n + 1)
+    return {"X_train": X[:n], "y_train": y[:n], "X_test": X[n:], "y_test": y[n:]}
+
+
+def _grid_cases(rng: np.random.Generator) -> list[Case]:
+    grids = [(3, 1, [0.5, 5.0, 20.0]), (6, 2, [2.0]), (20, 5, [0.01, 0.1, 3.0, 100.0])]
+    return [_halves(rng, n, d) | {"lams": lams} for n, d, lams in grids]
+
+
+def _class_cases(rng: np.random.Generator) -> list[Case]:
+    """No prediction is near 0.5, where two correct solvers could round to different classes."""
+    cases: list[Case] = []
+    for n, d, lams in [(5, 1, [0.5, 5.0, 20.0]), (15, 8, [0.1, 10.0]), (41, 20, [0.01, 3.0, 30.0, 300.0])]:
+        while True:
+            case = _halves(rng, n, d) | {"lams": lams}
+            case |= {name: 1.0 * (case[name] > 0) for name in ("y_train", "y_test")}
+            X = np.r_[case["X_train"], case["X_test"]]
+            models = ridge.path(case["X_train"], case["y_train"], lams)
+            if min(abs(model.predict(X) - 0.5).min() for model in models) > 1e-4:
+                break
+        cases.append(case)
+    return cases
+
+
+def _scores(rng: np.random.Generator, n: int) -> Array:
+    """Predictions with a tie at 0.5, one in (0, 0.5), and two that rounding would take outside {0, 1}."""
+    return rng.permutation(np.r_[0.5, rng.integers(1, 5) / 10, 1.7, -0.8, small(rng, n - 4)])
+
+
+def _labelled_scores(rng: np.random.Generator) -> list[Case]:
+    """An odd number of examples, so that accuracy never equals error, and a single tie."""
+    cases = []
+    for n in (5, 9, 41, 101):
+        scores = _scores(rng, n)
+        scores[np.flatnonzero(scores == 0.5)[1:]] = 0.6
+        wrong = rng.permutation(n) < rng.integers(1, n // 2 + 1)
+        cases.append({"predictions": scores, "y": 1.0 * ((scores >= 0.5) ^ wrong)})
+    return cases
+
+
+_TIE = "> instead of >=", "A prediction of exactly 0.5 belongs to class 1."
+_AT_ZERO = "threshold at 0", "The classes are 0 and 1, so the boundary is halfway between them."
+_ACCURACY = "accuracy instead of error", "You count the examples that are right. Count those that are wrong."
+_BROADCAST = "(n, 1) against (n,)", "A column against a flat array makes an n × n table. Print the shapes."
+_ONE_LAMBDA = "same λ throughout", "Every point of your curves uses the same λ. Refit inside the loop."
+
+EXERCISES = [
+    Exercise(
+        "squared_error",
+        solution=metrics.squared_error,
+        cases=lambda rng: [{"predictions": small(rng, n), "y": small(rng, n)} for n in (3, 1, 8, 40)],
+        mistakes=[
+            Mistake(
+                "sum instead of mean",
+                "The criterion is a sum, but an error has to be comparable between sets of different sizes.",
+                lambda p, y: len(y) * metrics.squared_error(p, y),
+            ),
+            Mistake(
+                "square root taken",
+                "The error stays squared here, so that it can be compared with σ².",
+                lambda p, y: metrics.squared_error(p, y) ** 0.5,
+            ),
+            Mistake("halved", "There is no ½ in this error.", lambda p, y: metrics.squared_error(p, y) / 2),
+            Mistake("not squared", "You average the size of the errors.", lambda p, y: abs(p - y).mean()),
+            Mistake(
+                "squared after averaging",
+                "Errors of opposite signs cancel in your result. Square each one first.",
+                lambda p, y: (p - y).mean() ** 2,
+            ),
+            Mistake(*_BROADCAST, lambda p, y: ((p[:, None] - y) ** 2).mean()),
+        ],
+        hints=["Three steps, each on whole arrays: subtract, square, average."],
+    ),
+    Exercise(
+        "train_test_errors",
+        solution=_squared,
+        cases=lambda rng: [_halves(rng, n, d) | {"lam": n / 2} for n, d in [(3, 1), (6, 2), (20, 5)]],
+        uses=[*_FITTING, "squared_error"],
+        mistakes=[
+            *_protocol_mistakes(_squared, lambda errors: errors),
+            Mistake(
+                "sum instead of mean",
+                "Both results are means, so that sets of different sizes can be compared.",
+                lambda A, a, B, b, lam: tuple(np.multiply(_squared(A, a, B, b, lam), (len(a), len(b)))),
+            ),
+        ],
+        hints=[
+            "How many times should `fit_ridge` be called? On which examples?",
+            "Fit once, then use that θ twice: `predict` and `squared_error` on each set.",
+        ],
+    ),
+    Exercise(
+        "error_curves",
+        solution=_along_grid(_squared),
+        cases=_grid_cases,
+        uses=[*_FITTING, "squared_error", "train_test_errors"],
+        mistakes=[
+            *_protocol_mistakes(_squared, _along_grid),
+            Mistake(*_ONE_LAMBDA, lambda *a: _along_grid(_squared)(*a[:4], a[4][:1] * len(a[4]))),
+            Mistake(
+                "one pair per λ",
+                "Return two sequences, all the training errors and then all the test errors.",
+                lambda *args: np.transpose(_along_grid(_squared)(*args)),
+            ),
+        ],
+        hints=[
+            "You already have a function that gives both errors for one λ.",
+            "Start two empty lists, and append to both for each λ. Return after the loop, not inside it.",
+        ],
+    ),
+    Exercise(
+        "classify",
+        solution=lambda predictions: np.heaviside(predictions - 0.5, 1),
+        cases=lambda rng: [{"predictions": _scores(rng, n)} for n in (4, 9, 40)],
+        mistakes=[
+            Mistake(*_TIE, lambda p: p > 0.5),
+            Mistake(*_AT_ZERO, lambda p: p >= 0),
+            Mistake(*_AT_ZERO, lambda p: p > 0),
+            Mistake("classes swapped", "High predictions are rectangles, class 1.", lambda p: p < 0.5),
+            Mistake(
+                "rounding", "Rounding sends 1.7 to class 2, and 0.5 to class 0. Compare instead.", np.round
+            ),
+        ],
+        hints=["Comparing an array with a number gives an array of True and False, which count as 1 and 0."],
+    ),
+    Exercise(
+        "classification_error",
+        solution=metrics.classification_error,
+        cases=_labelled_scores,
+        uses=["classify", "squared_error"],
+        mistakes=[
+            Mistake(*_ACCURACY, lambda p, y: 1 - metrics.classification_error(p, y)),
+            Mistake(*_TIE, lambda p, y: metrics.classification_error(p - 1e-9, y)),
+            Mistake(*_AT_ZERO, lambda p, y: metrics.classification_error(p + 0.5, y)),
+            Mistake(
+                "count instead of rate",
+                "Divide by the number of examples.",
+                lambda p, y: len(y) * metrics.classification_error(p, y),
+            ),
+            Mistake(
+                "percentage",
+                "Return a share between 0 and 1.",
+                lambda p, y: 100 * metrics.classification_error(p, y),
+            ),
+            Mistake(
+                "no threshold",
+                "You compare real-valued predictions with the labels. Turn them into classes first.",
+                lambda p, y: np.mean(p != y),
+            ),
+            Mistake(*_BROADCAST, lambda p, y: np.mean((p[:, None] >= 0.5) != y)),
+        ],
+        hints=[
+            "Turn the predictions into classes, then compare those with y.",
+            "The mean of an array of True and False is the share of True. Which comparison marks an error?",
+        ],
+    ),
+    Exercise(
+        "classification_curves",
+        solution=_along_grid(_misclassified),
+        cases=_class_cases,
+        uses=[*_FITTING, "classify", "classification_error"],
+        mistakes=[
+            *_protocol_mistakes(_misclassified, _along_grid),
+            Mistake("squared error again", "These curves count wrong classes.", _along_grid(_squared)),
+            Mistake(*_ACCURACY, _along_grid(lambda *args: 1 - np.array(_misclassified(*args)))),
+            Mistake(*_ONE_LAMBDA, lambda *a: _along_grid(_misclassified)(*a[:4], a[4][:1] * len(a[4]))),
+        ],
+        hints=["The model is fitted exactly as before. Only the way you measure its predictions changes."],
+    ),
+]

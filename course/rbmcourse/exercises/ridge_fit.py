@@ -1,0 +1,221 @@
+"""hw1_ridge: the criterion, its gradient, and the fit."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, small
+from rbmlib import ridge
+from rbmlib.inputs import Array
+
+SHAPES = [(3, 1), (4, 2), (3, 5), (25, 6)]
+
+
+def _design(X: Array) -> Array:
+    return np.insert(X, 0, 1.0, axis=1)
+
+
+def _predict(theta: Array, X: Array) -> Array:
+    return ridge.Ridge(theta[0], theta[1:], 0.0).predict(X)
+
+
+def _fit(X: Array, y: Array, lam: float) -> Array:
+    model = ridge.fit(X, y, lam)
+    return np.r_[model.bias, model.weights]
+
+
+def _criterion(theta: Array, X: Array, y: Array, lam: float) -> float:
+    return float(np.linalg.norm(_predict(theta, X) - y) ** 2 + lam * np.linalg.norm(theta[1:]) ** 2)
+
+
+def _gradient(theta: Array, X: Array, y: Array, lam: float) -> Array:
+    """Central differences, which are exact for a quadratic and do not spell out the answer."""
+    steps = np.eye(len(theta))
+    return np.array([_criterion(theta + s, X, y, lam) - _criterion(theta - s, X, y, lam) for s in steps]) / 2
+
+
+def _with_penalty(penalty: Callable[[int, float], Any]) -> Callable[..., Array]:
+    def fit(X: Array, y: Array, lam: float) -> Array:
+        design = _design(X)
+        return np.linalg.solve(design.T @ design + penalty(design.shape[1], lam), design.T @ y)
+
+    return fit
+
+
+def _problem(rng: np.random.Generator, n: int, d: int) -> Case:
+    """Inputs that are not centred, so that the bias matters, and a λ that differs from λ² and √λ."""
+    return {"X": small(rng, n, d) + 3, "y": small(rng, n) + 3, "lam": rng.integers(15, 60) / 10}
+
+
+def _fit_cases(rng: np.random.Generator) -> list[Case]:
+    """Every system has a single solution, so that `solve` is as valid as `lstsq`."""
+    return [*(_problem(rng, n, d) for n, d in SHAPES), _problem(rng, 30, 2) | {"lam": 0.0}]
+
+
+def _theta_cases(rng: np.random.Generator) -> list[Case]:
+    return [{"theta": small(rng, d + 1)} | _problem(rng, n, d) for n, d in SHAPES]
+
+
+_PENALISED_BIAS = "penalised bias", "Your penalty includes b, the first entry of θ. It applies to w alone."
+_MEAN = "mean instead of sum", "C adds the squared errors up. Dividing by n makes λ count n times too much."
+_NO_PENALTY = "no penalty", "λ has no effect on your result."
+_NO_BIAS = "no bias", "Your predictions leave out b, which is theta[0]."
+
+EXERCISES = [
+    Exercise(
+        "add_ones",
+        solution=_design,
+        cases=lambda rng: [{"X": small(rng, n, d)} for n, d in [(2, 2), (1, 3), *SHAPES]],
+        mistakes=[
+            Mistake(
+                "ones in the last column",
+                "θ starts with b, so the ones have to come first.",
+                lambda X: np.roll(_design(X), -1, axis=1),
+            ),
+            Mistake(
+                "a row of ones",
+                "You added an example. Rows are examples: each of them needs one more input.",
+                lambda X: _design(X.T).T,
+            ),
+            Mistake(
+                "adds 1 to every entry", "X itself stays as it is, beside a new column.", lambda X: X + 1
+            ),
+        ],
+        hints=[
+            "The result has as many rows as X, and one more column.",
+            "`np.ones` makes the new column, and `np.column_stack` puts arrays side by side.",
+        ],
+    ),
+    Exercise(
+        "criterion",
+        solution=_criterion,
+        cases=_theta_cases,
+        uses=["add_ones", "predict"],
+        mistakes=[
+            Mistake(*_PENALISED_BIAS, lambda t, X, y, lam: _criterion(t, X, y, lam) + lam * t[0] ** 2),
+            Mistake(*_MEAN, lambda t, X, y, lam: _criterion(t, X, y, lam * len(y)) / len(y)),
+            Mistake(*_NO_PENALTY, lambda t, X, y, lam: _criterion(t, X, y, 0)),
+            Mistake(*_NO_BIAS, lambda t, X, y, lam: _criterion(t, X, y + t[0], lam)),
+            Mistake(
+                "norm not squared",
+                "The penalty is on the square of the length of w.",
+                lambda t, X, y, lam: _criterion(t, X, y, lam / np.linalg.norm(t[1:])),
+            ),
+            Mistake(
+                "(n, 1) against (n,)",
+                "A column minus a flat array is an n × n table. Print the shape of your residuals.",
+                lambda t, X, y, lam: np.sum((_predict(t, X)[:, None] - y) ** 2) + lam * np.sum(t[1:] ** 2),
+            ),
+        ],
+        hints=[
+            "Compute the n residuals f(x) − y first, and check that their shape is (n,).",
+            "The predictions for all examples are X̃θ, and you have a function that makes X̃.",
+            "w is theta[1:]. Add λ times its sum of squares to the residuals' sum of squares.",
+        ],
+    ),
+    Exercise(
+        "gradient",
+        solution=_gradient,
+        cases=_theta_cases,
+        uses=["add_ones", "criterion", "predict"],
+        mistakes=[
+            Mistake(
+                *_PENALISED_BIAS,
+                lambda t, X, y, lam: _gradient(t, X, y, lam) + 2 * lam * t * (np.arange(len(t)) == 0),
+            ),
+            Mistake(*_MEAN, lambda t, X, y, lam: _gradient(t, X, y, lam * len(y)) / len(y)),
+            Mistake(*_NO_PENALTY, lambda t, X, y, lam: _gradient(t, X, y, 0)),
+            Mistake(
+                "missing factor of 2",
+                "The 2 from differentiating a square cancels in the equation, but not in the gradient.",
+                lambda *args: _gradient(*args) / 2,
+            ),
+            Mistake(
+                "factor of 2 on one term only",
+                "Both terms of C are squares. Differentiate the penalty again.",
+                lambda t, X, y, lam: _gradient(t, X, y, lam / 2),
+            ),
+            Mistake(
+                "residuals with the wrong sign",
+                "When predictions are too high, raising b should raise C. In your gradient it lowers it.",
+                lambda t, X, y, lam: -_gradient(t, X, y, -lam),
+            ),
+            Mistake(
+                "opposite sign", "The gradient points uphill. Yours points down.", lambda *a: -_gradient(*a)
+            ),
+        ],
+        hints=[
+            "Differentiate the two terms of C separately. The result has the shape of θ.",
+            "The derivative of (x̃·θ − y)² with respect to θ is twice the residual, times x̃.",
+            "A sum over examples of residual × row is a product with X̃ transposed. The penalty adds 0 for b.",
+        ],
+    ),
+    Exercise(
+        "fit_ridge",
+        solution=_fit,
+        cases=_fit_cases,
+        uses=["add_ones", "criterion", "gradient"],
+        mistakes=[
+            Mistake(*_PENALISED_BIAS, _with_penalty(lambda size, lam: lam * np.eye(size))),
+            Mistake(
+                "λ added to every entry",
+                "A matrix plus a number adds it everywhere. λ belongs on the diagonal only.",
+                _with_penalty(lambda size, lam: lam),
+            ),
+            Mistake(
+                "wrong entry left unpenalised",
+                "The 0 on your diagonal is not where the column of ones is.",
+                _with_penalty(lambda size, lam: lam * np.diag(np.arange(size) < size - 1)),
+            ),
+            Mistake(
+                "diagonal given as a vector",
+                "A matrix plus a flat array adds it to every row. The penalty has to be a square matrix.",
+                _with_penalty(lambda size, lam: lam * (np.arange(size) > 0)),
+            ),
+            Mistake(
+                "no bias",
+                "You return d numbers, and θ has d + 1: the bias, then the weights. Solve with X̃, not X.",
+                recognise=lambda case, outcome: getattr(outcome.value, "size", -1) == case["X"].shape[1],
+            ),
+            Mistake(
+                "no bias",
+                "Your b is always 0. It has to be fitted along with w, through the column of ones.",
+                lambda X, y, lam: _fit(np.r_[X, -X], np.r_[y, -y], 2 * lam),
+            ),
+            Mistake(
+                "bias left at the mean of y",
+                "Your w is right. After centring, b has to make up for the mean of X as well.",
+                lambda X, y, lam: _fit(X - X.mean(axis=0), y, lam),
+            ),
+            Mistake(*_MEAN, lambda X, y, lam: _fit(X, y, lam * len(y))),
+            Mistake(*_NO_PENALTY, lambda X, y, lam: _fit(X, y, 0) if len(X) > X.shape[1] else np.nan),
+            Mistake(
+                "λ squared", "You get the fit for λ² instead of λ.", lambda X, y, lam: _fit(X, y, lam**2)
+            ),
+            Mistake("λ doubled", "A factor of 2 is on λ alone.", lambda X, y, lam: _fit(X, y, 2 * lam)),
+            Mistake("bias last", "θ is (b, w), with b first.", lambda *args: np.roll(_fit(*args), -1)),
+        ],
+        hints=[
+            "Equation (1) has the form Aθ = r. What are the shapes of A and r?",
+            "Start J from `np.eye`, and change one entry.",
+            "`np.linalg.solve(A, r)` is more accurate than inverting A. Matrix products are `@`, not `*`.",
+        ],
+    ),
+    Exercise(
+        "predict",
+        solution=_predict,
+        cases=lambda rng: [{"theta": small(rng, d + 1), "X": small(rng, n, d)} for n, d in [*SHAPES, (1, 2)]],
+        uses=["add_ones"],
+        mistakes=[
+            Mistake(*_NO_BIAS, lambda theta, X: _predict(theta, X) - theta[0]),
+            Mistake("bias last", "θ is (b, w), with b first.", lambda t, X: _predict(np.roll(t, 1), X)),
+            Mistake(
+                "entrywise product",
+                "`*` multiplies entry by entry, and leaves out the sum over the inputs.",
+                lambda theta, X: _design(X) * theta,
+            ),
+        ],
+        hints=["One prediction is a dot product, so all n of them are one matrix product with X̃."],
+    ),
+]

@@ -1,0 +1,1 @@
+"""Grading on top of nbgrader. Kernels import `agent` from here, so this file imports nothing."""

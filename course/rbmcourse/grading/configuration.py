@@ -1,0 +1,36 @@
+"""Where the course keeps things, and where it plugs into nbgrader."""
+
+import contextlib
+from pathlib import Path
+
+from traitlets.config import Config
+
+_OURS = "rbmcourse.grading"
+_STOCK = "nbgrader.preprocessors"
+
+
+def configure(c: Config, folder: Path) -> None:
+    """Set nbgrader up for the course whose nbgrader_config.py is in `folder`."""
+    c.CourseDirectory.root = str(folder.parent)
+    c.CourseDirectory.db_url = f"sqlite:///{folder / 'gradebook.db'}"
+    for step in ("source", "release"):
+        c.CourseDirectory[f"{step}_directory"] = f"assignments/{step}"
+    for step in ("submitted", "autograded", "feedback"):
+        c.CourseDirectory[f"{step}_directory"] = f"{folder.name}/{step}"
+    c.Exchange.root = str(folder / "exchange")
+    with contextlib.suppress(OSError):  # Students on a shared machine read this file, and may not write here.
+        (folder / "exchange").mkdir(exist_ok=True)
+
+    c.ExecuteChecks.seed_file = str(folder / "private_seed.txt")
+    c.Autograde.sanitize_preprocessors = [
+        f"{_OURS}.preprocessors.Rebuild",
+        f"{_STOCK}.OverwriteCells",  # Brings hidden tests back from the gradebook.
+        f"{_STOCK}.CheckCellMetadata",
+    ]
+    c.Autograde.autograde_preprocessors = [
+        f"{_OURS}.preprocessors.ExecuteChecks",
+        f"{_STOCK}.LimitOutput",
+        f"{_STOCK}.SaveAutoGrades",
+        f"{_STOCK}.AssignLatePenalties",
+        f"{_STOCK}.CheckCellMetadata",
+    ]

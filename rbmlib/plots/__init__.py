@@ -1,0 +1,23 @@
+"""The course's figures. Each function returns a matplotlib Figure, which a notebook displays."""
+
+from rbmlib.plots.images import images, weight_images
+from rbmlib.plots.lines import curves, error_curves, histogram, panels
+from rbmlib.plots.ridge import criterion_slices, learning_curves, recovered_parameters
+from rbmlib.plots.style import GAP, PALETTE, TEST, TRAIN, VALIDATION
+
+__all__ = [
+    "GAP",
+    "PALETTE",
+    "TEST",
+    "TRAIN",
+    "VALIDATION",
+    "criterion_slices",
+    "curves",
+    "error_curves",
+    "histogram",
+    "images",
+    "learning_curves",
+    "panels",
+    "recovered_parameters",
+    "weight_images",
+]

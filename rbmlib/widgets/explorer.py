@@ -1,0 +1,78 @@
+"""Sliders over one reused figure.
+
+`ipywidgets.interact` redraws everything through an Output widget, which is slow and can stall a
+notebook that is run without a browser. Here the axes are drawn once; moving a slider repaints only
+what changed, and sends the result to an Image widget.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+import ipywidgets
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+
+@dataclass(frozen=True)
+class Slider:
+    """A label, the values to step through, and the index to start at."""
+
+    label: str
+    values: Sequence[float]
+    start: int = 0
+
+
+class Explorer:
+    """A live figure. `update` takes one value per slider, and returns the artists it changes.
+
+    It must return the same artists each time and leave the axis limits alone.
+    """
+
+    def __init__(self, figure: Figure, update: Callable[..., Sequence[Artist]], *sliders: Slider) -> None:
+        self.figure, self.update = figure, update
+        self.sliders = [
+            ipywidgets.SelectionSlider(
+                description=slider.label,
+                options=[(f"{value:g}", value) for value in slider.values],
+                index=slider.start,
+                style={"description_width": "9em"},
+                layout={"width": "34em", "max_width": "95%"},
+            )
+            for slider in sliders
+        ]
+        for artist in update(*self._values()):
+            artist.set_animated(True)
+        self._canvas = FigureCanvasAgg(figure)
+        self._canvas.draw()
+        figure.set_layout_engine("none")
+        self._background = self._canvas.copy_from_bbox(figure.bbox)
+        width = f"{self._canvas.get_width_height()[0]}px"
+        self.image = ipywidgets.Image(value=self._render(), layout={"width": width, "max_width": "100%"})
+        self.widget = ipywidgets.VBox([*self.sliders, self.image])
+        for control in self.sliders:
+            control.observe(self._redraw, "value")
+
+    def _values(self) -> list[float]:
+        return [slider.value for slider in self.sliders]
+
+    def _redraw(self, _change: object) -> None:
+        self.image.value = self._render()
+
+    def _render(self) -> bytes:
+        self._canvas.restore_region(self._background)
+        for artist in self.update(*self._values()):
+            self.figure.draw_artist(artist)
+        buffer = BytesIO()
+        picture = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+        picture.save(buffer, "png", compress_level=1)
+        return buffer.getvalue()
+
+    def _repr_mimebundle_(self, **_options: Any) -> dict[str, Any]:
+        """The live widget, and its current picture for viewers that cannot run widgets."""
+        still = {"image/png": bytes(self.image.value), "text/plain": "A figure with sliders"}
+        return self.widget._repr_mimebundle_() | still

@@ -1,0 +1,64 @@
+"""Real JupyterLab on the loopback interface, in a real Chromium."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import time
+
+import psutil
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 120_000
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+@contextlib.contextmanager
+def open_page(chromium):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        page = browser.new_page(viewport={"width": 1300, "height": 1000})
+        page.set_default_timeout(PATIENCE)
+        expect.set_options(timeout=PATIENCE)
+        yield page
+        browser.close()
+
+
+@contextlib.contextmanager
+def serve(arguments, cwd, home):
+    """Run an rbmcourse command that opens JupyterLab. Yields the server's address, with `{}` for a path."""
+    settings = home / "lab" / "user-settings" / "@jupyterlab"
+    for name, values in {
+        "notebook-extension/tracker": {"windowingMode": "none"},
+        "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    }.items():
+        (settings / name).parent.mkdir(parents=True, exist_ok=True)
+        (settings / f"{name}.jupyterlab-settings").write_text(json.dumps(values), encoding="utf-8")
+    config = {"LabApp": {"open_browser": False, "expose_app_in_browser": True}, "ServerApp": {"port": 0}}
+    (home / "jupyter_lab_config.json").write_text(json.dumps(config), encoding="utf-8")
+    folders = dict.fromkeys(["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR"], str(home))
+    with (home / "server.log").open("w", encoding="utf-8") as log:
+        command = [sys.executable, "-m", "rbmcourse", *map(str, arguments)]
+        server = subprocess.Popen(command, cwd=cwd, env=os.environ | folders, stdout=log, stderr=log)
+    try:
+        for _ in range(PATIENCE // 100):
+            assert server.poll() is None, (home / "server.log").read_text(encoding="utf-8")
+            with contextlib.suppress(StopIteration, ValueError):
+                info = json.loads(next(home.glob("jpserver-*.json")).read_text(encoding="utf-8"))
+                break
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{info['port']}/{{}}?token={info['token']}"
+    finally:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for process in [*psutil.Process(server.pid).children(recursive=True), server]:
+                process.kill()
+        server.wait()
+
+
+def run_all(page):
+    """Run every cell of the open notebook, and wait for the last."""
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+    )
+    page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').catch(() => null)")

@@ -1,0 +1,50 @@
+import os
+import shutil
+from pathlib import Path
+
+# Tests run side by side, one per core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import pytest
+
+from rbmcourse import kit
+
+
+def unavailable(reason):
+    """Skip, except where .ci/run has installed everything and a skip would hide a fault."""
+    (pytest.fail if os.environ.get("RBMCOURSE_NO_SKIPS") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def require():
+    return lambda present, reason: present or unavailable(reason)
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    folder = os.environ.get("RBMLIB_REFERENCE_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("RBMLIB_REFERENCE_DATA does not name the folder of reference data")
+    return Path(folder)
+
+
+@pytest.fixture
+def course(tmp_path):
+    root = tmp_path / "my course é"
+    kit.make_course(root)
+    return root
+
+
+@pytest.fixture(scope="session")
+def chromium(require):
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    require(path, "no Chromium on PATH")
+    return path
+
+
+@pytest.fixture
+def page(chromium):
+    from browser import open_page
+
+    with open_page(chromium) as page:
+        yield page

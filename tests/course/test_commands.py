@@ -1,0 +1,107 @@
+import importlib.util
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import venv
+from pathlib import Path
+
+import nbformat
+import pytest
+from packaging.requirements import Requirement
+
+from rbmcourse import kit
+from support import run, solved
+
+
+def test_start_never_overwrites_and_adds_solutions_on_request(tmp_path):
+    run("rbmcourse", "start", "--no-lab", cwd=tmp_path)
+    work = tmp_path / "workspace"
+    assert not any("SOLUTION" in path.read_text(encoding="utf-8") for path in kit.files_under(work))
+    mine = work / "assignments" / "hw1_ridge" / "hw1_ridge.ipynb"
+    mine.write_text("my work", encoding="utf-8")
+    (work / kit.FIRST_LESSON).unlink()
+    run("rbmcourse", "start", "--no-lab", "--solutions", cwd=tmp_path)
+    assert mine.read_text(encoding="utf-8") == "my work" and (work / kit.FIRST_LESSON).exists()
+    assert "Model answer" in (work / "solutions/hw1_ridge/hw1_ridge.ipynb").read_text(encoding="utf-8")
+
+
+def test_check_prints_each_score_and_fails_on_a_wrong_answer(tmp_path):
+    notebook = solved(classify="def classify(predictions): return predictions > 0.5")
+    notebook.metadata.kernelspec.name = "conda-env-unknown"
+    nbformat.write(notebook, tmp_path / "mine (1).ipynb")
+    before = (tmp_path / "mine (1).ipynb").read_bytes()
+    printed = run("rbmcourse", "check", "mine (1).ipynb", cwd=tmp_path, expect=1)
+    assert re.search(r"classify +0 / 0.25 +> instead of >=", printed)
+    assert "Autograded: 4.75 / 5." in printed
+    assert (tmp_path / "mine (1).ipynb").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [("none.ipynb", "No such file"), ("README.md", "not a Jupyter"), (kit.FIRST_LESSON, "another")],
+)
+def test_check_explains_a_wrong_file(path, cause):
+    printed = run("rbmcourse", "check", path, cwd=kit.ROOT, expect=2)
+    assert cause in printed and "Traceback" not in printed
+
+
+def install(source, folder):
+    """An environment with this one's third-party packages and no sight of the checkout, with no network."""
+    venv.create(folder, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", vars={"base": folder, "platbase": folder})
+    Path(paths["purelib"], "dependencies.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    python = Path(paths["scripts"], "python")
+    options = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--no-compile"]
+    run("pip", "install", *options, source, cwd=folder, python=python)
+    return python
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_outside_the_checkout(source, tmp_path, require):
+    require(importlib.util.find_spec("pip"), "this environment has no pip")
+    if source == "wheel":
+        run("hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=kit.ROOT)
+        python = install(next(tmp_path.glob("*.whl")), tmp_path / "env")
+    else:
+        require((kit.ROOT / ".git").exists(), "this is not a git clone")
+        python = install(f"git+{kit.ROOT.as_uri()}", tmp_path / "env")
+    where = subprocess.check_output(
+        [python, "-c", "from rbmcourse import kit; print(kit.ROOT)"], cwd=tmp_path
+    )
+    assert b"site-packages" in where
+    run("rbmcourse", "start", "work", "--no-lab", "--solutions", cwd=tmp_path, python=python)
+    run("rbmcourse", "init", "class", cwd=tmp_path, python=python)
+    assert (tmp_path / "class" / kit.CONFIG).read_bytes() == (kit.ROOT / kit.CONFIG).read_bytes()
+    worked = "work/solutions/hw1_ridge/hw1_ridge.ipynb"
+    assert "Autograded: 5 / 5." in run("rbmcourse", "check", worked, cwd=tmp_path, python=python)
+
+
+def test_launcher_installs_once_and_again_when_the_requirements_change(tmp_path, monkeypatch):
+    for name in ("course/launch.py", "requirements.txt", "pyproject.toml"):
+        kit.copy_missing(kit.ROOT / name, tmp_path / name)
+    spec = importlib.util.spec_from_file_location("launch", tmp_path / "course" / "launch.py")
+    launch = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(launch)
+    installs = []
+    monkeypatch.setattr(
+        launch.venv, "create", lambda *_, **__: kit.copy_missing(Path(sys.executable), launch.PYTHON)
+    )
+    monkeypatch.setattr(launch.subprocess, "run", lambda command, check: installs.append(command))
+    counts = []
+    for extra in ("", "", "# changed"):
+        with (tmp_path / "requirements.txt").open("a", encoding="utf-8") as file:
+            file.write(extra)
+        launch.install()
+        counts.append(len(installs))
+    assert counts == [2, 2, 4]
+
+
+def test_pins_satisfy_the_ranges():
+    project = tomllib.loads((kit.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    pins = re.findall(r"(?m)^([\w-]+)==(\S+)", (kit.ROOT / "requirements.txt").read_text(encoding="utf-8"))
+    for wanted in map(Requirement, project["dependencies"] + project["optional-dependencies"]["test"]):
+        versions = [version for name, version in pins if name == wanted.name]
+        assert versions and all(version in wanted.specifier for version in versions), wanted

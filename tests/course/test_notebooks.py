@@ -1,0 +1,91 @@
+import re
+
+import nbclient
+import nbformat
+import pytest
+
+from rbmcourse import kit
+from rbmcourse.grading.cells import grade_id, role
+from support import ASSIGNMENTS, master, release, run
+
+LESSONS = sorted((kit.ROOT / "notebooks").glob("*.ipynb"))
+MASTERS = sorted((kit.ROOT / "assignments" / "source").glob("*/*.ipynb"))
+
+# Run last, after every name in the lesson has been spoilt: each slider must still change its picture.
+MOVE_EVERY_SLIDER = """
+def move_every_slider():
+    import gc
+    import numpy
+    from rbmlib.widgets import Explorer
+
+    explorers = [thing for thing in gc.get_objects() if isinstance(thing, Explorer)]
+    for name, value in list(globals().items()):
+        if isinstance(value, numpy.ndarray) and value.flags.writeable:
+            value[...] = 0
+        if not name.startswith("_"):
+            del globals()[name]
+    for explorer in explorers:
+        for slider in explorer.sliders:
+            before, start = bytes(explorer.image.value), slider.index
+            slider.index = 0 if start else len(slider.options) - 1
+            assert bytes(explorer.image.value) != before, slider.description
+            slider.index = start
+            assert bytes(explorer.image.value) == before, slider.description
+    print(len(explorers))
+
+move_every_slider()
+"""
+
+
+@pytest.mark.parametrize("path", LESSONS + MASTERS, ids=lambda path: path.stem)
+def test_runs_cleanly_from_a_fresh_kernel(path, tmp_path):
+    notebook = nbformat.read(path, 4)
+    assert not any(c.get("outputs") for c in notebook.cells)
+    notebook.cells.append(nbformat.v4.new_code_cell(MOVE_EVERY_SLIDER))
+    nbclient.execute(notebook, cwd=str(tmp_path), timeout=600, store_widget_state=False)
+    outputs = [output for c in notebook.cells for output in c.get("outputs", [])]
+    assert [o.text for o in outputs if o.get("name") == "stderr"] == []
+    assert not any("stand-in" in o.get("text", "") for o in outputs)
+    live = [o.data for o in outputs if "application/vnd.jupyter.widget-view+json" in o.get("data", {})]
+    assert all("image/png" in data for data in live), "a static page would show nothing here"
+    assert int(outputs[-1].text) == len(live) >= (path in LESSONS)
+
+
+def test_links_in_a_workspace_lead_somewhere(tmp_path):
+    kit.make_workspace(tmp_path)
+    links = [
+        path.parent / target
+        for path in tmp_path.rglob("*.ipynb")
+        for c in nbformat.read(path, 4).cells
+        for target in re.findall(r"\]\(([\w./]+\.(?:ipynb|md))\)", c.source)
+    ]
+    assert links and [link for link in links if not link.exists()] == []
+
+
+def test_releases_are_current(course):
+    run("nbgrader", "generate_assignment", "*", "--force", "--no-db", cwd=course / "course")
+    for name, path in kit.releases(course).items():
+        assert nbformat.read(path, 4) == release(name), f"run nbgrader generate_assignment {name} --force"
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_releases_hold_no_solution_or_rubric(name):
+    text = "\n".join(c.source for c in release(name).cells)
+    assert not re.search("SOLUTION|Model answer|Rubric", text)
+    assert [p.name for p in kit.releases(kit.ROOT)[name].parent.iterdir()] == [f"{name}.ipynb"]
+    for c in master(name).cells:
+        if role(c) == "written":
+            assert "**Model answer.**" in c.source and "**Rubric.**" in c.source
+            shares = re.findall(r"(\d[\d.]*): ", c.source.partition("**Rubric.**")[2])
+            assert sum(map(float, shares)) == c.metadata.nbgrader.points, grade_id(c)
+        elif role(c) == "answer":
+            assert re.search(r"(?s)BEGIN SOLUTION(.*)### END", c.source)[1].strip() not in text
+
+
+def test_hw1_has_the_points_of_its_source():
+    parts = []
+    for c in master().cells:
+        parts += [0] * c.source.startswith("## Part")
+        if points := c.metadata.nbgrader.get("points"):
+            parts[-1] += points
+    assert parts == [3, 4, 3]
