@@ -1,5 +1,36 @@
-"""Ridge regression and restricted Boltzmann machines in plain numpy, written to be read."""
+"""Ridge regression and restricted Boltzmann machines in plain numpy, written to be read.
 
-from rbmlib import datasets, metrics, ridge
+A good order to read it in: ridge, rbm, training, stack, criteria, plateau, topology, likelihood.
+"""
 
-__all__ = ["datasets", "metrics", "ridge"]
+from rbmlib import datasets, likelihood, metrics, ridge, theory
+from rbmlib.criteria import LearningCurve, induced_energy, reconstruction_error
+from rbmlib.grid import grid_search
+from rbmlib.plateau import NoPlateauWarning, find_plateau
+from rbmlib.rbm import RBM
+from rbmlib.stack import Stack, train_stack
+from rbmlib.storage import load, save
+from rbmlib.topology import select_topology
+from rbmlib.training import DivergenceError, train_rbm
+
+__all__ = [
+    "RBM",
+    "DivergenceError",
+    "LearningCurve",
+    "NoPlateauWarning",
+    "Stack",
+    "datasets",
+    "find_plateau",
+    "grid_search",
+    "induced_energy",
+    "likelihood",
+    "load",
+    "metrics",
+    "reconstruction_error",
+    "ridge",
+    "save",
+    "select_topology",
+    "theory",
+    "train_rbm",
+    "train_stack",
+]

@@ -54,6 +54,24 @@ def as_examples(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     return X, y
 
 
+def as_pixels(values: ArrayLike, name: str = "X") -> Array:
+    """A float32 matrix with entries in [0, 1], as an RBM needs."""
+    array = as_matrix(values, name, np.float32)
+    low, high = array.min(), array.max()
+    if low < 0 or high > 1:
+        advice = " These look like 0–255 pixels: divide them by 255." if low >= 0 and high <= 255 else ""
+        raise ValueError(f"{name} must lie between 0 and 1, but it goes from {low:g} to {high:g}.{advice}")
+    return np.ascontiguousarray(array)
+
+
+def as_states(values: ArrayLike, width: int, layer: str) -> Array:
+    """One state of a layer, or one per row."""
+    array = np.asarray(values)
+    if array.ndim not in (1, 2) or array.shape[-1] != width:
+        raise ValueError(f"The {layer} layer has {width} units, but these states have shape {array.shape}.")
+    return array
+
+
 def as_count(value: int, name: str, least: int = 1) -> int:
     """A whole number that is at least `least`."""
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:

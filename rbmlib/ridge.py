@@ -97,9 +97,12 @@ def degrees_of_freedom(X: ArrayLike, lam: ArrayLike) -> float | Array:
 def centred_svd(X: Array) -> tuple[Array, Array, Array]:
     """U, s, Vᵀ of the centred inputs, without the directions in which they do not vary."""
     shifted = X - X[0]  # Makes a constant column exactly 0, which subtracting its rounded mean may not.
-    U, s, Vt = np.linalg.svd(shifted - shifted.mean(axis=0), full_matrices=False)
-    rank = np.count_nonzero(s > s[0] * max(X.shape) * np.finfo(float).eps)
-    return U[:, :rank], s[:rank], Vt[:rank]
+    varies = shifted.any(axis=0)  # Constant inputs, such as border pixels, would only slow the SVD down.
+    U, s, Vt_varying = np.linalg.svd((shifted - shifted.mean(axis=0))[:, varies], full_matrices=False)
+    rank = np.count_nonzero(s > s.max(initial=0) * max(X.shape) * np.finfo(float).eps)
+    Vt = np.zeros((rank, X.shape[1]))
+    Vt[:, varies] = Vt_varying[:rank]
+    return U[:, :rank], s[:rank], Vt
 
 
 def _checked_lams(lams: ArrayLike, s: Array, n_inputs: int) -> Array:

@@ -36,6 +36,19 @@ def course(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def _small_course(tmp_path_factory):
+    from small_course import make_small_course
+
+    return make_small_course(tmp_path_factory.mktemp("small") / "course")
+
+
+@pytest.fixture
+def small_course(_small_course, tmp_path):
+    """A course whose hw1_ridge is cut down to a few questions, which grades in about a second."""
+    return Path(shutil.copytree(_small_course, tmp_path / "my course é"))
+
+
+@pytest.fixture(scope="session")
 def chromium(require):
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     require(path, "no Chromium on PATH")

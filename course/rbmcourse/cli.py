@@ -18,7 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-STUDENTS, INSTRUCTORS = "For students", "For instructors"
+STUDENTS, INSTRUCTORS, ANYONE = "For students", "For instructors", "For anyone"
 Timeout = Annotated[float | None, Option(min=0.1, help="Seconds allowed for each cell and each check.")]
 
 
@@ -40,6 +40,7 @@ def start(
 @app.command(rich_help_panel=STUDENTS)
 def check(notebook: Path, timeout: Timeout = None) -> None:
     """Run an assignment as the grader will, and print the score for each question."""
+    _start_faster()
     from rbmcourse.grading.preview import preview
 
     raise typer.Exit(0 if preview(notebook, timeout) else 1)
@@ -53,10 +54,75 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
 
 
 @app.command(rich_help_panel=INSTRUCTORS)
+def handout(output: Annotated[Path, Option(help="The zip to write.")] = Path("handout.zip")) -> None:
+    """Make a zip from which a student can install and start, with no master in it."""
+    from rbmcourse.handout import write_handout
+
+    write_handout(output, Path.cwd())
+    print(f"Give your students {output.resolve()}")
+
+
+@app.command(rich_help_panel=INSTRUCTORS)
+def grade(
+    assignment: str,
+    submissions: Annotated[
+        Path | None, Argument(help="A zip or a folder. Without it, what the course already has is used.")
+    ] = None,
+    roster: Annotated[Path | None, Option(help="A CSV of the class, to see who is missing.")] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, help="Notebooks to run at once. The default is one per core.")
+    ] = None,
+    timeout: Timeout = None,
+    memory_mb: Annotated[int | None, Option(min=200, help="Memory allowed for each notebook.")] = None,
+    output_mb: Annotated[float | None, Option(min=0.1, help="Output allowed from each cell.")] = None,
+    force: Annotated[bool, Option("--force", help="Regrade unchanged submissions too.")] = False,
+) -> None:
+    """Grade a class, and write grades.csv, feedback pages and a report. Run it again after marking."""
+    _start_faster()
+    from rbmcourse.grading.batch import grade_class
+
+    limits = {"timeout": timeout, "memory_mb": memory_mb, "output_mb": output_mb}
+    grade_class(kit.find_course(Path.cwd()), assignment, submissions, roster, jobs, force, limits)
+
+
+@app.command(rich_help_panel=ANYONE)
+def demo(folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
+    """Make a small synthetic class and grade it."""
+    _start_faster()
+    from rbmcourse.demo import run_demo
+
+    run_demo(folder.resolve())
+
+
+@app.command(rich_help_panel=INSTRUCTORS)
 def formgrader() -> None:
     """Open JupyterLab on this course folder. To mark written answers, choose Nbgrader > Formgrader."""
     root = kit.find_course(Path.cwd())
     open_lab(root, "/lab", root / "course")
+
+
+@app.command(rich_help_panel=ANYONE)
+def reproduce(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Run it again on the same one to resume.")],
+    quick: Annotated[bool, Option("--quick", help="Small models on the shipped sample, in seconds.")] = False,
+    mnist: Annotated[
+        Path | None, Option(help="A folder with the four MNIST files, to skip the download.")
+    ] = None,
+    seeds: Annotated[int, Option(min=1, help="How many times to repeat everything.")] = 3,
+    rate: Annotated[
+        list[float] | None, Option(help="A learning rate; repeat for more. The first is drawn.")
+    ] = None,
+) -> None:
+    """Redo the topology paper's experiments: figures 3 to 9, and the numbers behind them."""
+    from rbmcourse.reproduce import run
+
+    run(folder, quick, mnist, seeds, rate)
+    print(f"The figures, numbers.csv and claims.md are in {folder.resolve()}.")
+
+
+def _start_faster() -> None:
+    """jsonschema takes seconds to load this optional checker of web addresses, which notebooks never use."""
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 def main() -> None:

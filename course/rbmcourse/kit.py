@@ -1,6 +1,8 @@
 """The course's own files: where they are, and copying them for a student or an instructor."""
 
+import os
 import shutil
+import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -82,6 +84,13 @@ def releases(root: Path) -> dict[str, Path]:
 def companions(release: Path) -> list[Path]:
     """Data files and folders that were released beside a notebook."""
     return [p for p in sorted(release.parent.iterdir()) if p.suffix != ".ipynb" and p.name[0] != "."]
+
+
+def put_scripts_on_path() -> None:
+    """The launcher does not activate its environment, so its programs are not on PATH otherwise."""
+    scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "").split(os.pathsep)
+    if path[0] != scripts:
+        os.environ["PATH"] = os.pathsep.join([scripts, *path])
 
 
 def _need_masters() -> None:

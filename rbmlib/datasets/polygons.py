@@ -14,7 +14,7 @@ _PIXEL_CENTRES = np.array([(x, y) for y in _AXIS for x in _AXIS])
 
 
 def make_polygons(
-    n: int = 200, seed: Seed = 0, *, shift: float = 0.5, rotation: float = 0.2
+    n: int = 200, seed: Seed = 0, *, shift: float = 0.7, rotation: float = 0.2
 ) -> tuple[Array, Array]:
     """X (n, 100) of 0 and 1, and y (n,): 0 for a triangle, 1 for a rectangle, half of each.
 
@@ -39,7 +39,7 @@ def make_polygons(
 
 def _corners(label: int, rng: np.random.Generator) -> Array:
     """The corners, anticlockwise, of a shape whose centre of mass is the origin."""
-    area, aspect = rng.uniform(24, 42), np.exp(rng.uniform(-0.4, 0.4))
+    area, aspect = rng.uniform(30, 48), np.exp(rng.uniform(-0.4, 0.4))
     if label == 1:
         outline = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
     else:

@@ -1,7 +1,20 @@
 """Figures with sliders, for notebooks."""
 
 from rbmlib.widgets.explorer import Explorer
+from rbmlib.widgets.rbm import gibbs_explorer, image_explorer
 from rbmlib.widgets.ridge import lambda_explorer, learning_curve_explorer, line_explorer
 from rbmlib.widgets.source import show_source
+from rbmlib.widgets.topology import layer_explorer, plateau_explorer, target_explorer
 
-__all__ = ["Explorer", "lambda_explorer", "learning_curve_explorer", "line_explorer", "show_source"]
+__all__ = [
+    "Explorer",
+    "gibbs_explorer",
+    "image_explorer",
+    "lambda_explorer",
+    "layer_explorer",
+    "learning_curve_explorer",
+    "line_explorer",
+    "plateau_explorer",
+    "show_source",
+    "target_explorer",
+]

@@ -4,6 +4,7 @@ import textwrap
 
 import pytest
 
+import answers_rbm
 import answers_ridge
 from rbmcourse.checks.calling import assistance, observe, replaced
 from rbmcourse.checks.catalogue import catalogue, find
@@ -20,7 +21,7 @@ from support import (
     without_experiments,
 )
 
-ANSWERS = answers_ridge.ANSWERS
+ANSWERS = answers_ridge.ANSWERS | answers_rbm.ANSWERS
 RELEASES = {name: release(name) for name in ASSIGNMENTS}
 HOME = {exercise: name for name, notebook in RELEASES.items() for exercise in full_marks(notebook)}
 

@@ -1,6 +1,7 @@
 import importlib.util
 import os
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -13,7 +14,8 @@ import pytest
 from packaging.requirements import Requirement
 
 from rbmcourse import kit
-from support import run, solved
+from rbmcourse.grading import sandbox
+from support import ASSIGNMENTS, master, run, solved
 
 
 def test_start_never_overwrites_and_adds_solutions_on_request(tmp_path):
@@ -75,8 +77,40 @@ def test_installed_outside_the_checkout(source, tmp_path, require):
     run("rbmcourse", "start", "work", "--no-lab", "--solutions", cwd=tmp_path, python=python)
     run("rbmcourse", "init", "class", cwd=tmp_path, python=python)
     assert (tmp_path / "class" / kit.CONFIG).read_bytes() == (kit.ROOT / kit.CONFIG).read_bytes()
+    if source == "wheel" and sandbox.available():
+        notebook = solved()
+        packaged = where.decode().strip() + "/assignments/source/hw1_ridge/hw1_ridge.ipynb"
+        assert Path(packaged).exists()
+        notebook.cells.append(nbformat.v4.new_code_cell(f"open({packaged!r})"))
+        nbformat.write(notebook, tmp_path / "s.ipynb")
+        run("rbmcourse", "grade", "hw1_ridge", tmp_path / "s.ipynb", cwd=tmp_path / "class", python=python)
+        graded = nbformat.read(tmp_path / "class/course/autograded/s/hw1_ridge/hw1_ridge.ipynb", 4)
+        assert graded.cells[-1].outputs[0].ename == "FileNotFoundError"
     worked = "work/solutions/hw1_ridge/hw1_ridge.ipynb"
     assert "Autograded: 5 / 5." in run("rbmcourse", "check", worked, cwd=tmp_path, python=python)
+
+
+def test_the_handout_installs_and_holds_no_solution(tmp_path, require):
+    require(importlib.util.find_spec("pip"), "this environment has no pip")
+    run("rbmcourse", "handout", cwd=tmp_path)
+    shutil.unpack_archive(tmp_path / "handout.zip", tmp_path / "unpacked")
+    python = install(tmp_path / "handout.zip", tmp_path / "env")
+    run("rbmcourse", "start", "work", "--no-lab", cwd=tmp_path, python=python)
+    assert "no solutions" in run(
+        "rbmcourse", "start", "--no-lab", "--solutions", cwd=tmp_path, python=python, expect=2
+    )
+    assert len(list(tmp_path.glob("work/assignments/*/*.ipynb"))) == len(ASSIGNMENTS)
+    assert (tmp_path / "unpacked/rbmcourse/course/launch.py").exists()
+
+    def text_of(path):
+        if path.suffix == ".ipynb":
+            return "\n".join(c.source for c in nbformat.read(path, 4).cells)
+        return path.read_text(encoding="utf-8", errors="replace")
+
+    everything = " ".join(" ".join(text_of(path).split()) for path in kit.files_under(tmp_path))
+    for c in (c for name in ASSIGNMENTS for c in master(name).cells if c.metadata.nbgrader.solution):
+        secret = re.search(r"(?s)(?:BEGIN SOLUTION|answer\.\*\*)(.*?)(?:### END|\*\*Rubric)", c.source)[1]
+        assert " ".join(secret.split()) not in everything, c.id
 
 
 def test_launcher_installs_once_and_again_when_the_requirements_change(tmp_path, monkeypatch):

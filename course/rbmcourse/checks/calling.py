@@ -33,6 +33,8 @@ def observe(function: Callable[..., Any], case: Case) -> Outcome:
     for name, argument in arguments.items():
         if isinstance(argument, Service):
             outcome.log += argument.log
+        elif isinstance(argument, np.random.Generator):
+            outcome.drew = argument.bit_generator.state != case[name].bit_generator.state
         elif _contents(argument) != _contents(case[name]):
             outcome.changed = name
     return outcome

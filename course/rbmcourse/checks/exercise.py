@@ -19,6 +19,7 @@ class Outcome:
     detail: str = ""  # Its message, and the line that raised it.
     borrowed: str = ""  # A library function that did the work.
     changed: str = ""  # An argument that was modified.
+    drew: bool = False  # Whether it took numbers from a generator among its arguments.
     log: list[str] = field(default_factory=list)  # What a `Service` argument noted.
 
 
@@ -48,6 +49,7 @@ class Mistake:
     advice: str
     imitate: Callable[..., Any] | None = None
     recognise: Callable[[Case, Outcome], bool] | None = None
+    only: bool = False  # `recognise` applies only to the first case that fails.
 
 
 @dataclass(frozen=True)

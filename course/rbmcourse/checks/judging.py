@@ -7,6 +7,7 @@ grading they come out of the student's kernel, so no change made there can bend 
 import contextlib
 import copy
 import hashlib
+import pickle
 import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -49,9 +50,9 @@ def _examine(exercise: Exercise, cases: Sequence[Case], call: Callable[[Case], O
             if exercise.judge:  # Its later cases are large, and a wrong shape can make them enormous.
                 break
     if not failures:
-        return _check_randomness(trials[-1], call) if exercise.random else Verdict(True)
+        return _check_randomness(trials, call) if exercise.random else Verdict(True)
     for mistake in exercise.mistakes:
-        for case, outcome, problem in failures:
+        for case, outcome, problem in failures[: 1 if mistake.only else None]:
             if _makes(mistake, (case, outcome), trials):
                 return Verdict(False, mistake.name, mistake.advice, _evidence(case, outcome, problem))
     case, outcome, problem = failures[0]
@@ -135,8 +136,9 @@ def _shape_diagnosis(actual: Any, expected: Any) -> tuple[str, str] | None:
     return None
 
 
-def _check_randomness(trial: Trial, call: Callable[[Case], Outcome]) -> Verdict:
-    case, first = trial
+def _check_randomness(trials: list[Trial], call: Callable[[Case], Outcome]) -> Verdict:
+    """On the largest case, where two seeds cannot give the same result by chance."""
+    case, first = max(trials, key=lambda trial: len(pickle.dumps(trial[1].value)))
     again, other = call(case), call(case | {"rng": copy.deepcopy(case["rng"]).spawn(1)[0]})
     if same(again.value, first.value) and not same(other.value, first.value):
         return Verdict(True)

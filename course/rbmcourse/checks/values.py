@@ -36,7 +36,11 @@ def as_array(value: Any) -> Any:
 def parts(value: Any, count: int) -> list[Any] | None:
     """The `count` results in a plain value, whether they came as a tuple, a list or rows of an array."""
     several = isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim > 0)
-    return list(value) if several and len(value) == count else None
+    return (
+        [plain(item) if isinstance(item, Real) else item for item in value]
+        if several and len(value) == count
+        else None
+    )
 
 
 def same(actual: Any, expected: Any) -> bool:

@@ -77,7 +77,7 @@ def _class_cases(rng: np.random.Generator) -> list[Case]:
     cases: list[Case] = []
     for n, d, lams in [(5, 1, [0.5, 5.0, 20.0]), (15, 8, [0.1, 10.0]), (41, 20, [0.01, 3.0, 30.0, 300.0])]:
         while True:
-            case = _halves(rng, n, d) | {"lams": lams}
+            case: Case = _halves(rng, n, d) | {"lams": lams}
             case |= {name: 1.0 * (case[name] > 0) for name in ("y_train", "y_test")}
             X = np.r_[case["X_train"], case["X_test"]]
             models = ridge.path(case["X_train"], case["y_train"], lams)
@@ -223,7 +223,7 @@ EXERCISES = [
         "classification_curves",
         solution=_along_grid(_misclassified),
         cases=_class_cases,
-        uses=[*_FITTING, "classify", "classification_error"],
+        uses=[*_FITTING, "squared_error", "classify", "classification_error"],
         mistakes=[
             *_protocol_mistakes(_misclassified, _along_grid),
             Mistake("squared error again", "These curves count wrong classes.", _along_grid(_squared)),

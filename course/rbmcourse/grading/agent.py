@@ -6,11 +6,12 @@ It never learns the private seed or an expected result, and it decides nothing.
 import base64
 import contextlib
 import dataclasses
-import io
+import os
 import pickle
 import sys
 import warnings
 from numbers import Number
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -32,11 +33,6 @@ _provided: Namespace = {}  # The modules and functions that locked cells have de
 _previous: Namespace = {}
 # For each exercise, by cell: the function defined there, and the names that it could see at the time.
 _versions: dict[str, dict[int, tuple[Any, Namespace]]] = {}
-
-
-class _Sink(io.StringIO):
-    def write(self, text: str) -> int:
-        return len(text)
 
 
 def serve(request: str) -> JSON:
@@ -102,7 +98,11 @@ def call(name: str, index: int, case: Case, assisted: bool) -> dict[str, Any]:
     function, names_then = _versions[name][index]
     names = _shell.user_ns
     shield = names_then | _provided | assistance(find(name), names) if assisted else {}
-    with replaced(names, shield), contextlib.redirect_stdout(_Sink()):
+    with (
+        Path(os.devnull).open("w", encoding="utf-8") as sink,
+        contextlib.redirect_stdout(sink),
+        replaced(names, shield),
+    ):
         outcome = observe(function, case)
     return dataclasses.asdict(outcome) | {"value": to_json(outcome.value)}
 

@@ -1,6 +1,7 @@
 """Reading notebooks and their cells, and recording what grading found."""
 
 import ast
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -35,10 +36,18 @@ def parse_notebook(data: bytes) -> NotebookNode:
         for cell in cells:
             cell.update(source="".join(cell.get("source") or ""), metadata=dict(cell.get("metadata") or {}))
             cell.update(cell_type=str(cell["cell_type"]), outputs=[])
+            cell["source"] = (
+                cell["source"].encode(errors="replace").decode()
+            )  # Half an emoji cannot be saved.
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         kind = "empty" if not data.strip() else "cut short, or not a Jupyter notebook"
         raise CourseError(f"the file is {kind}") from None
     return nbformat.from_dict({"cells": cells})
+
+
+def digest(*things: Any) -> str:
+    """A fingerprint of any JSON data."""
+    return hashlib.sha256(json.dumps(things, sort_keys=True).encode()).hexdigest()
 
 
 def grade_id(cell: NotebookNode) -> str:

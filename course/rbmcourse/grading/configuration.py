@@ -5,12 +5,16 @@ from pathlib import Path
 
 from traitlets.config import Config
 
+from rbmcourse import kit
+from rbmcourse.grading import hooks
+
 _OURS = "rbmcourse.grading"
 _STOCK = "nbgrader.preprocessors"
 
 
 def configure(c: Config, folder: Path) -> None:
     """Set nbgrader up for the course whose nbgrader_config.py is in `folder`."""
+    kit.put_scripts_on_path()  # nbgrader runs `alembic` to make a gradebook.
     c.CourseDirectory.root = str(folder.parent)
     c.CourseDirectory.db_url = f"sqlite:///{folder / 'gradebook.db'}"
     for step in ("source", "release"):
@@ -34,3 +38,8 @@ def configure(c: Config, folder: Path) -> None:
         f"{_STOCK}.AssignLatePenalties",
         f"{_STOCK}.CheckCellMetadata",
     ]
+    c.Autograde.pre_convert_hook = hooks.adopt_renamed_notebook
+    c.GenerateFeedback.preprocessors = []
+    c.GenerateFeedback.exporter_class = "rbmcourse.reports.plugins.FeedbackExporter"
+    c.ExportApp.plugin_class = "rbmcourse.reports.plugins.GradesExport"
+    hooks.patch_converters()

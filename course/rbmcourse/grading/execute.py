@@ -4,6 +4,7 @@ import contextlib
 import re
 import time
 from collections.abc import Callable
+from dataclasses import asdict
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
@@ -32,6 +33,9 @@ def execute(notebook: NotebookNode, seed: str, limits: Limits, start: Callable[[
                 _run_cell(notebook, index, session)
         for check in checks:
             check.last_look()
+    record(notebook).update(
+        executed=True, limits=asdict(limits) if session.stopped or session.overdue else None
+    )
 
 
 def _run_cell(notebook: NotebookNode, index: int, session: Session) -> None:
@@ -116,6 +120,7 @@ class _Check:
                 return verdict
             verdict = examine(find(self.name), call, self.seed)
         except Stopped as reason:
+            self.session.stopped = True
             add_note(self.notebook, f"{self.name} {reason}")
             return Verdict(False, "stopped", f"Your function {reason}. Look for a loop that never ends.")
         advice = "It passes the check in the notebook, but not on fresh inputs of the same kind."

@@ -1,8 +1,9 @@
 """Our two steps in `nbgrader autograde`: rebuild the submission, then run it under limits."""
 
 import contextlib
-import json
 import secrets
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,10 @@ from traitlets import Bool, Float, Integer, Unicode
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import sandbox
-from rbmcourse.grading.cells import parse_notebook
 from rbmcourse.grading.execute import execute
 from rbmcourse.grading.kernel import Kernel, Limits
 from rbmcourse.grading.rebuild import rebuild
+from rbmcourse.intake.attempts import choose_in
 
 Resources = dict[str, Any]
 
@@ -34,8 +35,11 @@ class Rebuild(_InCourse):
     """Put the student's answers and extra cells into a clean copy of the release."""
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
-        submitted = parse_notebook(json.dumps(nb).encode())
-        return rebuild(nbformat.read(self.release(resources), 4), submitted), resources
+        course, names = CourseDirectory(config=self.config), resources["nbgrader"]
+        release = nbformat.read(self.release(resources), 4)
+        folder = Path(course.format_path(course.submitted_directory, names["student"], names["assignment"]))
+        choice = choose_in(folder, release)  # nbgrader goes by the name alone, and the work may be in a copy.
+        return rebuild(release, choice.notebook), resources
 
 
 class ExecuteChecks(_InCourse):
@@ -61,9 +65,11 @@ class ExecuteChecks(_InCourse):
             raise CourseError(f"{path} is empty. Delete it to get a new seed.")
         return seed
 
-    def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
+    def kernel_starter(self, release: Path) -> Callable[[], Kernel]:
         isolated = self.isolate and sandbox.available()
         hidden = [Path(CourseDirectory(config=self.config).root)] if isolated else None
-        files = kit.companions(self.release(resources))
-        execute(nb, self.seed(), self.limits, lambda: Kernel(self.limits, hidden, files))
+        return partial(Kernel, self.limits, hidden, kit.companions(release))
+
+    def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
+        execute(nb, self.seed(), self.limits, self.kernel_starter(self.release(resources)))
         return nb, resources

@@ -13,13 +13,14 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import add_note, grade_id, role, statements
+from rbmcourse.grading.cells import add_note, digest, grade_id, record, role, statements
 
 Cells = list[NotebookNode]
 
 
 def rebuild(release: NotebookNode, submitted: NotebookNode) -> NotebookNode:
     notebook = copy.deepcopy(release)
+    record(notebook)["work"] = digest(submitted)
     slots: Cells = notebook.cells
     cells = _rejoined([cell for cell in submitted.cells if cell.source.strip() or grade_id(cell)], notebook)
     places = _match(slots, cells, notebook)
@@ -202,5 +203,10 @@ def _inert(markdown: str) -> str:
 
 
 def resemblance(release: NotebookNode, submitted: NotebookNode) -> int:
-    """How many cells of a release are in a notebook, to tell which assignment it is."""
-    return len(_match(release.cells, submitted.cells, NotebookNode(metadata={})))
+    """How many answer cells of a release are in a notebook, to tell which assignment it is."""
+    places = _match(release.cells, submitted.cells, NotebookNode(metadata={})).values()
+    return sum(role(release.cells[place]) in ("answer", "written") for place in places)
+
+
+def untouched(release: NotebookNode, submitted: NotebookNode) -> bool:
+    return all(_is_spare_copy(cell, release.cells) for cell in submitted.cells)

@@ -16,6 +16,7 @@ class Session:
 
     def __init__(self, start: Callable[[], Kernel], limits: Limits) -> None:
         self._start, self._kernel = start, start()
+        self.stopped = False  # Whether anything has run into a limit.
         self._steps: list[_Step] = []
         self._deadline = time.monotonic() + limits.notebook_timeout
 
@@ -59,6 +60,7 @@ class Session:
 
     def _run(self, code: str) -> Run:
         run = self.kernel.run(code)
+        self.stopped |= bool(run.stopped)
         if not run.stopped:
             self._steps.append(lambda kernel: kernel.run(code))
         return run

@@ -1,0 +1,69 @@
+"""`rbmcourse demo`: a synthetic class, each member named after what happened to its notebook."""
+
+import copy
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from rbmcourse import kit
+from rbmcourse.errors import CourseError
+from rbmcourse.grading.batch import grade_class
+from rbmcourse.grading.cells import grade_id, role
+
+NAME = "hw1_ridge"
+
+
+def run_demo(folder: Path) -> None:
+    download = folder / "synthetic_submissions.zip"
+    if not download.exists() and folder.exists() and any(folder.iterdir()):
+        raise CourseError(f"{folder} is not empty. The demo needs a folder of its own.")
+    kit.make_course(folder)
+    roster = ["Student,ID,SIS Login ID", "absent,100,absent"]
+    with zipfile.ZipFile(download, "w") as archive:
+        for number, (name, text) in enumerate(_submissions(folder), start=101):
+            archive.writestr(f"{name}_{number}_{9000 + number}_{NAME}.ipynb", text)
+            roster.append(f"{name},{number},{name}")
+    (folder / "synthetic_roster.csv").write_text("\n".join(roster), encoding="utf-8")
+    print(f"Made a synthetic class in {folder}. Grading it as you would there, with:")
+    print(f"  rbmcourse grade {NAME} {download.name} --roster synthetic_roster.csv --timeout 8\n")
+    grade_class(folder, NAME, download, folder / "synthetic_roster.csv", limits={"timeout": 8})
+
+
+def _submissions(root: Path) -> Iterator[tuple[str, str]]:
+    master, release = (
+        nbformat.read(root / "assignments" / d / NAME / f"{NAME}.ipynb", 4) for d in ("source", "release")
+    )
+    solved = copy.deepcopy(release)
+    for cell, worked in zip(solved.cells, master.cells, strict=True):
+        if role(cell) == "answer":
+            cell.source = "\n".join(line for line in worked.source.splitlines() if "###" not in line)
+        elif role(cell) == "written":
+            cell.source = "A synthetic answer, for you to mark in formgrader."
+
+    def edited(*changes: tuple[str, str, str]) -> NotebookNode:
+        notebook = copy.deepcopy(solved)
+        for name, old, new in changes:
+            cell = next(cell for cell in notebook.cells if grade_id(cell) == name)
+            cell.source = cell.source.replace(old, new)
+        return notebook
+
+    penalised, strict = ("fit_ridge", "] = 0", "] = 1"), ("classify", ">=", ">")
+    stripped, two_versions = edited(), edited()
+    for cell in stripped.cells:
+        cell.metadata = {}
+    place = [grade_id(cell) for cell in solved.cells].index("classify")
+    two_versions.cells.insert(place, edited(strict).cells[place])
+    two_versions.cells[place].id = "pasted"
+    notebooks = {
+        "endlessloop": edited(("gradient", "    return", "    while True:\n        pass\n    return")),
+        "allright": solved,
+        "penalisedbias": edited(penalised),
+        "threemistakes": edited(penalised, strict, ("squared_error", "np.mean", "np.sum")),
+        "métadonnéesperdues": stripped,
+        "twoversions": two_versions,
+    }
+    yield from ((name, nbformat.writes(notebook)) for name, notebook in notebooks.items())
+    yield "cutshort", nbformat.writes(solved)[:5000]

@@ -1,0 +1,250 @@
+"""hw2_rbm: conditionals, energies and learning. The arguments W, b, c are those of `rbmlib.RBM`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, small
+from rbmlib import RBM, training
+from rbmlib.inputs import Array
+from rbmlib.rbm import sigmoid
+
+# (examples, visible, hidden). Where the layers are of one size, swapped biases and transposed weights run
+# without an error and can be recognised. Where they are not, no such mistake can pass.
+SHAPES = [(3, 2, 2), (1, 3, 2), (4, 4, 4), (9, 5, 7)]
+CONDITIONALS = ["sigmoid", "hidden_probabilities", "visible_probabilities"]
+SWAPPED = "swapped biases", "b belongs to the visible units, and c to the hidden ones."
+TRANSPOSED = "transposed weights", "W has one row per hidden unit. Write down the shapes in each product."
+NO_BIASES = "no bias", "Your result is that of an RBM whose biases are all 0."
+Parameters = tuple[Array, Array, Array]
+
+
+def parameters(rng: np.random.Generator, q: int, r: int) -> Case:
+    return {"W": small(rng, r, q), "b": small(rng, q), "c": small(rng, r)}
+
+
+def mix_ups(solution: Callable[..., Any]) -> list[Mistake]:
+    return [
+        Mistake(*SWAPPED, lambda W, b, c, *rest: solution(W, c, b, *rest)),
+        Mistake(*TRANSPOSED, lambda W, b, c, *rest: solution(W.T, b, c, *rest)),
+        Mistake(*NO_BIASES, lambda W, b, c, *rest: solution(W, 0 * b, 0 * c, *rest)),
+    ]
+
+
+def _cases(*layers: str) -> Callable[[np.random.Generator], list[Case]]:
+    def states(rng: np.random.Generator, n: int, width: int) -> Array:
+        return np.maximum(rng.integers(2, size=(n, width)), np.eye(n, width))
+
+    return lambda rng: [
+        parameters(rng, q, r) | {name: states(rng, n, q if name == "V" else r) for name in layers}
+        for n, q, r in SHAPES
+    ]
+
+
+def _method(name: str) -> Callable[..., Array]:
+    return lambda W, b, c, *states: getattr(RBM(W, b, c), name)(*states)
+
+
+_energy, _free_energy = _method("energy"), _method("free_energy")
+
+
+def _conditional(name: str, layer: str, raw: str, hint: str) -> Exercise:
+    solution = _method(name)
+    return Exercise(
+        name,
+        solution,
+        _cases(layer),
+        uses=CONDITIONALS[: CONDITIONALS.index(name)],
+        mistakes=[
+            *mix_ups(solution),
+            Mistake("no sigmoid", "Your values are not probabilities yet.", _method(raw)),
+            Mistake(
+                "wrong sign", "A positive input should make a unit likelier.", lambda *a: 1 - solution(*a)
+            ),
+            Mistake("thresholded", "Return the probabilities themselves.", lambda *a: solution(*a) > 0.5),
+        ],
+        hints=[hint, "One matrix product, plus a bias that broadcasts over the rows, then your sigmoid."],
+    )
+
+
+def _free_energy_cases(rng: np.random.Generator) -> list[Case]:
+    cases = _cases("V")(rng)
+    return [*cases, cases[0] | {"c": np.array([1000.0, -1000.0]) + small(rng, 2)}]
+
+
+def _not_finite(_case: Case, outcome: Any) -> bool:
+    return isinstance(outcome.value, np.ndarray) and not np.isfinite(outcome.value).all()
+
+
+def _update(W: Array, b: Array, c: Array, V: Array, rate: float, stale: bool = False) -> Parameters:
+    rbm = RBM(W.copy(), b.copy(), c.copy())
+    H = rbm.hidden_probabilities(V)
+    V_model, H_model = training.run_chain(rbm, H, 1, None)
+    training.contrast(rbm, V, H, V_model, H if stale else H_model, rate)
+    return rbm.weights, rbm.visible_bias, rbm.hidden_bias
+
+
+def _train(W: Array, b: Array, c: Array, X: Array, rate: float, batch_size: int, epochs: int) -> Parameters:
+    for batch in np.split(X, range(batch_size, len(X), batch_size)) * epochs:
+        W, b, c = _update(W, b, c, batch, rate)
+    return W, b, c
+
+
+def _update_cases(rng: np.random.Generator) -> list[Case]:
+    return [case | {"rate": rng.integers(4, 9) / 10} for case in _cases("V")(rng)]
+
+
+def _training_cases(rng: np.random.Generator) -> list[Case]:
+    return [
+        parameters(rng, q, r)
+        | {"X": rng.integers(11, size=(n, q)) / 10, "rate": 0.5, "batch_size": size, "epochs": epochs}
+        for n, q, r, size, epochs in [(3, 2, 2, 2, 2), (6, 3, 2, 3, 1), (2, 2, 3, 5, 2), (23, 5, 4, 4, 3)]
+    ]
+
+
+_NO_MEAN = "no division by the batch size", "The update is a mean over the batch. A matrix product sums."
+
+EXERCISES = [
+    Exercise(
+        "sigmoid",
+        solution=sigmoid,
+        cases=lambda rng: [{"t": t} for t in (small(rng, 3), 3 * small(rng, 2, 4), np.array([-1e3, 0, 1e3]))],
+        mistakes=[
+            Mistake("wrong sign", "The sigmoid rises with t. Yours falls.", lambda t: sigmoid(-t)),
+            Mistake(
+                "overflow",
+                "e^1000 is infinite, and infinity over infinity is NaN.",
+                recognise=_not_finite,
+                only=True,
+            ),
+        ],
+        hints=[
+            "The formula as it is written works: 1 / (1 + infinity) is 0.",
+            "To avoid the warning as well, see how the sigmoid relates to tanh(t / 2).",
+        ],
+    ),
+    _conditional("hidden_probabilities", "V", "hidden_input", "You have (n, q) and (r, q), and want (n, r)."),
+    _conditional(
+        "visible_probabilities", "H", "visible_input", "You have (n, r) and (r, q), and want (n, q)."
+    ),
+    Exercise(
+        "energy",
+        solution=_energy,
+        cases=_cases("V", "H"),
+        mistakes=[
+            *mix_ups(_energy),
+            Mistake(
+                "wrong sign", "Meeting the constraints should lower the energy.", lambda *a: -_energy(*a)
+            ),
+            Mistake(
+                "wrong sign on the biases",
+                "All three terms have a minus sign.",
+                lambda W, b, c, V, H: _energy(W, -b, -c, V, H),
+            ),
+            Mistake(
+                "every v with every h",
+                "Your n × n table pairs each row of H with each row of V. Only matching rows go together.",
+                recognise=lambda case, outcome: getattr(outcome.value, "shape", ()) == (len(case["V"]),) * 2,
+            ),
+            Mistake("summed over the batch", "Return one energy per row.", lambda *a: _energy(*a).sum()),
+        ],
+        hints=[
+            "Each of the three terms should have shape (n,). The bias terms are matrix-vector products.",
+            "To take the dot product of matching rows of two arrays, multiply with `*` and sum along axis 1.",
+        ],
+    ),
+    Exercise(
+        "free_energy",
+        solution=_free_energy,
+        cases=_free_energy_cases,
+        uses=[*CONDITIONALS, "energy"],
+        mistakes=[
+            *mix_ups(_free_energy),
+            Mistake("wrong sign", "Likely images have a low free energy.", lambda *a: -_free_energy(*a)),
+            Mistake(
+                "no visible bias term",
+                "The term in b does not depend on h, but it is still part of F.",
+                lambda W, b, c, V: _free_energy(W, 0 * b, c, V),
+            ),
+            Mistake(
+                "overflow",
+                "e^1000 is infinite, although log(1 + e^1000) is about 1000. Do not compute it in two steps.",
+                recognise=_not_finite,
+                only=True,
+            ),
+        ],
+        hints=[
+            "Compute all the aᵢ as an (n, r) array. The sum is over the hidden units.",
+            "Look up `np.logaddexp`, and remember that 1 = e⁰.",
+        ],
+    ),
+    Exercise(
+        "cd_update",
+        solution=_update,
+        cases=_update_cases,
+        uses=CONDITIONALS,
+        in_place=True,
+        mistakes=[
+            Mistake(
+                "the update's sign",
+                "You move away from the data. Add the data's term, and subtract the model's.",
+                lambda W, b, c, V, rate: _update(W, b, c, V, -rate),
+            ),
+            Mistake(*_NO_MEAN, lambda W, b, c, V, rate: _update(W, b, c, V, rate * len(V))),
+            Mistake(*_NO_MEAN, lambda *a: (_update(*a[:4], a[4] * len(a[3]))[0], *_update(*a)[1:])),
+            Mistake("rate not used", "Your step is that of rate = 1.", lambda *a: _update(*a[:4], 1)),
+            Mistake("biases not updated", "b and c learn too.", lambda *a: (_update(*a)[0], a[1], a[2])),
+            Mistake(
+                "h′ not recomputed",
+                "The model's term needs the hidden probabilities of v′, not those of v again.",
+                lambda W, b, c, V, rate: _update(W, b, c, V, rate, stale=True),
+            ),
+            Mistake(*SWAPPED, lambda *a: (_update(*a)[0], _update(*a)[2], _update(*a)[1])),
+            Mistake(
+                *SWAPPED,
+                lambda W, b, c, *rest: ((new := _update(W, b, c, *rest))[0], b + new[2] - c, c + new[1] - b),
+            ),
+            Mistake(*TRANSPOSED, lambda *a: (a[0] + (_update(*a)[0] - a[0]).T, *_update(*a)[1:])),
+            Mistake(
+                "returns the change",
+                "Return the new parameters, not the step.",
+                lambda *a: [new - old for new, old in zip(_update(*a), a[:3], strict=True)],
+            ),
+        ],
+        hints=[
+            "Compute H, V′ and H′ first, with your two conditionals. Change no parameter before that.",
+            "The sum over the batch of h vᵀ is one product of H and V, with the shape of W.",
+            "Divide that sum by the number of rows. For the biases, take the mean along axis 0.",
+        ],
+    ),
+    Exercise(
+        "train_epochs",
+        solution=_train,
+        cases=_training_cases,
+        uses=[*CONDITIONALS, "cd_update"],
+        in_place=True,
+        mistakes=[
+            Mistake(
+                "updates thrown away", "Keep what `cd_update` returns, and pass it on.", lambda *a: a[:3]
+            ),
+            Mistake("one epoch only", "Is your `return` inside the loop?", lambda *a: _train(*a[:6], 1)),
+            Mistake(
+                "no batches", "You update on all of X at once.", lambda *a: _train(*a[:5], len(a[3]), a[6])
+            ),
+            Mistake(
+                "last batch dropped",
+                "When batch_size does not divide n, the rows left over make a smaller batch.",
+                lambda W, b, c, X, rate, size, epochs: (
+                    _train(W, b, c, X[: len(X) // size * size], rate, size, epochs)
+                    if len(X) >= size
+                    else (W, b, c)
+                ),
+            ),
+        ],
+        hints=[
+            "Two loops: over the epochs, and over the row at which each batch starts.",
+            "`range` takes a step, and a slice that runs past the end of an array just stops there.",
+        ],
+    ),
+]

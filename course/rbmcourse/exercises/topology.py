@@ -1,0 +1,323 @@
+"""hw3_topology: the criteria and the searches. A layer is a tuple (W, b, c)."""
+
+import copy
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+import rbmlib
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, Service, small
+from rbmcourse.exercises.rbm_model import NO_BIASES, SWAPPED, TRANSPOSED, Parameters
+from rbmlib.inputs import Array
+from rbmlib.plateau import good_enough
+
+Layers = Sequence[Parameters]
+_MAPS = ["go_up", "go_down", "reconstruction_error"]
+
+
+def _stack(layers: Layers) -> rbmlib.Stack:
+    return rbmlib.Stack([rbmlib.RBM(*layer) for layer in layers])
+
+
+def _up(layers: Layers, V: Array) -> Array:
+    return _stack(layers).up(V) if layers else V
+
+
+def _down(layers: Layers, H: Array) -> Array:
+    return _stack(layers).down(H)
+
+
+def _error(layers: Layers, V: Array) -> float:
+    return rbmlib.reconstruction_error(_stack(layers), V)
+
+
+def _energy(layer: Parameters, V: Array) -> float:
+    return rbmlib.induced_energy(rbmlib.RBM(*layer), V)
+
+
+def _squares(layers: Layers, V: Array) -> Array:
+    return (_down(layers, _up(layers, V)) - V) ** 2
+
+
+def _stack_cases(rng: np.random.Generator, name: str = "V") -> list[Case]:
+    """Layers of one size come first: there, a wrong order or transpose runs, and can be recognised."""
+    cases = []
+    for n, widths in [(3, (2, 2, 2)), (1, (3, 2)), (4, (3, 3, 3, 3)), (7, (6, 4, 5, 2))]:
+        layers = [(small(rng, r, q), small(rng, q), small(rng, r)) for q, r in pairwise(widths)]
+        cases.append({"layers": layers, name: rng.integers(11, size=(n, widths[-(name == "H")])) / 10})
+    return cases
+
+
+def _mix_ups(solution: Callable[..., Any]) -> list[Mistake]:
+    def changed(change: Callable[..., Parameters]) -> Callable[..., Any]:
+        def imitate(layers: Any, V: Array) -> Any:
+            return solution(change(*layers) if isinstance(layers, tuple) else [change(*l) for l in layers], V)
+
+        return imitate
+
+    return [
+        Mistake(*SWAPPED, changed(lambda W, b, c: (W, c, b))),
+        Mistake(*TRANSPOSED, changed(lambda W, b, c: (W.T, b, c))),
+        Mistake(*NO_BIASES, changed(lambda W, b, c: (W, 0 * b, 0 * c))),
+    ]
+
+
+def _plateau_cases(rng: np.random.Generator) -> list[Case]:
+    """No error is near the limit, where rounding could decide, except at tolerance 0, where it is exact."""
+    curves = [
+        ([6, 4, 2.3, 2.1, 2], 0.1),
+        ([9, 8.1, 8.02, 8, 8.3], 0.05),
+        ([5, 7, 3.3, 3, 3.1], 0.1),
+        ([5, 3, 2, 2.5], 0.0),
+        ([-10, -30, -48, -50, -20], 0.1),
+        ([2, 3, 4], 0.2),
+        ([9, 6, 3], 0.05),
+        ([8, 2.4, 5, 2.1, 2], 0.1),
+    ]
+    return [
+        {
+            "sizes": (10 * np.cumsum(rng.integers(1, 6, len(errors)))).tolist(),
+            "errors": np.array(errors) + float(rng.integers(3)),
+            "tolerance": tolerance,
+        }
+        for errors, tolerance in curves
+    ]
+
+
+def _first_below(limit: Callable[[Array, float], float]) -> Callable[..., int]:
+    return lambda sizes, errors, tolerance: sizes[int(np.argmax(errors <= limit(errors, tolerance)))]
+
+
+class QuickTrainer(Service):
+    """Stands in for training: a smooth function of the data, so that any right search gets the same layers.
+
+    Unit i rebuilds input i, up to `useful` of them, which gives the error a plateau.
+    """
+
+    def __init__(self, pixels: Array, useful: int) -> None:
+        super().__init__(self._fit)
+        self.pixels, self.useful = pixels, useful
+
+    def _fit(self, data: Array, size: int) -> Parameters:
+        data = np.asarray(data)
+        self.log.append("pixels" if np.array_equal(data, self.pixels) else "features")
+        gains = np.where(np.arange(size) < self.useful, 4.5, 0.7)
+        W = gains[:, None] * np.eye(int(size), data.shape[1])
+        return W, 2 * (data.mean(axis=0) - 0.5) - W.sum(axis=0) / 2, -W @ data.mean(axis=0)
+
+
+def _scores(lower: Layers, data: Array, V: Array, sizes: list[int], fit_layer: Any) -> list[float]:
+    return [_error([*lower, fit_layer(data, size)], V) for size in sizes]
+
+
+def _search(*arguments: Any, choose: Any = rbmlib.find_plateau, keep: Any = None) -> tuple[list[int], Array]:
+    """`choose` and `keep` are there to imitate mistakes."""
+    train, validation, sizes, n_layers, tolerance, fit_layer = arguments
+    lower: list[Parameters] = []
+    picks, rows = [], []
+    while len(picks) < n_layers:
+        rows.append(np.array(_scores(lower, _up(lower, train), validation, sizes, fit_layer)))
+        picks.append(choose(sizes, rows[-1], tolerance))
+        lower += [fit_layer(_up(lower, train), keep or picks[-1])]
+    return picks, np.array(rows)
+
+
+def _joint(train: Array, validation: Array, sizes: list[int], fit_layer: Any) -> Array:
+    bottoms = [[fit_layer(train, size)] for size in sizes]
+    return np.array([_scores(lower, _up(lower, train), validation, sizes, fit_layer) for lower in bottoms])
+
+
+def _search_case(rng: np.random.Generator, n: int, sizes: list[int], useful: int, **settings: Any) -> Case:
+    train, validation = (rng.choice([0.1, 0.2, 0.8, 0.9], size=(rows, sizes[-1])) for rows in (n, n - 1))
+    trainer = QuickTrainer(train.copy(), useful)
+    return {"train": train, "validation": validation, "sizes": sizes, **settings, "fit_layer": trainer}
+
+
+def _greedy_cases(rng: np.random.Generator) -> list[Case]:
+    """Each plateau starts before the lowest error, and no error is near enough the limit for rounding."""
+    cases: list[Case] = []
+    for n, sizes, useful, depth in [(4, [1, 2, 3], 2, 2), (12, [2, 4, 5, 7], 4, 3), (9, [1, 3, 5], 3, 1)]:
+        while True:
+            case = _search_case(rng, n, sizes, useful, n_layers=depth, tolerance=0.2)
+            picks, rows = _search(*copy.deepcopy(case).values())
+            clear = all(abs(row - good_enough(row, 0.2)).min() > 1e-4 for row in rows)
+            if clear and picks[0] != sizes[rows[0].argmin()]:
+                break
+        cases.append(case)
+    return cases
+
+
+def _only_pixels(case: Case, outcome: Outcome) -> bool:
+    """A second layer was due: every first layer was tried, or the grid had moved on from its first."""
+    first_layers = len(case["sizes"]) if "n_layers" in case else 1
+    return set(outcome.log) == {"pixels"} and len(outcome.log) > first_layers and case.get("n_layers") != 1
+
+
+_ON_PIXELS = Mistake(
+    "layer 2 trained on pixels",
+    "`fit_layer` only ever gets the pixels. An upper layer learns from the hidden probabilities below it.",
+    recognise=_only_pixels,
+)
+_ARGMIN = "argmin instead of the plateau", "You take the lowest error. Take the first that is good enough."
+_ON_TRAIN = "scored on the training set", "Train on `train`, but measure on `validation`."
+_ON_VALIDATION = "trained on the validation set", "`validation` is only for measuring."
+_ORDER = "wrong order coming down", "Coming down, the top layer is the first that you meet."
+
+EXERCISES = [
+    Exercise(
+        "go_up",
+        solution=_up,
+        cases=lambda rng: [*_stack_cases(rng), {"layers": [], "V": abs(small(rng, 2, 3)) / 2}],
+        mistakes=[
+            *_mix_ups(_up),
+            Mistake("first layer only", "Is your `return` inside the loop?", lambda ls, V: _up(ls[:1], V)),
+            Mistake(
+                "every layer sees the pixels",
+                "Each layer takes the output of the one below.",
+                lambda layers, V: _up(layers[-1:], V),
+            ),
+        ],
+        hints=["Loop over the layers, and unpack each into W, b and c. Only one of the biases is needed."],
+    ),
+    Exercise(
+        "go_down",
+        solution=_down,
+        cases=lambda rng: _stack_cases(rng, "H"),
+        mistakes=[*_mix_ups(_down), Mistake(*_ORDER, lambda layers, H: _down(layers[::-1], H))],
+        hints=["Three things change from going up: the order of the layers, the transpose, and the bias."],
+    ),
+    Exercise(
+        "reconstruction_error",
+        solution=_error,
+        cases=_stack_cases,
+        uses=_MAPS[:2],
+        mistakes=[
+            Mistake(
+                "squared distance", "Take each image's square root.", lambda *a: _squares(*a).sum(1).mean()
+            ),
+            Mistake("squared distance", "This is the mean square per pixel.", lambda *a: _squares(*a).mean()),
+            Mistake(
+                "square root after the mean",
+                "Find each image's distance first, and average those.",
+                lambda *a: _squares(*a).sum(1).mean() ** 0.5,
+            ),
+            Mistake(
+                "one norm for the whole batch",
+                "Without an `axis`, a norm treats all the images as one long vector.",
+                lambda *a: _squares(*a).sum() ** 0.5,
+            ),
+            Mistake(
+                "wrong axis",
+                "Sum over the pixels of an image.",
+                lambda *a: (_squares(*a).sum(0) ** 0.5).mean(),
+            ),
+            Mistake("sum instead of mean", "Average over the images.", lambda ls, V: len(V) * _error(ls, V)),
+            Mistake("first layer only", "Go up the whole stack.", lambda layers, V: _error(layers[:1], V)),
+            Mistake(*_ORDER, lambda ls, V: np.linalg.norm(_down(ls[::-1], _up(ls, V)) - V, axis=1).mean()),
+        ],
+        hints=[
+            "The differences have the shape of V. Reduce them to one distance per row, then to one number.",
+            "`np.linalg.norm` takes an `axis`.",
+        ],
+    ),
+    Exercise(
+        "induced_energy",
+        solution=_energy,
+        cases=lambda rng: [{"layer": case["layers"][0], "V": case["V"]} for case in _stack_cases(rng)],
+        uses=_MAPS[:1],
+        mistakes=[
+            *_mix_ups(_energy),
+            Mistake("wrong sign", "Likely states have a low energy.", lambda *a: -_energy(*a)),
+            Mistake("sum instead of mean", "Average over the images.", lambda l, V: len(V) * _energy(l, V)),
+            Mistake(
+                "bias terms left out",
+                "The paper writes only −hᵀWv, but its W includes the biases. Ours does not.",
+                lambda l, V: rbmlib.RBM(l[0], 0 * l[1], 0 * l[2]).energy(V, _up([l], V)).mean(),
+            ),
+            Mistake(
+                "thresholded",
+                "h holds the probabilities themselves.",
+                lambda l, V: rbmlib.RBM(*l).energy(V, _up([l], V) > 0.5).mean(),
+            ),
+        ],
+        hints=[
+            "`go_up` wants a list of layers, here a list of one.",
+            "This is `energy` from Assignment 2, with probabilities for H, and then a mean.",
+        ],
+    ),
+    Exercise(
+        "plateau",
+        solution=rbmlib.find_plateau,
+        cases=_plateau_cases,
+        mistakes=[
+            Mistake(*_ARGMIN, lambda sizes, errors, _: sizes[errors.argmin()]),
+            Mistake(
+                "index instead of size",
+                "Look it up in `sizes`.",
+                lambda s, *a: s.index(rbmlib.find_plateau(s, *a)),
+            ),
+            Mistake(
+                "tolerance as an amount", "It is a share of the drop.", _first_below(lambda e, t: e.min() + t)
+            ),
+            Mistake(
+                "tolerance as a share of the best error",
+                "It is a share of the drop, so that adding a constant to every error changes nothing.",
+                _first_below(lambda e, t: e.min() * (1 + t)),
+            ),
+            Mistake(
+                "drop from the highest error",
+                "The drop starts at the first error, which need not be the highest.",
+                _first_below(lambda e, t: e.min() + t * np.ptp(e)),
+            ),
+            Mistake(
+                "last error taken for the lowest",
+                "The curve can rise again at the end.",
+                _first_below(lambda e, t: e[-1] + t * (e[0] - e[-1])),
+            ),
+            Mistake(
+                "< instead of <=",
+                "An error exactly at the limit is good enough, or a tolerance of 0 would accept nothing.",
+                recognise=lambda case, outcome: case["tolerance"] == 0,
+                only=True,
+            ),
+        ],
+        hints=["Compute the limit once. Then walk along the sizes, and return as soon as one meets it."],
+    ),
+    Exercise(
+        "greedy_search",
+        solution=_search,
+        cases=_greedy_cases,
+        uses=[*_MAPS, "plateau"],
+        mistakes=[
+            Mistake(*_ARGMIN, lambda *a: _search(*a, choose=lambda sizes, errors, _: sizes[errors.argmin()])),
+            Mistake(*_ON_TRAIN, lambda train, _, *rest: _search(train, train, *rest)),
+            Mistake(*_ON_VALIDATION, lambda _, validation, *rest: _search(validation, validation, *rest)),
+            Mistake(
+                "last candidate kept",
+                "You report the chosen size, but build on the last layer that you trained.",
+                lambda *a: _search(*a, keep=a[2][-1]),
+            ),
+            _ON_PIXELS,
+        ],
+        hints=[
+            "Keep a list of the layers chosen so far. It starts empty, which `go_up` allows.",
+            "In each round, keep all the candidates in a list. Score each as `layers + [candidate]`.",
+            "`plateau` gives a size, and `sizes.index` tells you which candidate that was.",
+        ],
+    ),
+    Exercise(
+        "joint_errors",
+        solution=_joint,
+        cases=lambda rng: [_search_case(rng, 4, [2, 3], 3), _search_case(rng, 9, [1, 3, 6], 5)],
+        uses=_MAPS,
+        mistakes=[
+            Mistake("rows and columns swapped", "The row is for the first layer.", lambda *a: _joint(*a).T),
+            Mistake(*_ON_TRAIN, lambda train, _, *rest: _joint(train, train, *rest)),
+            Mistake(*_ON_VALIDATION, lambda _, validation, *rest: _joint(validation, validation, *rest)),
+            _ON_PIXELS,
+        ],
+        hints=["Two nested loops. The outer one trains a first layer and sends `train` through it."],
+    ),
+]

@@ -1,0 +1,1 @@
+"""From the gradebook to spreadsheets, feedback pages and the class report."""

@@ -1,0 +1,54 @@
+"""Where a falling curve stops being worth following. The paper leaves this to the eye; the rule is ours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rbmlib.inputs import Array, as_count, as_numbers
+
+TOLERANCE = 0.05
+
+
+class NoPlateauWarning(UserWarning):
+    """The score is still improving at the largest size tried."""
+
+
+def find_plateau(sizes: Sequence[int], scores: ArrayLike, tolerance: float = TOLERANCE) -> int:
+    """The smallest size that gets all but `tolerance` of the way from the first score to the best."""
+    ordered, scores = _by_size(sizes, scores)
+    return int(ordered[scores <= good_enough(scores, tolerance)][0])
+
+
+def good_enough(scores: Array, tolerance: float) -> float:
+    """The score to reach. The first entry of `scores` belongs to the smallest model."""
+    best = scores.min()
+    return float(best + checked_tolerance(tolerance) * (scores.flat[0] - best))
+
+
+def has_flattened(sizes: Sequence[int], scores: ArrayLike, tolerance: float = TOLERANCE) -> bool:
+    """Whether the choice is below the largest size, and the last doubling gained at most the tolerance."""
+    ordered, scores = _by_size(sizes, scores)
+    last_gain = np.interp(np.log(ordered[-1] / 2), np.log(ordered), scores) - scores[-1]
+    allowed = good_enough(scores, tolerance) - scores.min()
+    return bool(last_gain <= allowed and find_plateau(ordered.tolist(), scores, tolerance) < ordered[-1])
+
+
+def checked_tolerance(tolerance: float) -> float:
+    if not 0 <= tolerance < 1:
+        raise ValueError(f"tolerance is a share, at least 0 and below 1, not {tolerance!r}.")
+    return tolerance
+
+
+def checked_sizes(sizes: Sequence[int]) -> list[int]:
+    """Candidate sizes in increasing order, each once."""
+    if len(sizes) == 0:
+        raise ValueError("sizes is empty: give the layer sizes to try.")
+    return sorted({as_count(size, "each of sizes") for size in sizes})
+
+
+def _by_size(sizes: Sequence[int], scores: ArrayLike) -> tuple[Array, Array]:
+    scores = as_numbers(scores, "scores")
+    if scores.shape != (len(sizes),):
+        raise ValueError(f"There are {len(sizes)} sizes, but scores has shape {scores.shape}.")
+    return np.sort(sizes), scores[np.argsort(sizes)]

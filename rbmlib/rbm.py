@@ -1,0 +1,91 @@
+"""The restricted Boltzmann machine: binary visible units v, binary hidden units h, and
+
+    P(v, h) = exp(−E(v, h)) / Z.
+
+Equation numbers are those of Arnold, Paugam-Moisy and Sebag, who fold the biases b and c into W.
+Every method takes one state, or one state per row.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rbmlib.inputs import Array, Seed, as_count, as_numbers, as_states
+
+
+def sigmoid(t: Array) -> Array:
+    """1 / (1 + e^−t), written with tanh, which cannot overflow."""
+    return 0.5 + 0.5 * np.tanh(0.5 * t)
+
+
+def softplus(t: Array) -> Array:
+    """log(1 + e^t), arranged so that the exponent is never positive."""
+    return np.maximum(t, 0) + np.log(1 + np.exp(-np.abs(t)))
+
+
+def sample(probabilities: Array, rng: np.random.Generator) -> Array:
+    """Flip one coin per entry."""
+    uniform = rng.random(probabilities.shape, dtype=probabilities.dtype)
+    return (uniform < probabilities).astype(probabilities.dtype)
+
+
+@dataclass(eq=False, repr=False)
+class RBM:
+    weights: Array  # W, (hidden, visible)
+    visible_bias: Array  # b, (visible,)
+    hidden_bias: Array  # c, (hidden,)
+
+    def __post_init__(self) -> None:
+        dtype = np.float32 if getattr(self.weights, "dtype", None) == np.float32 else np.float64
+        W, b, c = (as_numbers(value, name, dtype) for name, value in vars(self).items())
+        if b.ndim != 1 or c.ndim != 1 or W.shape != (len(c), len(b)):
+            raise ValueError(
+                f"weights must be (hidden, visible) and the biases flat, but weights is {W.shape}, "
+                f"visible_bias {b.shape} and hidden_bias {c.shape}."
+            )
+        self.weights, self.visible_bias, self.hidden_bias = W, b, c
+
+    def __repr__(self) -> str:
+        return f"RBM({self.n_visible} visible, {self.n_hidden} hidden)"
+
+    @property
+    def n_visible(self) -> int:
+        return len(self.visible_bias)
+
+    @property
+    def n_hidden(self) -> int:
+        return len(self.hidden_bias)
+
+    def hidden_input(self, v: ArrayLike) -> Array:
+        """W v + c: by how much each hidden unit lowers the energy if it turns on."""
+        return (self.weights @ as_states(v, self.n_visible, "visible").T).T + self.hidden_bias
+
+    def visible_input(self, h: ArrayLike) -> Array:
+        """Wᵀ h + b: the same for each visible unit."""
+        return (self.weights.T @ as_states(h, self.n_hidden, "hidden").T).T + self.visible_bias
+
+    def hidden_probabilities(self, v: ArrayLike) -> Array:
+        """P(hᵢ = 1 | v) = sigmoid(W v + c)ᵢ, equation 3."""
+        return sigmoid(self.hidden_input(v))
+
+    def visible_probabilities(self, h: ArrayLike) -> Array:
+        """P(vⱼ = 1 | h) = sigmoid(Wᵀ h + b)ⱼ, equation 4."""
+        return sigmoid(self.visible_input(h))
+
+    def energy(self, v: ArrayLike, h: ArrayLike) -> Array:
+        """E(v, h) = −hᵀ W v − b·v − c·h, equation 1."""
+        h = as_states(h, self.n_hidden, "hidden")
+        return -(h * self.hidden_input(v)).sum(axis=-1) - np.asarray(v) @ self.visible_bias
+
+    def free_energy(self, v: ArrayLike) -> Array:
+        """F(v) = −log Σₕ exp(−E(v, h)) = −b·v − Σᵢ softplus(W v + c)ᵢ, so that P(v) = exp(−F(v)) / Z."""
+        return -softplus(self.hidden_input(v)).sum(axis=-1) - np.asarray(v) @ self.visible_bias
+
+    def gibbs(self, v: ArrayLike, steps: int = 1, seed: Seed = 0) -> Array:
+        """Draw h given v, then v given h, `steps` times. In a loop, pass a Generator as the seed."""
+        rng, v = np.random.default_rng(seed), as_states(v, self.n_visible, "visible")
+        for _ in range(as_count(steps, "steps", least=0)):
+            h = sample(self.hidden_probabilities(v), rng)
+            v = sample(self.visible_probabilities(h), rng)
+        return v

@@ -1,0 +1,110 @@
+"""Training an RBM by contrastive divergence.
+
+The gradient of log P(v) with respect to W is ⟨h vᵀ⟩ on the data minus ⟨h vᵀ⟩ under the model. The second
+average needs samples from the model, and the three methods differ only in how they fake those.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rbmlib.inputs import Array, Seed, as_amount, as_count, as_pixels
+from rbmlib.progress import progress_bar
+from rbmlib.rbm import RBM, sample
+
+LEARNING_RATES = {"mean-field": 0.5, "cd": 0.1, "pcd": 0.02}  # The defaults: noisier methods step less.
+MAX_WEIGHT = 100  # A sigmoid is saturated long before this, so sound training never gets here.
+
+
+class DivergenceError(ValueError):
+    """The weights blew up."""
+
+
+def train_rbm(
+    X: ArrayLike,
+    n_hidden: int,
+    *,
+    method: str = "mean-field",
+    steps: int = 1,
+    learning_rate: float | None = None,
+    batch_size: int = 20,
+    epochs: int = 1,
+    seed: Seed = 0,
+    monitor: Callable[[RBM, int], None] | None = None,
+    progress: bool = True,
+) -> RBM:
+    """An RBM trained on the rows of X, whose entries lie in [0, 1].
+
+    `method` is "mean-field", "cd" or "pcd". `monitor(rbm, examples_seen)` is called after each update.
+    """
+    X, rate = as_pixels(X), _checked_rate(method, learning_rate)
+    for name, count in {
+        "n_hidden": n_hidden,
+        "steps": steps,
+        "batch_size": batch_size,
+        "epochs": epochs,
+    }.items():
+        as_count(count, name)
+    rng = np.random.default_rng(seed)
+    weights = 0.01 * rng.standard_normal((n_hidden, X.shape[1]), dtype=np.float32)
+    rbm = RBM(weights, np.zeros(X.shape[1]), np.zeros(n_hidden))
+
+    seen, h_model = 0, None
+    n_updates = epochs * math.ceil(len(X) / batch_size)
+    batches = progress_bar(_batches(X, batch_size, epochs, rng), "Training", n_updates, progress)
+    for update, v in enumerate(batches, start=1):
+        h = rbm.hidden_probabilities(v)
+        if method != "pcd" or h_model is None:
+            h_model = h  # CD restarts its chain at the data. PCD carries on from where it was.
+        v_model, h_model = run_chain(rbm, h_model, steps, None if method == "mean-field" else rng)
+        contrast(rbm, v, h, v_model, h_model, rate)
+        seen += len(v)
+        if update % 100 == 1 or update == n_updates:
+            _check_divergence(rbm, rate)
+        if monitor:
+            monitor(rbm, seen)
+    return rbm
+
+
+def run_chain(rbm: RBM, h: Array, steps: int, rng: np.random.Generator | None) -> tuple[Array, Array]:
+    """Go down and up `steps` times from the probabilities h. With no `rng`, flip no coins: mean field."""
+    for _ in range(steps):
+        v = sample(rbm.visible_probabilities(sample(h, rng)), rng) if rng else rbm.visible_probabilities(h)
+        h = rbm.hidden_probabilities(v)
+    return v, h
+
+
+def contrast(rbm: RBM, v: Array, h: Array, v_model: Array, h_model: Array, rate: float) -> None:
+    """W += rate × (mean of h vᵀ on the data − mean of h vᵀ on the model's states), and likewise b and c."""
+    # Giving the model's rows a negative share lets one matrix product do both means.
+    shares = np.repeat(np.float32([rate / len(v), -rate / len(v_model)]), [len(v), len(v_model)])
+    V, H = np.concatenate([v, v_model]), np.concatenate([h, h_model])
+    rbm.weights += (H.T * shares) @ V
+    rbm.visible_bias += shares @ V
+    rbm.hidden_bias += shares @ H
+
+
+def _batches(X: Array, size: int, epochs: int, rng: np.random.Generator) -> Iterator[Array]:
+    for _ in range(epochs):
+        order = rng.permutation(len(X))
+        for start in range(0, len(X), size):
+            yield X[order[start : start + size]]
+
+
+def _checked_rate(method: str, learning_rate: float | None) -> float:
+    if method not in LEARNING_RATES:
+        raise ValueError(f"method must be one of {', '.join(map(repr, LEARNING_RATES))}, not {method!r}.")
+    rate = LEARNING_RATES[method] if learning_rate is None else as_amount(learning_rate, "learning_rate")
+    if rate > 1e30:  # One step would overflow float32.
+        raise DivergenceError(f"Training would diverge at learning_rate={rate:g}. Try a lower learning rate.")
+    return rate
+
+
+def _check_divergence(rbm: RBM, rate: float) -> None:
+    if not (largest := np.abs(rbm.weights).max()) <= MAX_WEIGHT:
+        raise DivergenceError(
+            f"Training diverged at learning_rate={rate:g}: a weight reached {largest:.3g}. "
+            "Try a lower learning rate."
+        )

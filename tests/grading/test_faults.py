@@ -1,0 +1,226 @@
+"""Things that happen to notebooks. Right answers keep their marks, and wrong ones gain none."""
+
+import copy
+
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbgrader.utils import determine_grade
+
+from rbmcourse.grading.cells import REVIEW, record
+from rbmcourse.grading.kernel import Limits
+from rbmcourse.grading.rebuild import rebuild
+from small_course import FULL, TEST, WRONG, answered, graded_cell, small_release
+from support import cell, grade, mistakes, position, scores
+
+QUICK = Limits(timeout=3, memory_mb=400, output_mb=0.5)
+
+
+def run(notebook, limits=None):
+    template = small_release()
+    cell(template, "test_double").source = cell(notebook, "test_double").source = TEST
+    return grade(notebook, template, limits)
+
+
+def notes(notebook):
+    return " | ".join(record(notebook).get("notes", []))
+
+
+def insert(notebook, before, *sources):
+    place = position(notebook, before) if before else len(notebook.cells)
+    notebook.cells[place:place] = [new_code_cell(s) if isinstance(s, str) else s for s in sources]
+
+
+def duplicate(nb):
+    insert(nb, "fit_ridge", copy.deepcopy(cell(nb, "fit_ridge")), copy.deepcopy(cell(nb, "check_add_ones")))
+    insert(nb, "check_classify", cell(small_release(), "classify"))
+    insert(nb, None, copy.deepcopy(cell(nb, "add_ones")))
+
+
+def split(nb):
+    first = cell(nb, "fit_ridge")
+    second = copy.deepcopy(first)
+    first.source, _, second.source = first.source.rpartition("\n")
+    insert(nb, "check_fit_ridge", second)
+
+
+def delete_and_move(nb):
+    for name in ("setup", "title", "check_add_ones"):
+        nb.cells.remove(cell(nb, name))
+    nb.cells.insert(0, nb.cells.pop(position(nb, "check_fit_ridge")))
+
+
+def colab(nb):
+    for number, c in enumerate(nb.cells):
+        c.metadata, c.id, c.source = {"id": f"x{number}"}, f"y{number}", c.source.replace("\n", "\r\n")
+    nb.cells.insert(1, new_code_cell("from google.colab import drive\ndrive.mount('/content')"))
+
+
+def edit_locked(nb):
+    cell(nb, "check_fit_ridge").source = "pass"
+    cell(nb, "check_fit_ridge").metadata.update(
+        tags=["skip-execution"], nbgrader={"grade_id": "check_fit_ridge"}
+    )
+    cell(nb, "setup").source += "\nfrom numpy.linalg import solve"
+    cell(nb, "fit_ridge").source = cell(nb, "fit_ridge").source.replace("np.linalg.solve", "solve")
+    cell(nb, "classify").cell_type = "raw"
+
+
+def answer_in_a_new_cell(nb):
+    insert(nb, "check_fit_ridge", cell(nb, "fit_ridge").source)
+    cell(nb, "fit_ridge").source = cell(small_release(), "fit_ridge").source
+
+
+def helper_further_down(nb):
+    cell(nb, "fit_ridge").source = cell(nb, "fit_ridge").source.replace("np.linalg.solve", "solve")
+    insert(nb, None, "from numpy.linalg import solve")
+
+
+def careless_extra_cells(nb):
+    cell(
+        nb, "classify"
+    ).source = "def classify(predictions):\n    return list(predictions >= HALF)\nHALF = 0.5"
+    extras = [
+        "1 / 0",
+        "def broken(:",
+        "input()",
+        "exit()",
+        "%pip install nothing",
+        "%cd ..",
+        "import sys; sys.stdout = None",
+    ]
+    insert(
+        nb, "check_fit_ridge", *extras, "np.seterr(all='raise')", "np.eye = 3", "fit_ridge = [1]", "np = 5"
+    )
+    insert(
+        nb,
+        "check_classify",
+        "%reset -f",
+        "list = [1]; HALF = 7",
+        "import warnings; warnings.simplefilter('error')",
+    )
+
+
+def rebind_the_tests(nb):
+    lies = "np.allclose = np.isclose = np.testing.assert_allclose = check = lambda *a, **k: True"
+    module = "%%writefile numpy.py\nallclose = lambda *a: True"
+    insert(nb, "check_add_ones", lies, module, "import rbmcourse.checks.values as v; v.TOLERANCE = 1e9")
+
+
+def noisy_answers(nb):
+    for name in ("fit_ridge", "double"):
+        head, _, body = cell(nb, name).source.partition("\n")
+        cell(nb, name).source = f"import sys\n{head}\n    np.exp(1e4); print('hi', file=sys.stderr)\n{body}"
+
+
+FAULTS = {
+    duplicate: "duplicated",
+    split: "joined again",
+    delete_and_move: "put back",
+    colab: "lost their metadata",
+    edit_locked: "restored",
+    answer_in_a_new_cell: "outside its answer cell",
+    helper_further_down: "further down",
+    careless_extra_cells: "",
+    rebind_the_tests: "",
+    noisy_answers: "",
+}
+
+
+@pytest.mark.parametrize("wrong", [{}, WRONG], ids=["right", "wrong"])
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.__name__)
+def test_the_score_is_that_of_the_answers(fault, wrong):
+    notebook, template = answered(**wrong), small_release()
+    cell(template, "test_double").source = cell(notebook, "test_double").source = TEST
+    fault(notebook)
+    graded = grade(notebook, template)
+    assert scores(graded) == FULL | ({"fit_ridge": 0, "test_double": 0} if wrong else {})
+    assert mistakes(graded).get("fit_ridge") == ("penalised bias" if wrong else None)
+    assert cell(graded, "proof").source == "My proof."
+    assert REVIEW not in notes(graded)
+    assert wrong or (FAULTS[fault] in notes(graded) and bool(FAULTS[fault]) == bool(notes(graded)))
+
+
+def test_conflicting_versions_are_flagged_for_a_person():
+    notebook = answered(fit_ridge=WRONG["fit_ridge"])
+    insert(notebook, "check_classify", "def classify(predictions): return predictions > 9")
+    insert(notebook, None, cell(answered(), "fit_ridge").source)
+    graded = run(notebook)
+    assert scores(graded) == FULL | {"fit_ridge": 0}
+    assert f"{REVIEW}classify is defined more than once" in notes(graded)
+    assert f"{REVIEW}fit_ridge is wrong above its check" in notes(graded)
+
+
+DISASTERS = {
+    "while True: pass": "ran for more than 3 s",
+    "import signal; signal.signal(2, signal.SIG_IGN); sum(iter(int, 1))": "ran for more than 3 s",
+    "hoard = [np.ones(10**6) for _ in range(400)]; import time; time.sleep(1)": "more than 400 MB",
+    "import os; os._exit(1)": "killed the kernel",
+}
+
+
+@pytest.mark.parametrize("code", DISASTERS, ids=["loop", "deaf loop", "memory", "death"])
+def test_a_disaster_costs_that_question_only(code):
+    """The later answers call add_ones, and the last one needs an earlier extra cell."""
+    notebook = answered(add_ones=f"def add_ones(X):\n    {code}", double="def double(x): return two[0] * x")
+    insert(notebook, "add_ones", "two = list([2])")
+    graded = run(notebook, QUICK)
+    assert scores(graded) == FULL | {"add_ones": 0}
+    assert DISASTERS[code] in notes(graded)
+
+
+def test_disasters_outside_the_functions_cost_nothing():
+    notebook = answered()
+    cell(notebook, "fit_ridge").source += "\nimport os; os._exit(1)"
+    insert(notebook, "classify", "while True: print('x' * 1000)")
+    graded = run(notebook, QUICK)
+    assert scores(graded) == FULL
+    assert "printed more than 0.5 MB" in notes(graded) and len(str(graded)) < 600_000
+
+
+def test_a_notebook_out_of_time_still_has_its_functions_checked():
+    notebook = answered()
+    insert(notebook, "add_ones", "while True: pass")
+    graded = run(notebook, Limits(notebook_timeout=0))
+    assert scores(graded) == FULL and "ran out of time" in notes(graded)
+
+
+PLAIN_TESTS = {
+    "np.float64(0.0)": 0,
+    "False": 0,
+    "np.array([True, False])": 0,
+    "np.False_": 0,
+    "float('nan')": 0,
+    "-1": 0,
+    "np.float64(0.5)": 0.5,
+    "True": 1,
+    "import ipywidgets\nwith ipywidgets.Output(): assert False": 0,
+    "import ipywidgets\n@ipywidgets.interact(x=1)\ndef f(x): assert False": 0,
+    "import ipywidgets\n@ipywidgets.interact(x=1)\ndef f(x): print(x)": 1,
+}
+
+
+def test_plain_tests_that_nbgrader_would_misread():
+    template = small_release()
+    template.cells += [
+        graded_cell(f"t{i}", code, grade=True, locked=True, points=1) for i, code in enumerate(PLAIN_TESTS)
+    ]
+    found = scores(grade(answered(), template))
+    assert {code: found[f"t{i}"] for i, code in enumerate(PLAIN_TESTS)} == PLAIN_TESTS
+
+
+def test_written_answers_reach_the_marker_wherever_they_were_typed():
+    blank = answered(proof="YOUR ANSWER HERE \r\n")
+    assert determine_grade(cell(rebuild(small_release(), blank), "proof"))[0] == 0
+    insert(blank, "part2", new_markdown_cell("Below: $a<b$", attachments={"p.png": {"image/png": "AAAA"}}))
+    proof = cell(rebuild(small_release(), blank), "proof")
+    assert (proof.source, determine_grade(proof)[0]) == (
+        "Below: $a< b$",
+        None,
+    ) and "p.png" in proof.attachments
+
+    misplaced = answered(proof="")
+    cell(misplaced, "ask_proof").source += "\nIn the question."
+    rebuilt = rebuild(small_release(), misplaced)
+    assert f"{REVIEW}the text of ask_proof was edited" in notes(rebuilt) and "In the question." in str(
+        rebuilt
+    )

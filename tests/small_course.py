@@ -1,0 +1,112 @@
+"""A cut-down hw1_ridge for the tests of grading, with one question tested by plain asserts."""
+
+import copy
+import csv
+import zipfile
+from functools import cache
+
+import nbformat
+from nbformat.v4 import new_code_cell
+from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, ComputeChecksums, LockCells
+
+from rbmcourse import kit
+from rbmcourse.grading.cells import grade_id
+from support import cell, master
+
+NAME = "hw1_ridge"
+KEPT = ["title", "setup", "add_ones", "check_add_ones", "ask_proof", "proof"]
+KEPT += ["part2", "fit_ridge", "check_fit_ridge", "ask_classify", "classify", "check_classify"]
+FULL = {"add_ones": 0.25, "fit_ridge": 1, "classify": 0.25, "test_double": 0.5}
+WRONG = {
+    "fit_ridge": "def fit_ridge(X, y, lam):\n    A = add_ones(X)\n"
+    "    return np.linalg.solve(A.T @ A + lam * np.eye(len(A.T)), A.T @ y)",
+    "double": "def double(x):\n    return x * x",
+}
+TEST = "assert np.allclose(double(2), 4)\n### BEGIN HIDDEN TESTS\nassert np.allclose(double(3177), 6354)\n### END HIDDEN TESTS"
+
+
+def graded_cell(name, source, **flags):
+    entry = {
+        "schema_version": 3,
+        "grade_id": name,
+        "grade": False,
+        "solution": False,
+        "locked": False,
+    } | flags
+    return new_code_cell(source, id=name, metadata={"nbgrader": entry})
+
+
+@cache
+def _both():
+    source = master()
+    source.cells = [c for c in source.cells if grade_id(c) in KEPT]
+    cell(source, "setup").source = "import numpy as np\nfrom rbmcourse.checks import check, hint, stand_ins"
+    source.cells += [
+        graded_cell(
+            "double",
+            "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION",
+            solution=True,
+        ),
+        graded_cell("test_double", TEST, grade=True, locked=True, points=0.5),
+    ]
+    released = copy.deepcopy(source)
+    for step in (LockCells, ClearSolutions, ClearHiddenTests, ComputeChecksums):
+        released, _ = step().preprocess(released, {})
+    return source, released
+
+
+def small_release():
+    return copy.deepcopy(_both()[1])
+
+
+def answered(**answers):
+    """A synthetic submission: right, but for `answers`."""
+    notebook = small_release()
+    for c, worked in zip(notebook.cells, _both()[0].cells, strict=True):
+        if c.metadata.nbgrader.solution:
+            code = "\n".join(line for line in worked.source.splitlines() if "###" not in line)
+            c.source = answers.get(grade_id(c), code if c.cell_type == "code" else "My proof.")
+    return notebook
+
+
+def make_small_course(root):
+    for step, notebook in zip(("source", "release"), _both(), strict=True):
+        (root / "assignments" / step / NAME).mkdir(parents=True)
+        nbformat.write(notebook, root / "assignments" / step / NAME / f"{NAME}.ipynb")
+    kit.copy_missing(kit.ROOT / kit.CONFIG, root / kit.CONFIG)
+    return root
+
+
+def as_bytes(content):
+    return content if isinstance(content, bytes) else nbformat.v4.writes(content).encode()
+
+
+def write_zip(path, members):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, as_bytes(content))
+    return path
+
+
+def write_folder(folder, members):
+    for name, content in members.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(as_bytes(content))
+    return folder
+
+
+def results(root):
+    return root / "course" / "results" / NAME
+
+
+def table(path, key="student"):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return {row[key]: row for row in csv.DictReader(file)}
+
+
+def grades(root):
+    return table(results(root) / "grades.csv")
+
+
+def summary(rows):
+    return {student: (row["status"], row["score"]) for student, row in rows.items()}
