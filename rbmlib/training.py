@@ -79,7 +79,7 @@ def run_chain(rbm: RBM, h: Array, steps: int, rng: np.random.Generator | None) -
 def contrast(rbm: RBM, v: Array, h: Array, v_model: Array, h_model: Array, rate: float) -> None:
     """W += rate × (mean of h vᵀ on the data − mean of h vᵀ on the model's states), and likewise b and c."""
     # Giving the model's rows a negative share lets one matrix product do both means.
-    shares = np.repeat(np.float32([rate / len(v), -rate / len(v_model)]), [len(v), len(v_model)])
+    shares = np.repeat([rate / len(v), -rate / len(v_model)], [len(v), len(v_model)]).astype(h.dtype)
     V, H = np.concatenate([v, v_model]), np.concatenate([h, h_model])
     rbm.weights += (H.T * shares) @ V
     rbm.visible_bias += shares @ V

@@ -17,7 +17,8 @@ for _ in range(n_layers):
     layers.append(fit_layer({0}, {3}))
 return chosen, table"""
 FEATURES, PLATEAU = "go_up(layers, train)", "plateau(sizes, row, tolerance)"
-PAIR = "def e(i, j):\n    one = fit_layer(train, i)\n    return reconstruction_error([one, fit_layer({}, j)], {})\n"
+PAIR = "def e(i, j):\n    one = fit_layer(train, i)\n"
+PAIR += "    return reconstruction_error([one, fit_layer({}, j)], {})\n"
 PAIR += "return [[e({}) for j in sizes] for i in sizes]"
 
 ANSWERS = {

@@ -9,6 +9,8 @@ import pytest
 
 from rbmcourse import kit
 
+kit.put_scripts_on_path()
+
 
 def unavailable(reason):
     """Skip, except where .ci/run has installed everything and a skip would hide a fault."""

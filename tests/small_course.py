@@ -22,7 +22,8 @@ WRONG = {
     "    return np.linalg.solve(A.T @ A + lam * np.eye(len(A.T)), A.T @ y)",
     "double": "def double(x):\n    return x * x",
 }
-TEST = "assert np.allclose(double(2), 4)\n### BEGIN HIDDEN TESTS\nassert np.allclose(double(3177), 6354)\n### END HIDDEN TESTS"
+TEST = "assert np.allclose(double(2), 4)\n### BEGIN HIDDEN TESTS\n"
+TEST += "assert np.allclose(double(3177), 6354)\n### END HIDDEN TESTS"
 
 
 def graded_cell(name, source, **flags):

@@ -171,7 +171,9 @@ def test_a_disaster_costs_that_question_only(code):
 def test_disasters_outside_the_functions_cost_nothing():
     notebook = answered()
     cell(notebook, "fit_ridge").source += "\nimport os; os._exit(1)"
-    insert(notebook, "classify", "while True: print('x' * 1000)")
+    insert(
+        notebook, "classify", "while True: print('x' * 1000)", "import builtins; builtins.__import__ = None"
+    )
     graded = run(notebook, QUICK)
     assert scores(graded) == FULL
     assert "printed more than 0.5 MB" in notes(graded) and len(str(graded)) < 600_000

@@ -173,7 +173,8 @@ def test_unusable_rosters(tmp_path, data, cause):
 
 
 def test_roster_matching_never_guesses_between_namesakes(tmp_path):
-    text = 'Student,ID,SIS Login ID\nPoints Possible,,\n"Un, Élève",1,e1\nSame Name,2,e2\nSame Name,3,e3\nFour,4,E4\nFive,5,e5'
+    text = 'Student,ID,SIS Login ID\nPoints Possible,,\n"Un, Élève",1,e1\n'
+    text += "Same Name,2,e2\nSame Name,3,e3\nFour,4,E4\nFive,5,e5"
     (tmp_path / "r.csv").write_text(text, encoding="utf-8")
     students = [
         Student("m5", "Eleve Un", "moodle", "5"),

@@ -192,8 +192,18 @@ EXERCISES = [
                 lambda W, b, c, V, rate: _update(W, b, c, V, -rate),
             ),
             Mistake(*_NO_MEAN, lambda W, b, c, V, rate: _update(W, b, c, V, rate * len(V))),
-            Mistake(*_NO_MEAN, lambda *a: (_update(*a[:4], a[4] * len(a[3]))[0], *_update(*a)[1:])),
-            Mistake("rate not used", "Your step is that of rate = 1.", lambda *a: _update(*a[:4], 1)),
+            Mistake(
+                *_NO_MEAN,
+                lambda W, b, c, V, rate: (
+                    _update(W, b, c, V, rate * len(V))[0],
+                    *_update(W, b, c, V, rate)[1:],
+                ),
+            ),
+            Mistake(
+                "rate not used",
+                "Your step is that of rate = 1.",
+                lambda W, b, c, V, _: _update(W, b, c, V, 1),
+            ),
             Mistake("biases not updated", "b and c learn too.", lambda *a: (_update(*a)[0], a[1], a[2])),
             Mistake(
                 "h′ not recomputed",
@@ -228,9 +238,15 @@ EXERCISES = [
             Mistake(
                 "updates thrown away", "Keep what `cd_update` returns, and pass it on.", lambda *a: a[:3]
             ),
-            Mistake("one epoch only", "Is your `return` inside the loop?", lambda *a: _train(*a[:6], 1)),
             Mistake(
-                "no batches", "You update on all of X at once.", lambda *a: _train(*a[:5], len(a[3]), a[6])
+                "one epoch only",
+                "Is your `return` inside the loop?",
+                lambda W, b, c, X, rate, size, _: _train(W, b, c, X, rate, size, 1),
+            ),
+            Mistake(
+                "no batches",
+                "You update on all of X at once.",
+                lambda W, b, c, X, rate, _, epochs: _train(W, b, c, X, rate, len(X), epochs),
             ),
             Mistake(
                 "last batch dropped",

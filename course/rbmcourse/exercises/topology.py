@@ -66,7 +66,7 @@ def _mix_ups(solution: Callable[..., Any]) -> list[Mistake]:
 
 def _plateau_cases(rng: np.random.Generator) -> list[Case]:
     """No error is near the limit, where rounding could decide, except at tolerance 0, where it is exact."""
-    curves = [
+    curves: list[tuple[list[float], float]] = [
         ([6, 4, 2.3, 2.1, 2], 0.1),
         ([9, 8.1, 8.02, 8, 8.3], 0.05),
         ([5, 7, 3.3, 3, 3.1], 0.1),
@@ -116,7 +116,8 @@ def _search(*arguments: Any, choose: Any = rbmlib.find_plateau, keep: Any = None
     """`choose` and `keep` are there to imitate mistakes."""
     train, validation, sizes, n_layers, tolerance, fit_layer = arguments
     lower: list[Parameters] = []
-    picks, rows = [], []
+    picks: list[int] = []
+    rows = []
     while len(picks) < n_layers:
         rows.append(np.array(_scores(lower, _up(lower, train), validation, sizes, fit_layer)))
         picks.append(choose(sizes, rows[-1], tolerance))

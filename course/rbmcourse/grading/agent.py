@@ -43,6 +43,8 @@ def serve(request: str) -> JSON:
 
 def prepare(max_file_bytes: int) -> None:
     _shell.ask_exit = lambda: None  # A stray exit() would end the kernel during some later cell.
+    streams = {"stdout": sys.stdout, "stderr": sys.stderr}  # The kernel cannot reply without them.
+    _shell.events.register("post_execute", lambda: vars(sys).update(streams))
     if sys.platform != "win32":
         import resource
 

@@ -42,9 +42,10 @@ def save(assignment: Assignment, gradebook: Gradebook, student: str, notebook: N
     name, course = assignment.name, assignment.course
     timestamp = course.get_existing_timestamp(str(assignment.submitted(student)))
     gradebook.update_or_create_student(student)
-    submission = gradebook.update_or_create_submission(
-        name, student, **({"timestamp": timestamp} if timestamp else {})
-    )
+    with gradebook.db.no_autoflush:  # Or SQLAlchemy warns about the order in which nbgrader adds rows.
+        submission = gradebook.update_or_create_submission(
+            name, student, **({"timestamp": timestamp} if timestamp else {})
+        )
     grades = {grade.name: grade for entry in submission.notebooks for grade in entry.grades}
     before, answers = assignment.recall(student).get("answers", {}), {}
     for cell in notebook.cells:

@@ -51,5 +51,5 @@ def patch_converters() -> None:
             init_notebooks(self)
         self.assignments.update(found)
 
-    Autograde.start = start_alone  # type: ignore[method-assign]
-    BaseConverter.init_notebooks = init_notebooks_literally  # type: ignore[method-assign]
+    Autograde.start = start_alone
+    BaseConverter.init_notebooks = init_notebooks_literally

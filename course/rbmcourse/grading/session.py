@@ -40,22 +40,27 @@ class Session:
 
     def tell(self, function: str, *arguments: Any) -> None:
         """Call a function of `agent`, now and in any later kernel."""
-        try:
-            self.kernel.ask(function, *arguments)
-        except Stopped:  # Something that an earlier cell left running got in the way.
-            self._kernel.close()
-            self.kernel.ask(function, *arguments)
+        self.kernel.ask(function, *arguments)
         self._steps.append(lambda kernel: kernel.ask(function, *arguments))
 
     def run_cell(self, index: int, source: str, locked: bool, whole: bool = True) -> Run:
         """Run a cell. If it fails, its definitions still count: a bad line above them does not hide them."""
         if locked:
             self.tell("before_locked_cell")
+        good_steps = len(self._steps)
         run = self._run(source) if whole else Run()
-        if not locked and (run.failed or not whole):
+        if not whole or (run.failed and not locked):
             for definition in definitions(source):
                 self._run(definition)
-        self.tell("after_cell", index, locked)
+        try:
+            self.tell("after_cell", index, locked)
+        except Stopped:
+            if not whole:
+                raise
+            self._kernel.close()  # The cell ended, but broke the kernel. Go on as if it had never run.
+            del self._steps[good_steps:]
+            self.run_cell(index, source, locked, whole=False)
+            return Run(run.outputs, True, "left the kernel unable to answer")
         return run
 
     def _run(self, code: str) -> Run:

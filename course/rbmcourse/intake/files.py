@@ -105,7 +105,7 @@ def _folder_files(folder: Path) -> Iterator[File]:
 def _disk_file(path: Path, parts: tuple[str, ...]) -> File:
     refused = "it is a link, which could lead to anyone's work" if path.is_symlink() else ""
     status = path.lstat()
-    return File(tuple(map(_tidy, parts)), status.st_size, status.st_mtime, partial(path.open, "rb"), refused)
+    return File(tuple(map(_tidy, parts)), status.st_size, status.st_mtime, lambda: path.open("rb"), refused)
 
 
 def _tidy(name: str) -> str:

@@ -11,7 +11,8 @@ from rbmcourse.intake.files import File
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<number>\d+)_assignsubmission_(?:file|onlinetext)(?:_|$)")
 _BLACKBOARD = re.compile(r"(?P<head>.+?)_attempt_(?P<stamp>\d{4}(?:-\d\d){5})(?:_|\.txt$)")
 _CANVAS = re.compile(
-    r"(?P<name>[^_]+?(?:_[^_\d]+)*?)_(?P<late>(?i:late)_)?(?P<number>\d+)_(?P<stamp>\d{3,})_."
+    r"(?P<name>[^_]+?(?:_[^_\d]+)*?)_(?P<late>(?i:late)_)?(?P<number>\d+)_"
+    r"(?:(?P<stamp>\d{3,})_.|(?:text|link)\.html$)"
 )
 _COPY = r"(?i:(?:[ _-]*(?:\(\d+\)|copy ?\d*)|-\d{1,2})*)"
 _SUFFIX = r"(?i:\.ipynb(?:\.txt|\.json)?|\.zip)"

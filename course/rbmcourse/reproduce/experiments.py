@@ -67,7 +67,7 @@ def run_experiments(
         raise CourseError(f"The experiments need {most} training images, and there are {len(X)}.")
     _claim_folder(folder, f"{protocol.sizes} {protocol.amounts} {hashlib.sha256(X.data).hexdigest()}")
     settings = [(n, 1) for n in protocol.amounts] + [(few, n // few) for n in protocol.amounts[1:]]
-    rows = {}
+    rows: dict[tuple[float, ...], list[float]] = {}
     for rate, seed, (images, passes) in progress_bar(list(product(rates, seeds, settings)), "Experiments"):
         path = folder / "runs" / f"rate{rate!r}_seed{seed}_{images}x{passes}.json"
         if not path.exists():

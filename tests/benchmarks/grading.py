@@ -1,0 +1,57 @@
+"""`rbmcourse grade` against serial `nbgrader autograde`, on synthetic right answers."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from benchmarks.measuring import resident_memory, row
+from rbmcourse import kit
+from small_course import write_folder
+from support import run, solved
+
+STOCK = """
+del c.Autograde["sanitize_preprocessors"], c.Autograde["autograde_preprocessors"]
+"""
+
+
+def measure(name, count, tool):
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        kit.make_course(root)
+        notebook = solved(name, figures=True)
+        write_folder(root / "course/submitted", {f"s{i}/{name}/{name}.ipynb": notebook for i in range(count)})
+        if tool == "stock":
+            with (root / kit.CONFIG).open("a", encoding="utf-8") as config:
+                config.write(STOCK)
+        run("nbgrader", "generate_assignment", name, "--force", cwd=root / "course")
+        command = ["rbmcourse", "grade"] if tool == "ours" else ["nbgrader", "autograde"]
+        start = time.perf_counter()
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        process = psutil.Popen([sys.executable, "-m", *command, name], cwd=root / "course", **quiet)
+        with resident_memory(lambda: [process]) as samples:
+            assert process.wait() == 0
+        seconds = time.perf_counter() - start
+        assert len(list(root.glob("course/autograded/*/*/*.ipynb"))) == count
+        row(name, tool, count, seconds, seconds / count, round(max(samples)))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("counts", type=int, nargs="+")
+    parser.add_argument("--assignment", default="hw1_ridge")
+    parser.add_argument(
+        "--tools",
+        nargs="+",
+        default=["ours", "configured", "stock"],
+        help="rbmcourse grade; nbgrader with this course's preprocessors; nbgrader with its own",
+    )
+    options = parser.parse_args()
+    row("Assignment", "Tool", "Submissions", "Seconds", "Each", "Peak MB of the grader")
+    for count in options.counts:
+        for tool in options.tools:
+            measure(options.assignment, count, tool)

@@ -1,0 +1,93 @@
+"""rbmlib against scikit-learn, and the layer-wise search against the grid. See docs/performance.md."""
+
+import argparse
+import warnings
+
+import numpy as np
+import psutil
+from joblib import Parallel, delayed
+from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.neural_network import BernoulliRBM
+from threadpoolctl import threadpool_limits
+
+import rbmlib
+from benchmarks.measuring import allocated_mb, resident_memory, row, side_by_side
+
+SIZES = [10, 20, 50, 100, 200, 300, 500, 1000]
+LAMS = np.geomspace(1e-3, 1e4, 50)
+
+
+def bare_products(n, visible, hidden, batch):
+    """Only the four matrix products of each CD-1 update."""
+    W, v, h = (
+        np.ones(shape, np.float32) for shape in [(hidden, visible), (2 * batch, visible), (2 * batch, hidden)]
+    )
+    for _ in range(n // batch):
+        _ = W @ v[:batch].T, W.T @ h[:batch].T, W @ v[:batch].T, h.T @ v
+
+
+def compare(name, ours, peer, repeats):
+    mine, theirs = side_by_side(ours, peer, repeats=repeats)
+    row(name, mine, theirs, f"{theirs / mine:.1f}×", f"{allocated_mb(ours):.0f} / {allocated_mb(peer):.0f}")
+    return mine
+
+
+def against_scikit_learn(scale, repeats):
+    digits = rbmlib.datasets.load_mnist()
+    X = np.tile(digits.train_images, (scale, 1))
+    row("Work", "rbmlib (s)", "scikit-learn (s)", "Faster", "Peak MB, ours / theirs")
+    for batch in (20, 100):
+        seconds = compare(
+            f"One CD-1 pass, 784 × 300, {len(X):,} images, batches of {batch}",
+            lambda batch=batch: rbmlib.train_rbm(X, 300, method="cd", batch_size=batch, progress=False),
+            lambda batch=batch: BernoulliRBM(300, batch_size=batch, n_iter=1, random_state=0).fit(X),
+            repeats,
+        )
+        (bare,) = side_by_side(lambda batch=batch: bare_products(len(X), 784, 300, batch), repeats=repeats)
+        row("its bare matrix products", bare, f"we take {seconds / bare:.1f}× as long")
+    compare(
+        f"Eight sizes, {len(X):,} images",
+        lambda: rbmlib.select_topology(X, digits.test_images, SIZES, n_layers=1, progress=False),
+        lambda: [BernoulliRBM(size, batch_size=20, n_iter=1, random_state=0).fit(X) for size in SIZES],
+        min(repeats, 3),
+    )
+    y = np.tile(digits.train_labels[:2000], scale).astype(float)
+    noise = np.random.default_rng(0).normal(size=(len(y), 784))
+    for name, A in {"MNIST": np.tile(X[:2000], (scale, 1)).astype(float), "normal": noise}.items():
+        size = f"{len(A):,} × 784, {name}"
+        path, loop = (
+            lambda A=A: rbmlib.ridge.path(A, y, LAMS),
+            lambda A=A: [Ridge(lam).fit(A, y) for lam in LAMS],
+        )
+        compare(f"50 values of λ, {size}", path, loop, min(repeats, 3))
+        ours, peer = lambda A=A: rbmlib.ridge.leave_one_out(A, y, LAMS), lambda A=A: RidgeCV(LAMS).fit(A, y)
+        compare(f"Leave-one-out, {size}", ours, peer, min(repeats, 3))
+
+
+def against_the_grid():
+    digits = rbmlib.datasets.load_mnist(full=True)
+    row("Search", "Sizes", "RBMs trained", "Seconds", "Peak MB of the process")
+    for search in (rbmlib.select_topology, rbmlib.grid_search):
+        found = []
+        with resident_memory(lambda: [psutil.Process()]) as samples:
+            arguments = digits.train_images, digits.test_images[:1000], SIZES
+            (seconds,) = side_by_side(lambda: found.append(search(*arguments, progress=False)), repeats=1)  # noqa: B023
+        row(search.__name__, found[0].sizes, found[0].models_trained, seconds, round(max(samples)))
+    jobs = [
+        delayed(bare_products)(60_000, visible, size, 20) for visible in (784, 300) for size in SIZES[::-1]
+    ]
+    with threadpool_limits(1):
+        row(
+            "bare products of select_topology",
+            *side_by_side(lambda: Parallel(-1, prefer="threads")(jobs), repeats=1),
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=int, default=1, help="times the usual amount of data")
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--grid", action="store_true", help="the two searches on full MNIST instead")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore", rbmlib.NoPlateauWarning)
+    against_the_grid() if options.grid else against_scikit_learn(options.scale, options.repeats)
