@@ -12,7 +12,7 @@ configure(c, Path(__file__).resolve().parent)
 
 c.CourseDirectory.course_id = "capacity"
 
-# Limits on students' code. docs/instructors.md gives their meaning and their defaults.
+# Limits on students' code. docs/grading.md gives their meaning and their defaults.
 # c.ExecuteChecks.timeout = 60
 # c.ExecuteChecks.notebook_timeout = 600
 # c.ExecuteChecks.memory_mb = 4000

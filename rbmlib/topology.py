@@ -35,7 +35,7 @@ class LayerSearch:
 class Selection:
     stack: Stack
     layers: list[LayerSearch]  # With a depth budget, the last may be a layer that was turned down.
-    stopped: str = ""  # Why it was turned down.
+    stopped: str = ""  # Why the stack has fewer than n_layers.
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -67,23 +67,32 @@ def select_topology(
 
     `criterion` is "reconstruction", "energy", or a function of (stack, validation) where lower is better.
     Other keywords go to `train_rbm`; given a list as `learning_rate`, each layer chooses from it.
-    With a `depth_budget`, `n_layers` is only the most that are tried: see `reason_to_stop`.
+
+    With a `depth_budget`, the depth is chosen too, up to `n_layers`. Every layer loses something, so the
+    lowest error would always pick a single one. What depth buys is a shorter code. So each new layer must
+    be narrower than the last, and is kept while the reconstruction error of the whole stack stays within
+    (1 + depth_budget) times that of the first layer alone.
     """
     data, sizes, tolerance = as_pixels(train, "train"), checked_sizes(sizes), checked_tolerance(tolerance)
     budget = None if depth_budget is None else as_amount(depth_budget, "depth_budget")
     trials = Trials(validation, criterion, root_seed(seed), n_jobs, training)
     layers: list[LayerSearch] = []
-    for depth in range(as_count(n_layers, "n_layers")):
+    for depth in range(1, as_count(n_layers, "n_layers") + 1):
         lower = layers[-1].chosen.stack.layers if layers else ()
         if lower:
             data = lower[-1].hidden_probabilities(data)
+        if lower and budget is not None:
+            sizes = [size for size in sizes if size < lower[-1].n_hidden]
+            if not sizes:
+                return Selection(Stack(lower), layers, f"no size is narrower than {lower[-1].n_hidden}")
         layers.append(choose(trials.run(lower, data, sizes, progress), sizes, tolerance))
-        if lower and budget is not None and (reason := reason_to_stop(layers, budget)):
-            return Selection(Stack(lower), layers, reason)
-        if not layers[-1].flattened:
-            message = (
-                f"Layer {depth + 1}: the score has not flattened by {sizes[-1]} units. Try larger sizes."
-            )
+        if lower and budget is not None:
+            first, error = layers[0].chosen.reconstruction_error, layers[-1].chosen.reconstruction_error
+            if error > (limit := (1 + budget) * first):
+                reason = f"layer {depth} would raise the error to {error:.2f}, past {limit:.2f}"
+                return Selection(Stack(lower), layers, reason)
+        elif not layers[-1].flattened:
+            message = f"Layer {depth}: the score has not flattened by {sizes[-1]} units. Try larger sizes."
             warnings.warn(message, NoPlateauWarning, stacklevel=2)
     return Selection(layers[-1].chosen.stack, layers)
 
@@ -94,18 +103,3 @@ def choose(candidates: list[Candidate], sizes: list[int], tolerance: float) -> L
     scores = [candidate.score for candidate in best.values()]
     chosen = best[find_plateau(sizes, scores, tolerance)]
     return LayerSearch(candidates, sizes, scores, chosen, has_flattened(sizes, scores, tolerance))
-
-
-def reason_to_stop(layers: list[LayerSearch], budget: float) -> str:
-    """Why the newest layer is not worth keeping, or "".
-
-    Every layer loses something, so the lowest error would always pick a single layer. What depth buys is
-    a shorter code. We keep a layer if it shortens the code, and the error of the whole stack stays within
-    (1 + budget) times that of the first layer alone.
-    """
-    first, below, new = layers[0].chosen, layers[-2].chosen, layers[-1].chosen
-    if new.size >= below.size:
-        return f"layer {len(layers)} needs {new.size} units, so it does not shorten a code of {below.size}"
-    if new.reconstruction_error > (limit := (1 + budget) * first.reconstruction_error):
-        return f"layer {len(layers)} raises the error to {new.reconstruction_error:.2f}, past {limit:.2f}"
-    return ""

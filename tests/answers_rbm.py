@@ -97,6 +97,7 @@ ANSWERS = {
             CHAIN + "return W + rate * dW, b + rate * db / n, c + rate * dc / n",
             "no division by the batch size",
         ),
+        (CHAIN + "return W + rate * dW.mean(), b + rate * db / n, c + rate * dc / n", "mean without an axis"),
         (CHAIN + "return W + rate * dW.T / n, b + rate * db / n, c + rate * dc / n", "transposed weights"),
         (CHAIN + "return W + rate * dW / n, b + rate * dc / n, c + rate * db / n", "swapped biases"),
     ],
@@ -106,6 +107,11 @@ ANSWERS = {
             "p = W, b, c\nfor rows in np.split(X, range(batch_size, len(X), batch_size)) * epochs:\n"
             "    p = cd_update(*p, rows, rate)\nreturn p",
             "",
+        ),
+        (
+            "for rows in np.array_split(X, -(-len(X) // batch_size)) * epochs:\n"
+            "    W, b, c = cd_update(W, b, c, rows, rate)\nreturn W, b, c",
+            "wrong result",
         ),
         (LOOP.format("1", "len(X)", "W, b, c = "), "one epoch only"),
         (LOOP.format("epochs", "len(X) - batch_size + 1", "W, b, c = "), "last batch dropped"),
@@ -134,6 +140,7 @@ ANSWERS = {
     "induced_energy": [
         (ENERGY + "np.mean(E - V @ b - H @ c)", ""),
         (ENERGY + "E.mean() - V.mean(0) @ b - H.mean(0) @ c", ""),
+        (ENERGY + "np.mean(-H @ W @ V.T - V @ b - H @ c)", "every v with every h"),
         (ENERGY + "E.mean()", "bias terms left out"),
         (ENERGY + "-np.mean(E - V @ b - H @ c)", "wrong sign"),
     ],
@@ -160,12 +167,16 @@ ANSWERS = {
             "argmin instead of the plateau",
         ),
         (SEARCH.format(FEATURES, "train", PLATEAU, "chosen[-1]"), "scored on the training set"),
-        (SEARCH.format(FEATURES, "validation", PLATEAU, "sizes[-1]"), "last candidate kept"),
+        (SEARCH.format(FEATURES, "validation", PLATEAU, "sizes[-1]"), "another candidate kept"),
     ],
     "joint_errors": [
         (PAIR.format("go_up([one], train)", "validation", "i, j"), ""),
         (PAIR.format("sgm(train @ one[0].T + one[2])", "validation", "i, j"), ""),
         (PAIR.format("go_up([one], train)", "validation", "j, i"), "rows and columns swapped"),
+        (
+            PAIR.replace("[one, ", "[").format("go_up([one], train)", "go_up([one], validation)", "i, j"),
+            "top layer scored alone",
+        ),
         (PAIR.format("train", "validation", "i, j"), "layer 2 trained on pixels"),
     ],
 }

@@ -23,6 +23,7 @@ ANSWERS = {
         (RESIDUALS + "sum(r**2) + lam * sum(w**2)", ""),
         (RESIDUALS + "float(np.linalg.norm(r) ** 2 + lam * w @ w)", ""),
         (RESIDUALS + "r @ r + lam * theta @ theta", "penalised bias"),
+        (RESIDUALS + "np.sum(r**2 + lam * w @ w)", "penalty inside the sum"),
         (RESIDUALS + "np.mean(r**2) + lam * w @ w", "mean instead of sum"),
         (RESIDUALS + "r @ r + lam * np.linalg.norm(w)", "norm not squared"),
         (RESIDUALS + "np.sum((A @ theta[:, None] - y) ** 2) + lam * w @ w", "(n, 1) against (n,)"),
@@ -81,6 +82,10 @@ ANSWERS = {
         (FIT + "e(*a, *a), e(*b, *b)", "fitted on the test half"),
         (FIT + "e(*b, *a), e(*b, *b)", "fitted on the test half"),
         (FIT + "e(*a, *b), e(*a, *a)", "train and test swapped"),
+        (
+            FIT + "[criterion(fit_ridge(*a, lam), X, y, lam) / len(y) for X, y in (a, b)]",
+            "penalty counted as error",
+        ),
         (FIT + "e(*a, *b)", "wrong number of results"),
     ],
     "draw_examples": [
@@ -111,6 +116,7 @@ ANSWERS = {
     "error_curves": [
         (PAIRS + "[a for a, b in e], [b for a, b in e]", ""),
         (PAIRS + "np.array(e).T", ""),
+        (PAIRS + "zip(*e)", ""),
         (PAIRS + "e", "one pair per λ"),
         (PAIRS + "np.array(e).T[::-1]", "train and test swapped"),
         (PAIRS.replace("y_test, lam)", "y_test, lams[0])") + "np.array(e).T", "same λ throughout"),

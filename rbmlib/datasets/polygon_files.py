@@ -12,6 +12,7 @@ MAX_BYTES = 50_000_000
 _CLASSES = {"triangle": "0", "rectangle": "1"}
 _LABEL_COLUMNS = {"label", "class", "classe", "category", "catégorie", "categorie", "target", "shape", "y"}
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf")
+_SPREADSHEET_ERROR = re.compile(r"#(n/a|div/0!|value!|ref!|name\?|num!|null!)")  # Not a comment.
 _BINARY_FORMATS = {
     b"MATLAB": "a binary MATLAB file. In MATLAB or Octave, load it and run save('X.txt', 'X', '-ascii')",
     b"\x89HDF": "a binary HDF5 file. Export its matrix as text",
@@ -41,9 +42,7 @@ def load_polygons(path: str | Path, labels: str | Path | None = None) -> tuple[A
     table = _read_table(Path(path))
     if labels is None:
         records = _records(table, labelled=True)
-        named = [i for i, word in enumerate(table.heading) if word in _LABEL_COLUMNS]
-        column = named[0] if len(table.heading) == 101 and named else 0
-        return np.delete(records, column, axis=1).astype(float), records[:, column]
+        return records[:, 1:].astype(float), records[:, 0]
     X, y = _records(table, labelled=False), _labels(_read_table(Path(labels)))
     if len(X) != len(y):
         raise ValueError(f"{path} holds {len(X)} images but {labels} holds {len(y)} labels.")
@@ -75,7 +74,14 @@ def _records(table: _Table, labelled: bool) -> Array:
         values += row
     if len(values) % size:
         raise ValueError(f"{table.path} ends in the middle of an image. It may have been cut short.")
-    return np.reshape(values, (-1, size))
+    records = np.reshape(values, (-1, size))
+    return records[:, _column_order(table.heading)] if len(table.heading) == size else records
+
+
+def _column_order(names: list[str]) -> list[int]:
+    """Where columns have names, the label goes first, then the pixels by the numbers in their names."""
+    places = [(name not in _LABEL_COLUMNS, [int(n) for n in re.findall(r"\d+", name)]) for name in names]
+    return sorted(range(len(names)), key=places.__getitem__)
 
 
 def _read_table(path: Path) -> _Table:
@@ -85,7 +91,7 @@ def _read_table(path: Path) -> _Table:
         words = _split(line)
         if size := re.match(r"\W*#\s*size:\W*(\d+)\W+(\d+)", line):
             declared = int(size[1]) * int(size[2])
-        elif not words or words[0].startswith(("#", "%")):
+        elif not words or (words[0].startswith(("#", "%")) and not _SPREADSHEET_ERROR.fullmatch(words[0])):
             continue
         elif not table.rows and len(words) == 2 and all(map(str.isdecimal, words)) and _is_size(words):
             declared = int(words[0]) * int(words[1])

@@ -5,6 +5,7 @@ notebook that is run without a browser. Here the axes are drawn once; moving a s
 what changed, and sends the result to an Image widget.
 """
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
@@ -51,8 +52,14 @@ class Explorer:
         self._canvas.draw()
         figure.set_layout_engine("none")
         self._background = self._canvas.copy_from_bbox(figure.bbox)
+        self._picture = functools.cache(self._render)
         width = f"{self._canvas.get_width_height()[0]}px"
-        self.image = ipywidgets.Image(value=self._render(), layout={"width": width, "max_width": "100%"})
+        self.image = ipywidgets.Image(
+            value=self._picture(*self._values()), layout={"width": width, "max_width": "100%"}
+        )
+        if len(self.sliders) == 1:  # Few enough pictures to draw them all now.
+            for value in sliders[0].values:
+                self._picture(value)
         self.widget = ipywidgets.VBox([*self.sliders, self.image])
         for control in self.sliders:
             control.observe(self._redraw, "value")
@@ -61,11 +68,11 @@ class Explorer:
         return [slider.value for slider in self.sliders]
 
     def _redraw(self, _change: object) -> None:
-        self.image.value = self._render()
+        self.image.value = self._picture(*self._values())
 
-    def _render(self) -> bytes:
+    def _render(self, *values: float) -> bytes:
         self._canvas.restore_region(self._background)
-        for artist in self.update(*self._values()):
+        for artist in self.update(*values):
             self.figure.draw_artist(artist)
         buffer = BytesIO()
         picture = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")

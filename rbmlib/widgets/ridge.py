@@ -17,7 +17,7 @@ from rbmlib.plots.style import NEUTRAL, PALETTE, TEST, TRAIN, new_figure
 from rbmlib.widgets.explorer import Explorer, Slider
 
 
-def line_explorer(slope: float = 1.5, bias: float = 2.0, seed: int = 0) -> Explorer:
+def line_explorer(slope: float = 1.5, bias: float = 2.0, seed: int = 1) -> Explorer:
     """A ridge line through noisy points, with sliders for λ, n and σ."""
     X, noisy = make_linear(300, [slope], bias, sigma=1.0, seed=seed)
     clean = slope * X[:, 0] + bias

@@ -53,7 +53,10 @@ def against_scikit_learn(scale, repeats):
     )
     y = np.tile(digits.train_labels[:2000], scale).astype(float)
     noise = np.random.default_rng(0).normal(size=(len(y), 784))
-    for name, A in {"MNIST": np.tile(X[:2000], (scale, 1)).astype(float), "normal": noise}.items():
+    inputs = {"MNIST": np.tile(X[:2000], (scale, 1)).astype(float)} | (
+        {"normal": noise} if scale == 1 else {}
+    )
+    for name, A in inputs.items():
         size = f"{len(A):,} × 784, {name}"
         path, loop = (
             lambda A=A: rbmlib.ridge.path(A, y, LAMS),

@@ -29,6 +29,12 @@ def test_a_missing_function_and_a_misspelt_exercise(notebook):
         exec("check('fit')", notebook)
 
 
+def test_a_misused_helper_is_named_in_the_students_terms(notebook):
+    answer = "def train_test_errors(A, a, B, b, lam): return predict(A, fit_ridge(A, a, lam))"
+    with pytest.raises(CheckFailed, match="`predict` cannot use the arguments"):
+        exec(answer + "\ncheck('train_test_errors')", notebook)
+
+
 def test_hints_come_one_at_a_time(capsys):
     counts = []
     for _ in range(4):

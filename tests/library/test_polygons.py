@@ -70,6 +70,7 @@ FORMS = {
     + lines([["Label", *NAMES]], ",", "{}")
     + lines(FLAT, ","),
     "label last": lines([[*NAMES, "label"]], ",", "{}") + lines(np.c_[X, Y], ","),
+    "columns reversed": lines([["label", *NAMES][::-1]], ",", "{}") + lines(FLAT[:, ::-1], ","),
     "numbered columns": lines([range(101), *FLAT], ","),
     "decimal commas": lines(FLAT, ";", "{:.1f}").replace(".", ",") + ";;;\n",
     "quoted, CRLF": lines(FLAT, "\t", '"{:.0f}"').replace("\n", "\r\n"),
@@ -106,9 +107,10 @@ def test_two_files(tmp_path, header, labels):
         ("5 101\n" + lines(FLAT), "promises 505"),
         (lines(255 * FLAT), "line 1: found '255'"),
         ("x" + lines(FLAT)[1:], "line 1: found 'x'"),
+        (lines(FLAT) + "#N/A" + lines(FLAT)[1:], "line 5: found '#n/a'"),
         (lines(FLAT).encode("utf-16"), "UTF-16"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_unreadable_files_name_the_cause(tmp_path, text, cause):
     with pytest.raises(ValueError, match=cause):

@@ -103,9 +103,9 @@ def test_each_layer_chooses_its_learning_rate():
 @pytest.mark.parametrize(
     ("wanted", "budget", "kept", "reason"),
     [
-        ((50, 20, 20), 9, (50, 20), "shorten"),
+        ((50, 3, 3), 9, (50, 3), "narrower"),
         ((50, 3, 3), 0.01, (50,), "past"),
-        ((50, 20, 8), 9, (50, 20, 8), ""),
+        ((50, 50, 50), 9, (50, 20, 8), ""),
     ],
 )
 def test_depth_rule(wanted, budget, kept, reason):

@@ -3,6 +3,7 @@
 import builtins
 import contextlib
 import copy
+import itertools
 import sys
 import traceback
 import warnings
@@ -27,6 +28,8 @@ def observe(function: Callable[..., Any], case: Case) -> Outcome:
     try:
         with _quiet(), _watch_for_borrowing(outcome):
             result = function(*arguments.values())
+            if isinstance(result, Iterator):  # Such as zip(...), which does its work only when read.
+                result = tuple(itertools.islice(result, 100_000))
         outcome.value = plain(result)
     except (Exception, SystemExit) as error:
         outcome.error, outcome.detail = type(error).__name__, _describe(error)
@@ -43,7 +46,7 @@ def observe(function: Callable[..., Any], case: Case) -> Outcome:
 def assistance(exercise: Exercise, namespace: Namespace) -> Namespace:
     """Names that shield an answer from the rest of the notebook, such as a buggy helper or `sum = 0`."""
     shadowed = {name: value for name, value in vars(builtins).items() if name in namespace and name[0] != "_"}
-    return shadowed | {"np": np} | {name: Service(find(name).solution) for name in exercise.uses}
+    return shadowed | {"np": np} | {name: Service(name, find(name).solution) for name in exercise.uses}
 
 
 @contextlib.contextmanager
@@ -107,4 +110,9 @@ def _describe(error: BaseException) -> str:
     frames = list(traceback.walk_tb(error.__traceback__))[1:]
     own = [pair for pair in frames if pair[0].f_globals is frames[0][0].f_globals]
     where = [f"\nin {at.name}, at: {at.line}" for at in traceback.StackSummary.extract(iter(own)) if at.line]
-    return str(error)[:300] + "".join(where[-1:])[:200]
+    message = str(error)[:300]
+    for frame, _ in frames:
+        if frame.f_code is Service.__call__.__code__:  # Its own message would be about code they never wrote.
+            name = frame.f_locals["self"].name
+            message = f"`{name}` cannot use the arguments that it gets here. Check their order and shapes."
+    return message + "".join(where[-1:])[:200]

@@ -26,8 +26,8 @@ class Outcome:
 class Service:
     """A callable that a check passes to the student's function, and which may note how it is used."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    def __init__(self, name: str, function: Callable[..., Any]) -> None:
+        self.name, self.function = name, function
         self.log: list[str] = []
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:

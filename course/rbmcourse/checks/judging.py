@@ -68,7 +68,9 @@ def _ruled_out(exercise: Exercise, outcome: Outcome) -> Verdict | None:
         return Verdict(False, NOT_ATTEMPTED, advice)
     if outcome.changed and not exercise.in_place:
         advice = f"`{outcome.changed}` is different after the call, which would spoil later experiments. "
-        return Verdict(False, "modifies its input", advice + "Look for `-=`, `+=` or `[...] =` on it.")
+        return Verdict(
+            False, "modifies its input", advice + "Look for `-=`, `[...] =`, `.reverse()` or a shuffle of it."
+        )
     return None
 
 
@@ -110,7 +112,10 @@ def _general_diagnosis(
     if outcome.error:
         return f"raises {outcome.error}", "Call your function on this input to see the whole traceback."
     if outcome.value is None:
-        return "returns nothing", "End the function with `return`. Printing a result does not return it."
+        return (
+            "returns nothing",
+            "On this input, no `return` is reached. Printing a result does not return it.",
+        )
     if diagnosis := _shape_diagnosis(outcome.value, _result(exercise.solution, case)):
         return diagnosis
     if len(trials) > 2 and all(same(other.value, outcome.value) for _, other in trials):
@@ -123,7 +128,10 @@ def _shape_diagnosis(actual: Any, expected: Any) -> tuple[str, str] | None:
         items = parts(actual, len(expected))
         if items is None:
             return "wrong number of results", f"Return {len(expected)} results, separated by commas."
-        return next(filter(None, map(_shape_diagnosis, items, expected)), None)
+        for number, diagnosis in enumerate(map(_shape_diagnosis, items, expected), start=1):
+            if diagnosis:
+                return diagnosis[0], f"Look at result {number} of {len(expected)}. {diagnosis[1]}"
+        return None
     actual = as_array(actual)
     if actual is None:
         return "wrong type", "The result should be a number or a numpy array of numbers."

@@ -59,13 +59,15 @@ def same(actual: Any, expected: Any) -> bool:
 def show(value: Any) -> str:
     """A value as it could be typed, shortened if it is long."""
     if isinstance(value, np.ndarray) and value.ndim:
+        whole = np.isfinite(value).all() and (value % 1 == 0).all() and (abs(value) < 1e9).all()
+        value = value.astype(int) if whole else value
         return np.array2string(value, precision=4, separator=", ", threshold=40, suppress_small=True)
     if isinstance(value, np.ndarray | float):
         return f"{float(value):.6g}"
     if isinstance(value, list | tuple):
         items = [show(item) for item in value[:12]] + ["..."] * (len(value) > 12)
         text = ",\n".join(items).replace("\n", "\n ") if len("".join(items)) > 60 else ", ".join(items)
-        return f"({text})"
+        return f"[{text}]" if isinstance(value, list) else f"({text})"
     return "a random generator" if isinstance(value, np.random.Generator) else str(value)
 
 

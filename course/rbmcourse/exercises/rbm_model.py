@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rbmcourse.checks.exercise import Case, Exercise, Mistake, small
+from rbmcourse.checks.values import parts
 from rbmlib import RBM, training
 from rbmlib.inputs import Array
 from rbmlib.rbm import sigmoid
@@ -95,11 +96,17 @@ def _update_cases(rng: np.random.Generator) -> list[Case]:
     return [case | {"rate": rng.integers(4, 9) / 10} for case in _cases("V")(rng)]
 
 
+def _uniform_step(case: Case, outcome: Any) -> bool:
+    pairs = zip(parts(outcome.value, 3) or [], (case[name] for name in "Wbc"), strict=False)
+    steps = [new - old for new, old in pairs if getattr(new, "shape", None) == old.shape]
+    return any(np.ptp(step) < 1e-12 < abs(step).max() for step in steps)
+
+
 def _training_cases(rng: np.random.Generator) -> list[Case]:
     return [
         parameters(rng, q, r)
         | {"X": rng.integers(11, size=(n, q)) / 10, "rate": 0.5, "batch_size": size, "epochs": epochs}
-        for n, q, r, size, epochs in [(3, 2, 2, 2, 2), (6, 3, 2, 3, 1), (2, 2, 3, 5, 2), (23, 5, 4, 4, 3)]
+        for n, q, r, size, epochs in [(3, 2, 2, 2, 2), (6, 3, 2, 3, 1), (2, 2, 3, 5, 2), (22, 5, 4, 5, 3)]
     ]
 
 
@@ -147,6 +154,11 @@ EXERCISES = [
                 "Your n × n table pairs each row of H with each row of V. Only matching rows go together.",
                 recognise=lambda case, outcome: getattr(outcome.value, "shape", ()) == (len(case["V"]),) * 2,
             ),
+            Mistake(
+                "sum without an axis",
+                "Your weight term adds up the whole batch. Each row needs its own sum.",
+                lambda W, b, c, V, H: _energy(0 * W, b, c, V, H) + _energy(W, 0 * b, 0 * c, V, H).sum(),
+            ),
             Mistake("summed over the batch", "Return one energy per row.", lambda *a: _energy(*a).sum()),
         ],
         hints=[
@@ -163,13 +175,18 @@ EXERCISES = [
             *mix_ups(_free_energy),
             Mistake("wrong sign", "Likely images have a low free energy.", lambda *a: -_free_energy(*a)),
             Mistake(
+                "sum without an axis",
+                "You add up the whole batch. Sum over the hidden units only.",
+                lambda W, b, c, V: _free_energy(W, 0 * b, c, V).sum() - V @ b,
+            ),
+            Mistake(
                 "no visible bias term",
                 "The term in b does not depend on h, but it is still part of F.",
                 lambda W, b, c, V: _free_energy(W, 0 * b, c, V),
             ),
             Mistake(
                 "overflow",
-                "e^1000 is infinite, although log(1 + e^1000) is about 1000. Do not compute it in two steps.",
+                "One of your exponentials is infinite when an aᵢ is 1000 or −1000, although F is not.",
                 recognise=_not_finite,
                 only=True,
             ),
@@ -204,6 +221,11 @@ EXERCISES = [
                 "Your step is that of rate = 1.",
                 lambda W, b, c, V, _: _update(W, b, c, V, 1),
             ),
+            Mistake(
+                "mean without an axis",
+                "Every entry of a parameter moves by the same amount. Average over the batch only.",
+                recognise=_uniform_step,
+            ),
             Mistake("biases not updated", "b and c learn too.", lambda *a: (_update(*a)[0], a[1], a[2])),
             Mistake(
                 "h′ not recomputed",
@@ -237,6 +259,11 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "updates thrown away", "Keep what `cd_update` returns, and pass it on.", lambda *a: a[:3]
+            ),
+            Mistake(
+                "empty batch",
+                "One of your batches has no rows. Print the start and the end of each slice.",
+                recognise=lambda _, outcome: outcome.error == "ZeroDivisionError",
             ),
             Mistake(
                 "one epoch only",

@@ -133,7 +133,7 @@ EXERCISES = [
             ),
             _draw_mistake(
                 "noise ignores σ",
-                "There is noise in your targets even when σ = 0.",
+                "There is noise even when σ = 0. Note that the first argument of `rng.normal` is the mean.",
                 lambda X, noise, case: case["sigma"] == 0 and _unexplained(X, noise),
             ),
             _draw_mistake(
@@ -171,6 +171,11 @@ EXERCISES = [
         judge=lambda *trial: _SPLIT if _split_fault(*trial) else "",
         random=True,
         mistakes=[
+            Mistake(
+                "indexed with None",
+                "`rng.shuffle` works in place and returns None. Another method returns the shuffled array.",
+                recognise=lambda case, outcome: any(array.ndim == 3 for array in _arrays(outcome, 4)),
+            ),
             _split_mistake("results in another order", "The order is X_train, y_train, X_test, y_test."),
             _split_mistake("unequal halves", "Each half has n // 2 examples. If n is odd, leave one out."),
             _split_mistake("labels no longer match", "X and y have to be shuffled in the same order."),

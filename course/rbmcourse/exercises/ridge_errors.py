@@ -140,9 +140,17 @@ EXERCISES = [
         "train_test_errors",
         solution=_squared,
         cases=lambda rng: [_halves(rng, n, d) | {"lam": n / 2} for n, d in [(3, 1), (6, 2), (20, 5)]],
-        uses=[*_FITTING, "squared_error"],
+        uses=[*_FITTING, "criterion", "squared_error"],
         mistakes=[
             *_protocol_mistakes(_squared, lambda errors: errors),
+            Mistake(
+                "penalty counted as error",
+                "The penalty steers the fit. It is no part of how wrong the predictions are.",
+                lambda A, a, B, b, lam: tuple(
+                    _squared(A, a, B, b, lam)
+                    + lam * np.sum(ridge.fit(A, a, lam).weights ** 2) / [len(a), len(b)]
+                ),
+            ),
             Mistake(
                 "sum instead of mean",
                 "Both results are means, so that sets of different sizes can be compared.",
@@ -206,6 +214,11 @@ EXERCISES = [
                 "percentage",
                 "Return a share between 0 and 1.",
                 lambda p, y: 100 * metrics.classification_error(p, y),
+            ),
+            Mistake(
+                "errors cancel",
+                "Your errors of +1 and −1 cancel. Count every example whose class differs.",
+                lambda p, y: np.mean((p >= 0.5) - y),
             ),
             Mistake(
                 "no threshold",

@@ -98,6 +98,16 @@ EXERCISES = [
             Mistake(*_NO_PENALTY, lambda t, X, y, lam: _criterion(t, X, y, 0)),
             Mistake(*_NO_BIAS, lambda t, X, y, lam: _criterion(t, X, y + t[0], lam)),
             Mistake(
+                "squared after summing",
+                "Residuals of opposite signs cancel in your result. Square each one first.",
+                lambda t, X, y, lam: np.sum(_predict(t, X) - y) ** 2 + lam * np.sum(t[1:] ** 2),
+            ),
+            Mistake(
+                "penalty inside the sum",
+                "You add the penalty once per example. It counts once in all.",
+                lambda t, X, y, lam: _criterion(t, X, y, lam * len(y)),
+            ),
+            Mistake(
                 "norm not squared",
                 "The penalty is on the square of the length of w.",
                 lambda t, X, y, lam: _criterion(t, X, y, lam / np.linalg.norm(t[1:])),
@@ -194,6 +204,11 @@ EXERCISES = [
                 "λ squared", "You get the fit for λ² instead of λ.", lambda X, y, lam: _fit(X, y, lam**2)
             ),
             Mistake("λ doubled", "A factor of 2 is on λ alone.", lambda X, y, lam: _fit(X, y, 2 * lam)),
+            Mistake(
+                "entrywise product",
+                "Your θ is a square table. `*` multiplies entry by entry, and a matrix product is `@`.",
+                recognise=lambda case, o: getattr(o.value, "shape", ()) == (case["X"].shape[1] + 1,) * 2,
+            ),
             Mistake("bias last", "θ is (b, w), with b first.", lambda *args: np.roll(_fit(*args), -1)),
         ],
         hints=[

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -97,7 +98,7 @@ class QuickTrainer(Service):
     """
 
     def __init__(self, pixels: Array, useful: int) -> None:
-        super().__init__(self._fit)
+        super().__init__("fit_layer", self._fit)
         self.pixels, self.useful = pixels, useful
 
     def _fit(self, data: Array, size: int) -> Parameters:
@@ -108,26 +109,36 @@ class QuickTrainer(Service):
         return W, 2 * (data.mean(axis=0) - 0.5) - W.sum(axis=0) / 2, -W @ data.mean(axis=0)
 
 
-def _scores(lower: Layers, data: Array, V: Array, sizes: list[int], fit_layer: Any) -> list[float]:
-    return [_error([*lower, fit_layer(data, size)], V) for size in sizes]
+def _top_layer_error(layers: Layers, V: Array) -> float:
+    return _error(layers[-1:], _up(layers[:-1], V))
 
 
-def _search(*arguments: Any, choose: Any = rbmlib.find_plateau, keep: Any = None) -> tuple[list[int], Array]:
-    """`choose` and `keep` are there to imitate mistakes."""
+def _scores(
+    lower: Layers, data: Array, V: Array, sizes: list[int], fit_layer: Any, error: Any
+) -> list[float]:
+    return [error([*lower, fit_layer(data, size)], V) for size in sizes]
+
+
+def _search(
+    *arguments: Any, choose: Any = rbmlib.find_plateau, keep: Any = None, error: Any = _error
+) -> tuple[list[int], Array]:
+    """The keywords are there to imitate mistakes."""
     train, validation, sizes, n_layers, tolerance, fit_layer = arguments
     lower: list[Parameters] = []
     picks: list[int] = []
     rows = []
     while len(picks) < n_layers:
-        rows.append(np.array(_scores(lower, _up(lower, train), validation, sizes, fit_layer)))
+        rows.append(np.array(_scores(lower, _up(lower, train), validation, sizes, fit_layer, error)))
         picks.append(choose(sizes, rows[-1], tolerance))
-        lower += [fit_layer(_up(lower, train), keep or picks[-1])]
+        lower += [fit_layer(_up(lower, train), keep(sizes, rows[-1]) if keep else picks[-1])]
     return picks, np.array(rows)
 
 
-def _joint(train: Array, validation: Array, sizes: list[int], fit_layer: Any) -> Array:
+def _joint(train: Array, validation: Array, sizes: list[int], fit_layer: Any, error: Any = _error) -> Array:
     bottoms = [[fit_layer(train, size)] for size in sizes]
-    return np.array([_scores(lower, _up(lower, train), validation, sizes, fit_layer) for lower in bottoms])
+    return np.array(
+        [_scores(lower, _up(lower, train), validation, sizes, fit_layer, error) for lower in bottoms]
+    )
 
 
 def _search_case(rng: np.random.Generator, n: int, sizes: list[int], useful: int, **settings: Any) -> Case:
@@ -139,7 +150,7 @@ def _search_case(rng: np.random.Generator, n: int, sizes: list[int], useful: int
 def _greedy_cases(rng: np.random.Generator) -> list[Case]:
     """Each plateau starts before the lowest error, and no error is near enough the limit for rounding."""
     cases: list[Case] = []
-    for n, sizes, useful, depth in [(4, [1, 2, 3], 2, 2), (12, [2, 4, 5, 7], 4, 3), (9, [1, 3, 5], 3, 1)]:
+    for n, sizes, useful, depth in [(4, [1, 3, 4], 3, 2), (12, [2, 4, 5, 7], 4, 3), (9, [1, 3, 5], 3, 1)]:
         while True:
             case = _search_case(rng, n, sizes, useful, n_layers=depth, tolerance=0.2)
             picks, rows = _search(*copy.deepcopy(case).values())
@@ -164,6 +175,11 @@ _ON_PIXELS = Mistake(
 _ARGMIN = "argmin instead of the plateau", "You take the lowest error. Take the first that is good enough."
 _ON_TRAIN = "scored on the training set", "Train on `train`, but measure on `validation`."
 _ON_VALIDATION = "trained on the validation set", "`validation` is only for measuring."
+_OTHER_CANDIDATE = (
+    "another candidate kept",
+    "You report the right size, but build on a layer of another size.",
+)
+_TOP_ONLY = "top layer scored alone", "Measure through the whole stack, down to the pixels."
 _ORDER = "wrong order coming down", "Coming down, the top layer is the first that you meet."
 
 EXERCISES = [
@@ -173,6 +189,11 @@ EXERCISES = [
         cases=lambda rng: [*_stack_cases(rng), {"layers": [], "V": abs(small(rng, 2, 3)) / 2}],
         mistakes=[
             *_mix_ups(_up),
+            Mistake(
+                "no sigmoid",
+                "Each layer gives probabilities.",
+                lambda ls, V: reduce(lambda v, l: rbmlib.RBM(*l).hidden_input(v), ls, V),
+            ),
             Mistake("first layer only", "Is your `return` inside the loop?", lambda ls, V: _up(ls[:1], V)),
             Mistake(
                 "every layer sees the pixels",
@@ -238,6 +259,11 @@ EXERCISES = [
                 lambda l, V: rbmlib.RBM(l[0], 0 * l[1], 0 * l[2]).energy(V, _up([l], V)).mean(),
             ),
             Mistake(
+                "every v with every h",
+                "You average an n × n table. Only matching rows of H and V go together.",
+                lambda l, V: rbmlib.RBM(*l).energy(V.mean(axis=0), _up([l], V).mean(axis=0)),
+            ),
+            Mistake(
                 "thresholded",
                 "h holds the probabilities themselves.",
                 lambda l, V: rbmlib.RBM(*l).energy(V, _up([l], V) > 0.5).mean(),
@@ -278,6 +304,12 @@ EXERCISES = [
                 _first_below(lambda e, t: e[-1] + t * (e[0] - e[-1])),
             ),
             Mistake(
+                "no drop",
+                "Here the first error is the lowest, so the drop is 0. Do you divide by it?",
+                recognise=lambda case, outcome: case["errors"].argmin() == 0,
+                only=True,
+            ),
+            Mistake(
                 "< instead of <=",
                 "An error exactly at the limit is good enough, or a tolerance of 0 would accept nothing.",
                 recognise=lambda case, outcome: case["tolerance"] == 0,
@@ -295,11 +327,11 @@ EXERCISES = [
             Mistake(*_ARGMIN, lambda *a: _search(*a, choose=lambda sizes, errors, _: sizes[errors.argmin()])),
             Mistake(*_ON_TRAIN, lambda train, _, *rest: _search(train, train, *rest)),
             Mistake(*_ON_VALIDATION, lambda _, validation, *rest: _search(validation, validation, *rest)),
+            Mistake(*_OTHER_CANDIDATE, lambda *a: _search(*a, keep=lambda sizes, _: sizes[-1])),
             Mistake(
-                "last candidate kept",
-                "You report the chosen size, but build on the last layer that you trained.",
-                lambda *a: _search(*a, keep=a[2][-1]),
+                *_OTHER_CANDIDATE, lambda *a: _search(*a, keep=lambda sizes, errors: sizes[errors.argmin()])
             ),
+            Mistake(*_TOP_ONLY, lambda *a: _search(*a, error=_top_layer_error)),
             _ON_PIXELS,
         ],
         hints=[
@@ -314,6 +346,9 @@ EXERCISES = [
         cases=lambda rng: [_search_case(rng, 4, [2, 3], 3), _search_case(rng, 9, [1, 3, 6], 5)],
         uses=_MAPS,
         mistakes=[
+            Mistake(
+                *_TOP_ONLY, lambda A, V, sizes, fit_layer: _joint(A, V, sizes, fit_layer, _top_layer_error)
+            ),
             Mistake("rows and columns swapped", "The row is for the first layer.", lambda *a: _joint(*a).T),
             Mistake(*_ON_TRAIN, lambda train, _, *rest: _joint(train, train, *rest)),
             Mistake(*_ON_VALIDATION, lambda _, validation, *rest: _joint(validation, validation, *rest)),

@@ -34,6 +34,11 @@ from rbmcourse.grading import sandbox
 
 _TICK = 0.05  # Seconds between looks at the clock and the memory.
 _GRACE = 2.0  # Seconds that an interrupted kernel has to stop before it is killed.
+# Nobody will debug or complete code in this kernel, and loading those tools slows every start.
+_LAUNCH = (
+    "import sys; sys.path.pop(0); sys.modules.update(debugpy=None, jedi=None); "
+    "from ipykernel.kernelapp import launch_new_instance; launch_new_instance()"
+)
 _INERT = ("text/plain", "image/png", "image/jpeg")  # formgrader would run HTML, SVG and JavaScript.
 
 
@@ -87,7 +92,7 @@ class Kernel:
             kit.copy_missing(path, scratch / "work" / path.name)
         for fonts in _warm_caches():
             shutil.copy(fonts, scratch)
-        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        command = [sandbox.PYTHON, "-c", _LAUNCH, "-f", "{connection_file}"]
         command += ["--HistoryManager.enabled=False"]
         specs = _OneSpec()
         specs.command = command if hidden is None else sandbox.wrap(command, scratch, hidden)
@@ -143,6 +148,9 @@ class Kernel:
                 run.stopped = slow if now > deadline else f"printed more than {self.limits.output_mb:g} MB"
                 deadline = now + _GRACE
                 self._manager.interrupt_kernel()
+        if code and (fatal := self._fatal_trouble()):  # Now, or the next cell would be blamed for it.
+            self.close()
+            return Run(run.outputs, True, fatal)
         return self._finish(run, request)
 
     def _next_message(self, request: str) -> tuple[str, dict[str, Any]]:
@@ -215,8 +223,6 @@ def _warm_caches() -> list[Path]:
     launcher = find_spec("ipykernel.kernelapp")
     compiled = launcher and Path(cache_from_source(str(launcher.origin))).exists()
     if not (compiled and any(fonts.glob("fontlist*.json"))):
-        imports = (
-            "import ipykernel.kernelapp, ipykernel.debugger, numpy.testing, rbmlib.plots, matplotlib.pyplot"
-        )
+        imports = "import ipykernel.kernelapp, numpy.testing, rbmlib.plots, matplotlib.pyplot"
         subprocess.run([sys.executable, "-P", "-c", imports], capture_output=True)
     return list(fonts.glob("fontlist*.json"))

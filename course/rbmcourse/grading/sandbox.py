@@ -1,6 +1,7 @@
 """Isolating a kernel with bubblewrap. It sees Python, the system's programs and its scratch folder."""
 
 import logging
+import os
 import shutil
 import site
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 import rbmlib
 from rbmcourse import kit
 
+PYTHON = os.path.normpath(sys.executable)  # A `..` would lead through folders that the kernel cannot see.
 _SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts"]
 
 
@@ -43,7 +45,7 @@ def wrap(command: Sequence[str], scratch: Path, hidden: Sequence[Path] = ()) -> 
 
 def _python_folders() -> list[Path]:
     """The interpreter, through any chain of links, and its packages."""
-    interpreter = Path(sys.executable)
+    interpreter = Path(PYTHON)
     prefixes = {Path(sys.prefix), Path(sys.base_prefix), interpreter.resolve().parents[1]}
     while interpreter.is_symlink():
         interpreter = interpreter.parent / interpreter.readlink()
@@ -51,7 +53,7 @@ def _python_folders() -> list[Path]:
     folders = {prefix / name for prefix in prefixes for name in ("bin", "lib", "lib64", "pyvenv.cfg")}
     folders |= {Path(entry) for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))}
     folders |= {Path(site.getusersitepackages()), kit.PACKAGE, Path(rbmlib.__file__).parent}
-    return sorted(folders)
+    return sorted({Path(os.path.normpath(folder)) for folder in folders})
 
 
 @cache
@@ -60,7 +62,7 @@ def available() -> bool:
     reason = "that needs Linux with the bubblewrap package"
     if sys.platform == "linux" and shutil.which("bwrap"):
         with tempfile.TemporaryDirectory() as scratch:
-            command = wrap([sys.executable, "-c", "pass"], Path(scratch))
+            command = wrap([PYTHON, "-c", "pass"], Path(scratch))
             trial = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if trial.returncode == 0:
             return True

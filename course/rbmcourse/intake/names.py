@@ -1,4 +1,4 @@
-"""Whose file is this? docs/instructors.md lists the layouts."""
+"""Whose file is this? docs/grading.md lists the layouts."""
 
 import re
 from collections import Counter, defaultdict

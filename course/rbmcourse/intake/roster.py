@@ -58,7 +58,11 @@ def read_roster(path: Path) -> list[Entry]:
         ids = [cells[column] for column in _IDS if column in cells]
         names = [cells[column] for column in _NAMES if column in cells]
         name = names[0] if names else " ".join(cells[column] for column in _HALVES if column in cells)
-        if (ids or name) and _squash(name) != "pointspossible" and list(map(_squash, row)) != header:
+        if (
+            _squash("".join([*ids, name]))
+            and _squash(name) != "pointspossible"
+            and list(map(_squash, row)) != header
+        ):
             keys = {key.casefold() for value in [*ids, *names] for key in (value, value.partition("@")[0])}
             canvas_id = cells.get("id", "") if "sisloginid" in header else ""
             entries[row] = Entry((ids or [name])[0], name, frozenset(keys), canvas_id)
