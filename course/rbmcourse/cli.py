@@ -70,7 +70,8 @@ def grade(
     ] = None,
     roster: Annotated[Path | None, Option(help="A CSV of the class, to see who is missing.")] = None,
     jobs: Annotated[
-        int | None, Option(min=1, help="Notebooks to run at once. The default is one per core.")
+        int | None,
+        Option(min=1, help="Notebooks to run at once. The default is the number of cores, plus one."),
     ] = None,
     timeout: Timeout = None,
     memory_mb: Annotated[int | None, Option(min=200, help="Memory allowed for each notebook.")] = None,

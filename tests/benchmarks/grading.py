@@ -11,7 +11,7 @@ import psutil
 
 from benchmarks.measuring import resident_memory, row
 from rbmcourse import kit
-from small_course import write_folder
+from small_course import answered, make_small_course, write_folder
 from support import run, solved
 
 STOCK = """
@@ -19,11 +19,11 @@ del c.Autograde["sanitize_preprocessors"], c.Autograde["autograde_preprocessors"
 """
 
 
-def measure(name, count, tool):
+def measure(name, count, tool, small):
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
-        kit.make_course(root)
-        notebook = solved(name, figures=True)
+        (make_small_course if small else kit.make_course)(root)
+        notebook = answered() if small else solved(name, figures=True)
         write_folder(root / "course/submitted", {f"s{i}/{name}/{name}.ipynb": notebook for i in range(count)})
         if tool == "stock":
             with (root / kit.CONFIG).open("a", encoding="utf-8") as config:
@@ -44,6 +44,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("counts", type=int, nargs="+")
     parser.add_argument("--assignment", default="hw1_ridge")
+    parser.add_argument("--small", action="store_true", help="the four-question hw1_ridge of the tests")
     parser.add_argument(
         "--tools",
         nargs="+",
@@ -54,4 +55,4 @@ if __name__ == "__main__":
     row("Assignment", "Tool", "Submissions", "Seconds", "Each", "Peak MB of the grader")
     for count in options.counts:
         for tool in options.tools:
-            measure(options.assignment, count, tool)
+            measure(options.assignment, count, tool, options.small)

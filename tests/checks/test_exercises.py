@@ -35,9 +35,9 @@ def verdict(name, body, seed):
     exercise, namespace = find(name), {}
     exec(cell(RELEASES[HOME[name]], "setup").source + "\n" + source(name, body), namespace)
 
-    def call(case, assisted):
+    def call(cases, assisted):
         with replaced(namespace, assistance(exercise, namespace) if assisted else {}):
-            return observe(namespace[name], case)
+            return [observe(namespace[name], case) for case in cases]
 
     return examine(exercise, call, seed)
 

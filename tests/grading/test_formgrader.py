@@ -1,3 +1,5 @@
+from urllib.parse import quote
+
 from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect
 
@@ -21,6 +23,13 @@ def test_marking_a_written_answer(small_course, tmp_path, page):
         page.get_by_role("menuitem", name="Nbgrader").click()
         page.locator(".lm-Menu-itemLabel", has_text="Formgrader").first.click()
         expect(page.frame_locator("iframe").get_by_text(NAME).first).to_be_visible()
+
+        for action in (
+            f"submission/{NAME}/élève [1]/autograde",
+            f"assignment/{NAME}/élève [1]/generate_feedback",
+        ):
+            reply = page.request.post(address.format(f"formgrader/api/{quote(action)}")).json()
+            assert reply["success"], reply
 
         page.goto(address.format(f"formgrader/gradebook/{NAME}/{NAME}"))
         page.get_by_text("Submission #1").click()

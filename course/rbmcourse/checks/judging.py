@@ -17,8 +17,9 @@ import numpy as np
 from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, Verdict
 from rbmcourse.checks.values import as_array, parts, plain, same, show
 
-# Runs the answer on a case; the flag says whether with `calling.assistance`.
-Call = Callable[[Case, bool], Outcome]
+# Runs the answer on some cases; the flag says whether with `calling.assistance`.
+Call = Callable[[Sequence[Case], bool], list[Outcome]]
+_CallOneWay = Callable[[Sequence[Case]], list[Outcome]]
 Trial = tuple[Case, Outcome]
 
 VISIBLE_SEED = "visible"
@@ -30,24 +31,25 @@ def examine(exercise: Exercise, call: Call, seed: str = VISIBLE_SEED) -> Verdict
     """Pass an answer that is right with working versions of earlier exercises, or with the student's own."""
     digest = hashlib.sha256(f"{seed}/{exercise.name}".encode()).digest()
     cases = exercise.cases(np.random.default_rng(list(digest)))
-    verdict = _examine(exercise, cases, lambda case: call(case, True))
+    verdict = _examine(exercise, cases, lambda some: call(some, True))
     if verdict.passed or verdict.mistake == NOT_ATTEMPTED:
         return verdict
-    alone = _examine(exercise, cases, lambda case: call(case, False))
+    alone = _examine(exercise, cases, lambda some: call(some, False))
     return alone if alone.passed else verdict
 
 
-def _examine(exercise: Exercise, cases: Sequence[Case], call: Callable[[Case], Outcome]) -> Verdict:
+def _examine(exercise: Exercise, cases: Sequence[Case], call: _CallOneWay) -> Verdict:
     trials: list[Trial] = []
     failures: list[tuple[Case, Outcome, str]] = []
-    for case in cases:
-        outcome = call(case)
+    # A judge's later cases are large, and a wrong shape can make them enormous, so those go one at a time.
+    outcomes = (call([case])[0] for case in cases) if exercise.judge else call(cases)
+    for case, outcome in zip(cases, outcomes, strict=True):
         if verdict := _ruled_out(exercise, outcome):
             return verdict
         trials.append((case, outcome))
         if problem := _problem(exercise, case, outcome):
             failures.append((case, outcome, problem))
-            if exercise.judge:  # Its later cases are large, and a wrong shape can make them enormous.
+            if exercise.judge:
                 break
     if not failures:
         return _check_randomness(trials, call) if exercise.random else Verdict(True)
@@ -144,10 +146,10 @@ def _shape_diagnosis(actual: Any, expected: Any) -> tuple[str, str] | None:
     return None
 
 
-def _check_randomness(trials: list[Trial], call: Callable[[Case], Outcome]) -> Verdict:
+def _check_randomness(trials: list[Trial], call: _CallOneWay) -> Verdict:
     """On the largest case, where two seeds cannot give the same result by chance."""
     case, first = max(trials, key=lambda trial: len(pickle.dumps(trial[1].value)))
-    again, other = call(case), call(case | {"rng": copy.deepcopy(case["rng"]).spawn(1)[0]})
+    again, other = call([case, case | {"rng": copy.deepcopy(case["rng"]).spawn(1)[0]}])
     if same(again.value, first.value) and not same(other.value, first.value):
         return Verdict(True)
     advice = "Draw every random number from the `rng` argument, so that a seed decides the experiment."

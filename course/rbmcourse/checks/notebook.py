@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -30,9 +31,9 @@ def check(name: str) -> None:
     function = namespace.get(name)
     passed.pop(name, None)
 
-    def call(case: Case, assisted: bool) -> Outcome:
+    def call(cases: Sequence[Case], assisted: bool) -> list[Outcome]:
         with replaced(namespace, assistance(exercise, namespace) if assisted else {}):
-            return observe(namespace[name], case)
+            return [observe(namespace[name], case) for case in cases]
 
     verdict = examine(exercise, call) if callable(function) else undefined(name)
     if verdict.passed:

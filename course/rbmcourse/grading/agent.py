@@ -5,7 +5,6 @@ It never learns the private seed or an expected result, and it decides nothing.
 
 import base64
 import contextlib
-import dataclasses
 import os
 import pickle
 import sys
@@ -96,7 +95,7 @@ def definitions(name: str) -> list[int]:
     return list(_versions.get(name, {}))
 
 
-def call(name: str, index: int, case: Case, assisted: bool) -> dict[str, Any]:
+def call(name: str, index: int, cases: list[Case], assisted: bool) -> list[dict[str, Any]]:
     function, names_then = _versions[name][index]
     names = _shell.user_ns
     shield = names_then | _provided | assistance(find(name), names) if assisted else {}
@@ -105,8 +104,8 @@ def call(name: str, index: int, case: Case, assisted: bool) -> dict[str, Any]:
         contextlib.redirect_stdout(sink),
         replaced(names, shield),
     ):
-        outcome = observe(function, case)
-    return dataclasses.asdict(outcome) | {"value": to_json(outcome.value)}
+        outcomes = [observe(function, case) for case in cases]
+    return [vars(outcome) | {"value": to_json(outcome.value)} for outcome in outcomes]
 
 
 def accept(name: str, index: int) -> None:

@@ -59,7 +59,9 @@ def grade_class(
                 file.write(roster.read_bytes())
         assignment.withdraw_tables()
         with Gradebook(course.db_url, course.course_id) as book:
-            _Batch(assignment, ExecuteChecks(config=config)).grade(book, jobs or joblib.cpu_count(), force)
+            _Batch(assignment, ExecuteChecks(config=config)).grade(
+                book, jobs or joblib.cpu_count() + 1, force
+            )
             publish(assignment, book, strays)
 
 

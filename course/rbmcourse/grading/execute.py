@@ -3,7 +3,7 @@
 import contextlib
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 from nbformat import NotebookNode
@@ -69,7 +69,7 @@ def _settle_plain_test(cell: NotebookNode, run: Run) -> None:
 
 
 class _Check:
-    """One `check("name")` cell. Its source is never run: the answer is called from outside, case by case."""
+    """One `check("name")` cell. Its source is never run: the answer is called from outside."""
 
     def __init__(self, notebook: NotebookNode, index: int, session: Session, seed: str) -> None:
         self.notebook, self.session, self.seed = notebook, session, seed
@@ -89,13 +89,14 @@ class _Check:
         self.verdicts = {i: v for i, v in self.verdicts.items() if v.mistake != UNKNOWN_NAME}
         attempts = self._attempts()
         self._examine_new_definitions()
-        if any(verdict.passed for verdict in self.verdicts.values()):
-            if attempts:
-                note = f"{self.name} is wrong above its check (0 given), but a version further down passes"
-                add_note(self.notebook, note, review=True)
-                return
+        passes = any(verdict.passed for verdict in self.verdicts.values())
+        if not attempts:
+            self._write_result()
+        if passes and attempts:
+            note = f"{self.name} is wrong above its check (0 given), but a version further down passes"
+            add_note(self.notebook, note, review=True)
+        elif passes:
             add_note(self.notebook, f"{self.name} needed cells further down, so it was checked at the end")
-        self._write_result()
 
     def _attempts(self) -> dict[int, Verdict]:
         return {index: v for index, v in self.verdicts.items() if v.mistake != NOT_ATTEMPTED}
@@ -109,10 +110,10 @@ class _Check:
         """Feedback comes from the visible inputs. The private ones only confirm a pass."""
         deadline = time.monotonic() + self.session.kernel.limits.timeout
 
-        def call(case: Case, assisted: bool) -> Outcome:
+        def call(cases: Sequence[Case], assisted: bool) -> list[Outcome]:
             left = deadline - time.monotonic()
-            data = self.session.kernel.ask("call", self.name, index, case, assisted, timeout=left)
-            return Outcome(**data | {"value": from_json(data["value"])})
+            replies = self.session.kernel.ask("call", self.name, index, cases, assisted, timeout=left)
+            return [Outcome(**reply | {"value": from_json(reply["value"])}) for reply in replies]
 
         try:
             verdict = examine(find(self.name), call)
