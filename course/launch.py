@@ -40,7 +40,9 @@ def main(arguments: list[str]) -> int:
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"The installation failed: {error}\nFix the cause shown above, then run this again.")
     if arguments[:1] == ["test"]:
-        return subprocess.call([str(PYTHON), "-m", "pytest", "-n", "auto", *arguments[1:]], cwd=ROOT)
+        return subprocess.call(
+            [str(PYTHON), "-m", "pytest", "-nauto", "--dist=worksteal", *arguments[1:]], cwd=ROOT
+        )
     if not arguments or arguments[0] in ("--no-lab", "--solutions"):
         arguments = ["start", str(ROOT / "workspace"), *arguments]
     command = subprocess.Popen([str(PYTHON), "-m", "rbmcourse", *arguments])
