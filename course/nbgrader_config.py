@@ -18,6 +18,10 @@ c.CourseDirectory.course_id = "capacity"
 # c.ExecuteChecks.memory_mb = 4000
 # c.ExecuteChecks.output_mb = 10
 
+# Late work, once the assignment has a due date: "zero", or "per_day" with a percentage.
+# c.LateSubmissionPlugin.penalty_method = "per_day"
+# c.LateSubmissionPlugin.percent_per_day = 10
+
 # For release_assignment, fetch_assignment, submit and collect on a shared machine: a folder that
 # everyone can read and write. It is course/exchange otherwise.
 # c.Exchange.root = "/srv/nbgrader/exchange"

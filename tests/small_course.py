@@ -2,18 +2,24 @@
 
 import copy
 import csv
+import tempfile
 import zipfile
 from functools import cache
+from pathlib import Path
 
 import nbformat
 from nbformat.v4 import new_code_cell
+from nbgrader.api import Gradebook
 from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, ComputeChecksums, LockCells
 
 from rbmcourse import kit
 from rbmcourse.grading.cells import grade_id
-from support import cell, master
+from rbmcourse.grading.release import release
+from rbmcourse.grading.settings import load_course
+from support import cell, grade_class, master
 
 NAME = "hw1_ridge"
+N = f"{NAME}.ipynb"
 KEPT = ["title", "setup", "add_ones", "check_add_ones", "ask_proof", "proof"]
 KEPT += ["part2", "fit_ridge", "check_fit_ridge", "ask_classify", "classify", "check_classify"]
 FULL = {"add_ones": 0.25, "fit_ridge": 1, "classify": 0.25, "test_double": 0.5}
@@ -111,3 +117,50 @@ def grades(root):
 
 def summary(rows):
     return {student: (row["status"], row["score"]) for student, row in rows.items()}
+
+
+def feedback(root, student):
+    return (results(root) / "feedback" / f"{student}.html").read_text(encoding="utf-8")
+
+
+def gradebook(root):
+    return Gradebook(load_course(root).db_url, "capacity")
+
+
+def mark(root, student, score, comment=None, question="proof"):
+    """As formgrader does it."""
+    with gradebook(root) as book:
+        grade = book.find_grade(question, NAME, NAME, student)
+        grade.manual_score, grade.needs_manual_grade = score, False
+        if comment:
+            book.find_comment(question.removeprefix("check_"), NAME, NAME, student).manual_comment = comment
+        book.db.commit()
+
+
+def download(root, members, **options):
+    """Grade a new zip of these files, and return what was said."""
+    folder = Path(tempfile.mkdtemp(dir=root.parent))
+    return grade_class(root, NAME, write_zip(folder / "download.zip", members), **options)
+
+
+def configure(root, *lines):
+    with (root / kit.CONFIG).open("a", encoding="utf-8") as config:
+        config.write("".join(f"{line}\n" for line in lines))
+
+
+def edit_master(root, change):
+    notebook = nbformat.read(path := root / "assignments/source" / NAME / N, 4)
+    change(notebook)
+    nbformat.write(notebook, path)
+
+
+def revise(root, change, trial=False):
+    """Change the master and release it. Returns what was said."""
+    edit_master(root, change)
+    said = []
+    release(load_course(root), NAME, said.append, trial)
+    return "\n".join(said)
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -5,13 +5,16 @@ import subprocess
 import sys
 
 import nbformat
-from nbgrader.utils import determine_grade
 
 from rbmcourse import kit
-from rbmcourse.grading.cells import exercise_of, grade_id, record, role
-from rbmcourse.grading.execute import execute
-from rbmcourse.grading.kernel import Kernel, Limits
-from rbmcourse.grading.rebuild import rebuild
+from rbmcourse.checks.catalogue import catalogue
+from rbmcourse.grading import pipeline, settings
+from rbmcourse.grading.cells import exercise_of, grade_id, outline, questions, role
+from rbmcourse.grading.repair.rebuild import rebuild
+from rbmcourse.grading.reports.wording import sentences
+from rbmcourse.grading.run.execute import execute
+from rbmcourse.grading.run.kernel import Bench
+from rbmcourse.grading.values import Edition, Limits
 
 ASSIGNMENTS = sorted(kit.releases(kit.ROOT))
 
@@ -45,33 +48,29 @@ def solved(name="hw1_ridge", figures=False, **answers):
     return notebook
 
 
-def without_experiments(notebook):
-    """Only the set-up, the functions, their checks and the text, which is quicker to run."""
-    keep = {"setup"} | {exercise_of(c) for c in notebook.cells}
-    notebook.cells = [
-        c for c in notebook.cells if c.cell_type != "code" or exercise_of(c) or grade_id(c) in keep
-    ]
-    return notebook
+def edition(*releases):
+    """Of an assignment that has had these releases, the current one first."""
+    return Edition("hw1_ridge", releases[0], tuple(map(outline, releases)), ())
 
 
-def grade(submitted, template, limits=None, hidden=None):
-    limits = limits or Limits()
-    notebook = rebuild(template, submitted)
-    execute(notebook, "a private seed", limits, lambda: Kernel(limits, hidden))
-    return notebook
+class Graded:
+    """A notebook put through the repair and run steps."""
+
+    def __init__(self, submitted, template, limits=None, hidden=None):
+        bench = Bench(limits or Limits(), "a private seed", hidden=hidden)
+        self.result, self.notebook = execute(rebuild(edition(template), submitted), catalogue(), bench)
+        tests = [(q, self.result.outcomes[q.id]) for q in questions(template) if q.automatic]
+        self.scores = {q.name: q.points * outcome.share for q, outcome in tests}
+        self.mistakes = {q.name: outcome.verdict.mistake for q, outcome in tests if outcome.verdict.mistake}
+        self.notes = sentences(self.result.notes)
 
 
-def scores(notebook):
-    return {exercise_of(c) or grade_id(c): determine_grade(c)[0] for c in notebook.cells if role(c) == "test"}
-
-
-def full_marks(notebook):
-    tests = [c for c in notebook.cells if role(c) == "test"]
-    return {exercise_of(c) or grade_id(c): c.metadata.nbgrader.points for c in tests}
-
-
-def mistakes(notebook):
-    return {exercise_of(c): record(c)["mistake"] for c in notebook.cells if record(c).get("mistake")}
+def grade_class(root, name, source=None, limits=None, **options):
+    """`rbmcourse grade`, in this process. Returns what it said."""
+    said = []
+    request = pipeline.Request(source, say=said.append, **options)
+    pipeline.grade(settings.load_course(root, limits), name, request)
+    return "\n".join(said)
 
 
 def run(module, *arguments, cwd, expect=0, python=sys.executable, **environment):

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.lab import open_lab
+from rbmcourse.workspace.lab import open_lab
 
 app = typer.Typer(
     help="A course on choosing a model's capacity, from ridge regression to stacked RBMs.",
@@ -19,7 +19,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 STUDENTS, INSTRUCTORS, ANYONE = "For students", "For instructors", "For anyone"
-Timeout = Annotated[float | None, Option(min=0.1, help="Seconds allowed for each cell and each check.")]
+Timeout = Annotated[
+    float | None, Option(min=0.1, help="Seconds allowed for each cell, and each call of an answer.")
+]
 
 
 @app.command(rich_help_panel=STUDENTS)
@@ -29,18 +31,20 @@ def start(
     solutions: Annotated[bool, Option("--solutions", help="Add the worked assignments.")] = False,
 ) -> None:
     """Copy the lessons and assignments to DIR, never over your work, and open the first lesson."""
+    from rbmcourse.workspace import exchange
+
     added = kit.make_workspace(folder, solutions)
+    exchange.connect(folder, kit.course_or_kit(Path.cwd()))
     print(f"Your workspace is {folder.resolve()} ({len(added)} files added).", flush=True)
     if solutions:
         print("The worked assignments are in its solutions folder.", flush=True)
     if lab:
-        open_lab(folder, f"/lab/tree/{kit.FIRST_LESSON}")
+        open_lab(folder, f"/lab/tree/{kit.FIRST_LESSON}", folder)
 
 
 @app.command(rich_help_panel=STUDENTS)
 def check(notebook: Path, timeout: Timeout = None) -> None:
     """Run an assignment as the grader will, and print the score for each question."""
-    _start_faster()
     from rbmcourse.grading.preview import preview
 
     raise typer.Exit(0 if preview(notebook, timeout) else 1)
@@ -54,9 +58,17 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
 
 
 @app.command(rich_help_panel=INSTRUCTORS)
+def release(assignment: str) -> None:
+    """Check a master and make its release, before or after grading. If a check fails, nothing changes."""
+    from rbmcourse.grading import release, settings
+
+    release.release(settings.load_course(kit.find_course(Path.cwd())), assignment)
+
+
+@app.command(rich_help_panel=INSTRUCTORS)
 def handout(output: Annotated[Path, Option(help="The zip to write.")] = Path("handout.zip")) -> None:
     """Make a zip from which a student can install and start, with no master in it."""
-    from rbmcourse.handout import write_handout
+    from rbmcourse.workspace.handout import write_handout
 
     write_handout(output, Path.cwd())
     print(f"Give your students {output.resolve()}")
@@ -79,17 +91,16 @@ def grade(
     force: Annotated[bool, Option("--force", help="Regrade unchanged submissions too.")] = False,
 ) -> None:
     """Grade a class, and write grades.csv, feedback pages and a report. Run it again after marking."""
-    _start_faster()
-    from rbmcourse.grading.batch import grade_class
+    from rbmcourse.grading import pipeline, settings
 
     limits = {"timeout": timeout, "memory_mb": memory_mb, "output_mb": output_mb}
-    grade_class(kit.find_course(Path.cwd()), assignment, submissions, roster, jobs, force, limits)
+    course = settings.load_course(kit.find_course(Path.cwd()), limits)
+    pipeline.grade(course, assignment, pipeline.Request(submissions, roster, jobs, force))
 
 
 @app.command(rich_help_panel=ANYONE)
 def demo(folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
     """Make a small synthetic class and grade it."""
-    _start_faster()
     from rbmcourse.demo import run_demo
 
     run_demo(folder.resolve())
@@ -121,12 +132,9 @@ def reproduce(
     print(f"The figures, numbers.csv and claims.md are in {folder.resolve()}.")
 
 
-def _start_faster() -> None:
-    """jsonschema takes seconds to load this optional checker of web addresses, which notebooks never use."""
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-
-
 def main() -> None:
+    # jsonschema takes seconds to load this optional checker of web addresses, which notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every Windows code page has λ and ✓.
     try:

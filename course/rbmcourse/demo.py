@@ -10,8 +10,8 @@ from nbformat import NotebookNode
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.batch import grade_class
-from rbmcourse.grading.cells import grade_id, role
+from rbmcourse.grading import pipeline, settings
+from rbmcourse.grading.cells import Role, grade_id, role
 
 NAME = "hw1_ridge"
 
@@ -29,7 +29,8 @@ def run_demo(folder: Path) -> None:
     (folder / "synthetic_roster.csv").write_text("\n".join(roster), encoding="utf-8")
     print(f"Made a synthetic class in {folder}. Grading it as you would there, with:")
     print(f"  rbmcourse grade {NAME} {download.name} --roster synthetic_roster.csv --timeout 8\n")
-    grade_class(folder, NAME, download, folder / "synthetic_roster.csv", limits={"timeout": 8})
+    request = pipeline.Request(download, folder / "synthetic_roster.csv")
+    pipeline.grade(settings.load_course(folder, {"timeout": 8}), NAME, request)
 
 
 def _submissions(root: Path) -> Iterator[tuple[str, str]]:
@@ -38,9 +39,9 @@ def _submissions(root: Path) -> Iterator[tuple[str, str]]:
     )
     solved = copy.deepcopy(release)
     for cell, worked in zip(solved.cells, master.cells, strict=True):
-        if role(cell) == "answer":
+        if role(cell) == Role.ANSWER:
             cell.source = "\n".join(line for line in worked.source.splitlines() if "###" not in line)
-        elif role(cell) == "written":
+        elif role(cell) == Role.WRITTEN:
             cell.source = "A synthetic answer, for you to mark in formgrader."
 
     def edited(*changes: tuple[str, str, str]) -> NotebookNode:

@@ -13,12 +13,15 @@ PACKAGE = Path(__file__).resolve().parent
 ROOT = PACKAGE / "kit" if (PACKAGE / "kit").is_dir() else PACKAGE.parents[1]
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
 CONFIG = "course/nbgrader_config.py"
+EXERCISES = "course/exercises"
+HISTORY = "assignments/history"
 
 _PRIVATE = """# Students' work, their grades and the grading seed stay out of version control.
 /*
 !/.gitignore
 !/nbgrader_config.py
 !/syllabus.md
+!/exercises/
 """
 
 
@@ -75,15 +78,22 @@ def find_course(start: Path) -> Path:
     raise CourseError(f"{start} is not in a course folder. Go to one, or make one with `rbmcourse init DIR`.")
 
 
+def course_or_kit(start: Path) -> Path:
+    try:
+        return find_course(start)
+    except CourseError:
+        return ROOT
+
+
 def releases(root: Path) -> dict[str, Path]:
     """The released notebook of each assignment."""
     folders = sorted((root / "assignments" / "release").glob("*"))
     return {f.name: path for f in folders if (path := f / f"{f.name}.ipynb").is_file()}
 
 
-def companions(release: Path) -> list[Path]:
+def companions(release: Path) -> tuple[Path, ...]:
     """Data files and folders that were released beside a notebook."""
-    return [p for p in sorted(release.parent.iterdir()) if p.suffix != ".ipynb" and p.name[0] != "."]
+    return tuple(p for p in sorted(release.parent.glob("[!.]*")) if p.suffix != ".ipynb")
 
 
 def put_scripts_on_path() -> None:

@@ -15,7 +15,7 @@ from small_course import answered, make_small_course, write_folder
 from support import run, solved
 
 STOCK = """
-del c.Autograde["sanitize_preprocessors"], c.Autograde["autograde_preprocessors"]
+del c["ExecuteChecks"]
 """
 
 

@@ -14,7 +14,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from rbmcourse import kit
-from rbmcourse.grading import sandbox
+from rbmcourse.grading.run import sandbox
 from support import ASSIGNMENTS, master, run, solved
 
 

@@ -6,9 +6,12 @@ import pytest
 
 from rbmcourse import kit
 from rbmcourse.grading.cells import grade_id, role
+from rbmcourse.grading.records import history
+from small_course import configure, snapshot
 from support import ASSIGNMENTS, master, release, run
 
 LESSONS = sorted((kit.ROOT / "notebooks").glob("*.ipynb"))
+HISTORY = sorted((kit.ROOT / kit.HISTORY).glob("*.json"))
 MASTERS = sorted((kit.ROOT / "assignments" / "source").glob("*/*.ipynb"))
 
 # Run last, after every name in the lesson has been spoilt: each slider must still change its picture.
@@ -63,9 +66,15 @@ def test_links_in_a_workspace_lead_somewhere(tmp_path):
 
 
 def test_releases_are_current(course):
+    """Our way of releasing gives what nbgrader's own does."""
+    configure(course, 'del c["ExecuteChecks"]')
     run("nbgrader", "generate_assignment", "*", "--force", "--no-db", cwd=course / "course")
     for name, path in kit.releases(course).items():
-        assert nbformat.read(path, 4) == release(name), f"run nbgrader generate_assignment {name} --force"
+        assert nbformat.read(path, 4) == release(name), f"run rbmcourse release {name}"
+        history.remember(course, name, release(name))
+    assert snapshot(course / kit.HISTORY) == {
+        course / p.relative_to(kit.ROOT): p.read_bytes() for p in HISTORY
+    }
 
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)

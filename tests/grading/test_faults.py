@@ -4,25 +4,21 @@ import copy
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
-from nbgrader.utils import determine_grade
 
-from rbmcourse.grading.cells import REVIEW, record
-from rbmcourse.grading.kernel import Limits
-from rbmcourse.grading.rebuild import rebuild
+from rbmcourse.grading.repair.rebuild import rebuild
+from rbmcourse.grading.reports.wording import REVIEW, sentences
+from rbmcourse.grading.run import sandbox
+from rbmcourse.grading.values import Limits
 from small_course import FULL, TEST, WRONG, answered, graded_cell, small_release
-from support import cell, grade, mistakes, position, scores
+from support import Graded, cell, edition, position
 
 QUICK = Limits(timeout=3, memory_mb=400, output_mb=0.5)
 
 
-def run(notebook, limits=None):
+def run(notebook, limits=None, hidden=None):
     template = small_release()
     cell(template, "test_double").source = cell(notebook, "test_double").source = TEST
-    return grade(notebook, template, limits)
-
-
-def notes(notebook):
-    return " | ".join(record(notebook).get("notes", []))
+    return Graded(notebook, template, limits, hidden)
 
 
 def insert(notebook, before, *sources):
@@ -132,12 +128,12 @@ def test_the_score_is_that_of_the_answers(fault, wrong):
     notebook, template = answered(**wrong), small_release()
     cell(template, "test_double").source = cell(notebook, "test_double").source = TEST
     fault(notebook)
-    graded = grade(notebook, template)
-    assert scores(graded) == FULL | ({"fit_ridge": 0, "test_double": 0} if wrong else {})
-    assert mistakes(graded).get("fit_ridge") == ("penalised bias" if wrong else None)
-    assert cell(graded, "proof").source == "My proof."
-    assert REVIEW not in notes(graded)
-    assert wrong or (FAULTS[fault] in notes(graded) and bool(FAULTS[fault]) == bool(notes(graded)))
+    graded = Graded(notebook, template)
+    assert graded.scores == FULL | ({"fit_ridge": 0, "test_double": 0} if wrong else {})
+    assert graded.mistakes.get("fit_ridge") == ("penalised bias" if wrong else None)
+    assert cell(graded.notebook, "proof").source == "My proof."
+    assert REVIEW not in graded.notes
+    assert wrong or (FAULTS[fault] in graded.notes and bool(FAULTS[fault]) == bool(graded.notes))
 
 
 def test_conflicting_versions_are_flagged_for_a_person():
@@ -145,9 +141,9 @@ def test_conflicting_versions_are_flagged_for_a_person():
     insert(notebook, "check_classify", "def classify(predictions): return predictions > 9")
     insert(notebook, None, cell(answered(), "fit_ridge").source)
     graded = run(notebook)
-    assert scores(graded) == FULL | {"fit_ridge": 0}
-    assert f"{REVIEW}classify is defined more than once" in notes(graded)
-    assert f"{REVIEW}fit_ridge is wrong above its check" in notes(graded)
+    assert graded.scores == FULL | {"fit_ridge": 0}
+    assert f"{REVIEW}classify is defined more than once" in graded.notes
+    assert f"{REVIEW}fit_ridge is wrong above its check" in graded.notes
 
 
 DISASTERS = {
@@ -164,8 +160,8 @@ def test_a_disaster_costs_that_question_only(code):
     notebook = answered(add_ones=f"def add_ones(X):\n    {code}", double="def double(x): return two[0] * x")
     insert(notebook, "add_ones", "two = list([2])")
     graded = run(notebook, QUICK)
-    assert scores(graded) == FULL | {"add_ones": 0}
-    assert DISASTERS[code] in notes(graded)
+    assert graded.scores == FULL | {"add_ones": 0}
+    assert DISASTERS[code] in graded.notes
 
 
 def test_disasters_outside_the_functions_cost_nothing():
@@ -175,15 +171,15 @@ def test_disasters_outside_the_functions_cost_nothing():
         notebook, "classify", "while True: print('x' * 1000)", "import builtins; builtins.__import__ = None"
     )
     graded = run(notebook, QUICK)
-    assert scores(graded) == FULL
-    assert "printed more than 0.5 MB" in notes(graded) and len(str(graded)) < 600_000
+    assert graded.scores == FULL
+    assert "printed more than 0.5 MB" in graded.notes and len(str(graded.notebook)) < 600_000
 
 
 def test_a_notebook_out_of_time_still_has_its_functions_checked():
     notebook = answered()
     insert(notebook, "add_ones", "while True: pass")
     graded = run(notebook, Limits(notebook_timeout=0))
-    assert scores(graded) == FULL and "ran out of time" in notes(graded)
+    assert graded.scores == FULL and "ran out of time" in graded.notes
 
 
 PLAIN_TESTS = {
@@ -206,23 +202,73 @@ def test_plain_tests_that_nbgrader_would_misread():
     template.cells += [
         graded_cell(f"t{i}", code, grade=True, locked=True, points=1) for i, code in enumerate(PLAIN_TESTS)
     ]
-    found = scores(grade(answered(), template))
+    found = Graded(answered(), template).scores
     assert {code: found[f"t{i}"] for i, code in enumerate(PLAIN_TESTS)} == PLAIN_TESTS
 
 
 def test_written_answers_reach_the_marker_wherever_they_were_typed():
-    blank = answered(proof="YOUR ANSWER HERE \r\n")
-    assert determine_grade(cell(rebuild(small_release(), blank), "proof"))[0] == 0
+    blank, assignment = answered(proof="YOUR ANSWER HERE \r\n"), edition(small_release())
+    assert rebuild(assignment, blank).blank == {"proof"}
     insert(blank, "part2", new_markdown_cell("Below: $a<b$", attachments={"p.png": {"image/png": "AAAA"}}))
-    proof = cell(rebuild(small_release(), blank), "proof")
-    assert (proof.source, determine_grade(proof)[0]) == (
-        "Below: $a< b$",
-        None,
-    ) and "p.png" in proof.attachments
+    repaired = rebuild(assignment, blank)
+    proof = cell(repaired.notebook, "proof")
+    assert proof.source == "Below: $a<b$" and "p.png" in proof.attachments and not repaired.blank
 
     misplaced = answered(proof="")
     cell(misplaced, "ask_proof").source += "\nIn the question."
-    rebuilt = rebuild(small_release(), misplaced)
-    assert f"{REVIEW}the text of ask_proof was edited" in notes(rebuilt) and "In the question." in str(
-        rebuilt
-    )
+    repaired = rebuild(assignment, misplaced)
+    assert f"{REVIEW}the text of ask_proof was edited" in sentences(repaired.notes)
+    assert "In the question." in str(repaired.notebook)
+
+
+RIGHT = cell(answered(), "fit_ridge").source
+SLOW = """def fit_ridge(X, y, lam):
+    A = add_ones(X)
+    H = A.T @ A + lam * np.diag([0] + [1] * X.shape[1])
+    import time; time.sleep(1)
+    return np.linalg.solve(H, A.T @ y)"""
+AROUND_A_RIGHT_ANSWER = {
+    "a stale line under %%time": {"fit_ridge": f"%%time\nprint(Xtry.shape)\n{RIGHT}"},
+    "an unclosed bracket below": {"fit_ridge": f"{RIGHT}\n\nprint(fit_ridge(X, y, 1)"},
+    "an unclosed bracket above": {"fit_ridge": f"X = np.array([1, 2\n{RIGHT}"},
+    "a missing package, then a constant": {
+        "classify": "import no_such_package\nTHRESH = 1/2\ndef classify(p):\n    return (p >= THRESH) * 1"
+    },
+    "a constant from a call": {
+        "classify": "1 / 0\nTHRESH = float('0.5')\ndef classify(p):\n    return (p >= THRESH) * 1"
+    },
+    "slow calls that add up past the limit": {"fit_ridge": SLOW},
+}
+
+
+@pytest.mark.parametrize("case", AROUND_A_RIGHT_ANSWER)
+def test_what_surrounds_a_right_answer_costs_nothing(case):
+    assert run(answered(**AROUND_A_RIGHT_ANSWER[case]), Limits(timeout=3)).scores == FULL
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def classify(p):\n    import no_such_package\n    return (p >= 0.5) * 1",
+        "import no_such_package as n\ndef classify(p):\n    return n.array(p >= 0.5)",
+        "def classify(p):\n    return (p >= 0.5) * 1\n    print(p",
+        "<<<<<<< HEAD\ndef classify(p):\n<<<<<<< x\n    return p\n>>>>>>> main",
+    ],
+    ids=range(4),
+)
+def test_points_lost_to_an_error_around_the_answer_are_flagged(source):
+    graded = run(answered(classify=source))
+    assert graded.scores == FULL | {"classify": 0}
+    assert REVIEW in graded.notes and graded.mistakes["classify"] != "not attempted"
+
+
+def test_processes_and_figures_work_in_isolation(require):
+    require(sandbox.available(), "bubblewrap is not available")
+    pooled = "import multiprocessing\ndef double(x):\n    with multiprocessing.Pool(2) as pool:\n"
+    notebook = answered(double=pooled + "        return sum(pool.map(abs, [x, x]))")
+    plot = "import matplotlib.pyplot as plt\nplt.plot([1, 2]);"
+    insert(notebook, None, f"%matplotlib notebook\n{plot}", "import matplotlib; matplotlib.use('Agg')", plot)
+    graded = run(notebook, hidden=[])
+    assert graded.scores == FULL
+    for c in graded.notebook.cells[-3::2]:
+        assert [output for output in c.outputs if "image/png" in output.get("data", {})]

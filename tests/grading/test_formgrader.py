@@ -4,8 +4,8 @@ from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect
 
 from browser import serve
-from rbmcourse.grading.batch import grade_class
 from small_course import NAME, answered, grades, results, write_folder
+from support import grade_class
 
 SCRIPT = "<script>window.ran = 1</script><img src=data: onerror='window.ran = 1'>"
 

@@ -2,18 +2,27 @@ import io
 import unicodedata
 import zipfile
 
+import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
-
-from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import REVIEW
 from rbmcourse.intake import attempts, files
 from rbmcourse.intake.names import Student, sort_by_student
 from rbmcourse.intake.roster import match, read_roster
-from small_course import NAME, answered, as_bytes, small_release, write_folder, write_zip
+
+from rbmcourse.errors import CourseError
+from rbmcourse.grading.cells import outline
+from rbmcourse.grading.intake import attempts, files
+from rbmcourse.grading.intake.roster import match, read_roster
+from rbmcourse.grading.intake.students import sort_by_student
+from rbmcourse.grading.intake.times import read_time
+from rbmcourse.grading.notes import Unusable
+from rbmcourse.grading.repair.matching import appraiser
+from rbmcourse.grading.reports.wording import REVIEW, sentence, sentences
+from rbmcourse.grading.values import Student
+from small_course import NAME, N, answered, as_bytes, small_release, write_folder, write_zip
 from support import cell
 
-N = f"{NAME}.ipynb"
+APPRAISE = appraiser(NAME, {NAME: [outline(small_release())]})
 LAYOUTS = {
     "canvas": {
         f"alpha_340934_208490284_{N}": "alpha_340934",
@@ -48,19 +57,21 @@ def test_whose_file_is_it(layout, write, wrapper, tmp_path):
     with files.listing(
         write(tmp_path / "in", {unicodedata.normalize("NFD", n): b"" for n in members})
     ) as found:
-        bundles, strays = sort_by_student(found, NAME)
+        bundles, strays = sort_by_student(found, NAME, {})
     assert {file.path: student.id for student, bundle in bundles.items() for file in bundle.files} == expected
-    assert len(strays) == 2 and "2 system files" in strays[0] and "readme.txt" in strays[1]
+    assert (
+        len(strays) == 2 and "2 system files" in sentence(strays[0]) and "readme.txt" in sentence(strays[1])
+    )
 
 
 def test_lookalike_and_unsafe_names_stay_apart_and_inside(tmp_path):
     names = ["ana", "Ana", "ana (1)", "a:b", "a?b", "..", "con", "x" * 300, "../../out", "a/../../out"]
     with files.listing(write_zip(tmp_path / "in", {f"{name}.ipynb": b"" for name in names})) as found:
-        bundles, strays = sort_by_student(found, NAME)
+        bundles, strays = sort_by_student(found, NAME, {})
     ids = [student.id for student in bundles]
     assert len({i.casefold() for i in ids}) == 8 and len(strays) == 2
     assert all((tmp_path / i).resolve().parent == tmp_path and len(i) < 200 and ":" not in i for i in ids)
-    assert "may be the same person" in bundles[Student("ana (1)")].notes[0]
+    assert "may be the same person" in sentences(bundles[Student("ana (1)")].notes)
 
 
 def test_names_that_macos_zips_without_the_utf8_flag(tmp_path):
@@ -72,8 +83,8 @@ def test_names_that_macos_zips_without_the_utf8_flag(tmp_path):
 
 def chosen(tmp_path, members):
     with files.listing(write_zip(tmp_path / "in", members)) as found:
-        choice = attempts.choose(found, small_release())
-    return cell(choice.notebook, "proof").source, " | ".join(choice.notes)
+        choice = attempts.choose(found, APPRAISE)
+    return cell(choice.notebook, "proof").source, sentences(choice.notes)
 
 
 OLD, NEW = answered(proof="old"), answered(proof="new")
@@ -114,21 +125,82 @@ def test_a_zipped_notebook_and_one_with_a_byte_order_mark(tmp_path):
         ({N: b'{"cells": [1]}'}, "not a Jupyter"),
         ({N: OTHER}, "not this assignment"),
         ({"a.zip": b"nonsense"}, "not a zip"),
-        ({N: b" " * 50_000_001}, "limit of 50 MB"),
+        ({N: b"<<<<<<< HEAD\n" + as_bytes(NEW) + b"\n=======\n>>>>>>> main"}, "conflict markers"),
+        ({N: b"import numpy as np\ndef fit_ridge(X, y, lam): ..."}, "Python script"),
+        ({N: b"<!DOCTYPE html>\n<html><pre>\nimport numpy</pre>"}, "HTML web page"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_nothing_to_grade(tmp_path, members, reason):
-    with pytest.raises(CourseError, match=reason):
+    with pytest.raises(Unusable) as error:
         chosen(tmp_path, members)
+    assert reason in sentences(error.value.notes)
+
+
+def test_format_3_and_large_saved_outputs_are_read(tmp_path):
+    assert chosen(tmp_path, {N: nbformat.writes(answered(proof="new"), version=3).encode()}) == ("new", "")
+    heavy = answered(proof="new")
+    cell(heavy, "fit_ridge").outputs = [nbformat.v4.new_output("stream", text="x" * 55_000_000)]
+    assert chosen(tmp_path, {N: heavy}) == ("new", "")
+
+
+def test_a_file_past_the_limit_is_not_opened():
+    with pytest.raises(Unusable) as error:
+        files.File((N,), 200_000_001, 0, open=None).read()
+    assert "limit of 200 MB" in sentences(error.value.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "utc"),
+    [
+        ("2026-01-30 20:30:10.5 UTC", "2026-01-30 20:30:10.500000"),
+        ("2026-01-30 20:30:10 -0500\r\n", "2026-01-31 01:30:10"),
+        ("2026-01-30T20:30:10+05:30", "2026-01-30 15:00:10"),
+        ("2026-07-30 20:30 America/Toronto", "2026-07-31 00:30:00"),
+        *(
+            (text, "None")
+            for text in ("", "yesterday", "03/04/2026", "2026-13-01 00:00", "2026-01-30 20:30 XYZ")
+        ),
+    ],
+)
+def test_times(text, utc):
+    assert str(read_time(text)) == utc
+
+
+@pytest.mark.parametrize(
+    ("first", "late", "student"),
+    [
+        (["s1/final.ipynb", "s2/final.ipynb"], "s1/final.ipynb", "s1"),
+        (["s1.ipynb", "s2.ipynb"], "late work/s1.ipynb", "s1"),
+        (
+            [
+                "HW_1_first_last_attempt_2026-01-30-20-30-10_a.ipynb",
+                "HW_1_b_attempt_2026-01-30-20-30-10_a.ipynb",
+            ],
+            "HW_1_first_last_attempt_2026-02-01-00-00-00_a.ipynb",
+            "first_last",
+        ),
+        (["oldname_11_901_a.ipynb"], "newname_LATE_11_902_a.ipynb", "oldname_11"),
+        (["ana.ipynb", "Ana.ipynb"], "ana.ipynb", None),
+    ],
+)
+def test_a_late_download_of_one_student_keeps_their_id(tmp_path, first, late, student):
+    def sort(names, known):
+        with files.listing(write_zip(tmp_path / "in", dict.fromkeys(names, b""))) as found:
+            return {who: b.files[0].path for who, b in sort_by_student(found, NAME, known)[0].items()}
+
+    known = sort(first, {})
+    (who,) = sort([late], known)
+    assert known[who] == first[0] and student in (who.id, None)
 
 
 def test_an_oversized_archive_is_refused_from_its_index(tmp_path):
     with zipfile.ZipFile(tmp_path / "in", "w") as archive:
         archive.writestr(N, b"")
         archive.infolist()[0].file_size = 10**11
-    with pytest.raises(CourseError, match="limit"), files.listing(tmp_path / "in"):
+    with pytest.raises(Unusable) as error, files.listing(tmp_path / "in"):
         pass
+    assert "limit" in sentences(error.value.notes)
 
 
 def test_a_link_is_not_followed(tmp_path, require):
@@ -137,8 +209,9 @@ def test_a_link_is_not_followed(tmp_path, require):
         (tmp_path / "a" / N).symlink_to(tmp_path / "other.ipynb")
     except OSError:
         require(False, "this system does not allow links")
-    with pytest.raises(CourseError, match="link"):
-        attempts.choose_in(tmp_path / "a", small_release())
+    with pytest.raises(Unusable) as error:
+        attempts.choose_in(tmp_path / "a", APPRAISE)
+    assert "link" in sentences(error.value.notes)
 
 
 ROSTER = "Username,First name,Last name\ns1,Élève,Un\ns2,Élève,Deux\n"

@@ -6,11 +6,12 @@ import socket
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
+from rbmcourse.grading.batch import grade_class
 
 from rbmcourse import kit
 from rbmcourse.grading import sandbox
-from rbmcourse.grading.batch import grade_class
 from small_course import NAME, answered, grades, write_folder
+from support import grade_class
 
 PROBE = """
 import json, os, socket
@@ -65,3 +66,13 @@ def test_without_bubblewrap_it_says_so_once(monkeypatch, caplog):
     answers = [sandbox.available(), sandbox.available()]
     sandbox.available.cache_clear()
     assert answers == [False, False] and caplog.text.count("no isolation") == 1
+
+
+def test_apparmor_is_named_with_its_cure(monkeypatch, caplog, tmp_path):
+    (setting := tmp_path / "setting").write_text("1\n", encoding="ascii")
+    monkeypatch.setattr(sandbox, "_APPARMOR", setting)
+    monkeypatch.setattr(sandbox.sys, "platform", "linux")
+    monkeypatch.setattr(sandbox.shutil, "which", lambda _: "bwrap")
+    monkeypatch.setattr(sandbox, "wrap", lambda *_: [sandbox.PYTHON, "-c", "exit('Permission denied')"])
+    assert not sandbox.available.__wrapped__()
+    assert "AppArmor" in caplog.text and "sudo sysctl" in caplog.text

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -71,6 +72,18 @@ class Exercise:
     random: bool = False  # Its results must depend on the argument `rng`, and on no other randomness.
     in_place: bool = False  # It may modify its arguments.
     practice: bool = False  # Failing it does not stop "Run All".
+
+
+class Symptom(StrEnum):
+    """The verdicts that grading acts on. Any other names a `Mistake`, or describes a wrong result."""
+
+    NOT_ATTEMPTED = "not attempted"
+    UNKNOWN_NAME = "unknown name"
+    MISSING_PACKAGE = "missing package"
+    DID_NOT_RUN = "its cell did not run"
+    STOPPED = "stopped"
+    FRESH_INPUTS = "fails on fresh inputs"
+    FAILED_TEST = "failed test"
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, Verdict
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, Symptom, Verdict
 from rbmcourse.checks.values import as_array, parts, plain, same, show
 
 # Runs the answer on some cases; the flag says whether with `calling.assistance`.
@@ -23,8 +23,6 @@ _CallOneWay = Callable[[Sequence[Case]], list[Outcome]]
 Trial = tuple[Case, Outcome]
 
 VISIBLE_SEED = "visible"
-NOT_ATTEMPTED = "not attempted"
-UNKNOWN_NAME = "unknown name"
 
 
 def examine(exercise: Exercise, call: Call, seed: str = VISIBLE_SEED) -> Verdict:
@@ -32,7 +30,7 @@ def examine(exercise: Exercise, call: Call, seed: str = VISIBLE_SEED) -> Verdict
     digest = hashlib.sha256(f"{seed}/{exercise.name}".encode()).digest()
     cases = exercise.cases(np.random.default_rng(list(digest)))
     verdict = _examine(exercise, cases, lambda some: call(some, True))
-    if verdict.passed or verdict.mistake == NOT_ATTEMPTED:
+    if verdict.passed or verdict.mistake == Symptom.NOT_ATTEMPTED:
         return verdict
     alone = _examine(exercise, cases, lambda some: call(some, False))
     return alone if alone.passed else verdict
@@ -67,7 +65,7 @@ def _ruled_out(exercise: Exercise, outcome: Outcome) -> Verdict | None:
         return Verdict(False, "ready-made solution", advice)
     if outcome.error == "NotImplementedError":
         advice = "Replace the line `raise NotImplementedError()` with your code, then run that cell again."
-        return Verdict(False, NOT_ATTEMPTED, advice)
+        return Verdict(False, Symptom.NOT_ATTEMPTED, advice)
     if outcome.changed and not exercise.in_place:
         advice = f"`{outcome.changed}` is different after the call, which would spoil later experiments. "
         return Verdict(
@@ -110,7 +108,9 @@ def _general_diagnosis(
     exercise: Exercise, case: Case, outcome: Outcome, trials: list[Trial]
 ) -> tuple[str, str]:
     if outcome.error == "NameError":
-        return UNKNOWN_NAME, "Check its spelling, and run the cell that defines it."
+        return Symptom.UNKNOWN_NAME, "Check its spelling, and run the cell that defines it."
+    if outcome.error in ("ImportError", "ModuleNotFoundError"):
+        return Symptom.MISSING_PACKAGE, "The course's Python does not have it. numpy is all that you need."
     if outcome.error:
         return f"raises {outcome.error}", "Call your function on this input to see the whole traceback."
     if outcome.value is None:

@@ -9,8 +9,8 @@ from typing import Any
 
 from rbmcourse.checks.calling import Namespace, assistance, observe, replaced
 from rbmcourse.checks.catalogue import catalogue, find
-from rbmcourse.checks.exercise import Case, Outcome, Verdict
-from rbmcourse.checks.judging import NOT_ATTEMPTED, examine
+from rbmcourse.checks.exercise import Case, Outcome, Symptom, Verdict
+from rbmcourse.checks.judging import examine
 
 # For each exercise, the very function that last passed its check.
 passed: dict[str, Any] = {}
@@ -47,7 +47,7 @@ def check(name: str) -> None:
 
 def undefined(name: str) -> Verdict:
     advice = f"There is no function called {name}. Run the cell that defines it, and keep that name for it."
-    return Verdict(False, NOT_ATTEMPTED, advice)
+    return Verdict(False, Symptom.NOT_ATTEMPTED, advice)
 
 
 def hint(name: str) -> None:

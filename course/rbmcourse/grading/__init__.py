@@ -1,1 +1,1 @@
-"""Grading on top of nbgrader. Kernels import `agent` from here, so this file imports nothing."""
+"""Grading on top of nbgrader. Start at `pipeline.py`. Kernels import from here, so this imports nothing."""

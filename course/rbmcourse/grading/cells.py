@@ -1,48 +1,52 @@
-"""Reading notebooks and their cells, and recording what grading found."""
+"""Reading the cells of an assignment: their roles, the questions that they make, and their fingerprints."""
 
 import ast
 import hashlib
 import json
 import re
+import warnings
 from collections.abc import Iterator
-from typing import IO, Any
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import lru_cache
+from typing import Any
 
-import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
-from rbmcourse.errors import CourseError
 
-KEY = "rbmcourse"  # Our entry in the metadata of graded notebooks and their cells.
-MAX_NOTEBOOK_MB = 50
-MAX_CELLS = 2000
-REVIEW = "CHECK: "  # Starts a note that a person should act on.
-DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
-
-
-def read_capped(file: IO[bytes]) -> bytes:
-    """Just enough of a file to read a notebook, or to see that it is over the limit."""
-    return file.read(MAX_NOTEBOOK_MB * 10**6 + 1)
+class Role(StrEnum):
+    WRITTEN = auto()  # The student writes text here.
+    ANSWER = auto()  # The student writes code here.
+    TEST = auto()
+    LOCKED = auto()
+    FREE = auto()
 
 
-def parse_notebook(data: bytes) -> NotebookNode:
-    """A notebook, without insisting on the schema: editors break it in small ways that do not matter."""
-    if len(data) > MAX_NOTEBOOK_MB * 10**6:
-        raise CourseError(f"the notebook is larger than the limit of {MAX_NOTEBOOK_MB} MB")
-    try:
-        cells = json.loads(data)["cells"]
-        if len(cells) > MAX_CELLS:
-            raise CourseError(f"the notebook has more than the limit of {MAX_CELLS} cells")
-        for cell in cells:
-            cell.update(source="".join(cell.get("source") or ""), metadata=dict(cell.get("metadata") or {}))
-            cell.update(cell_type=str(cell["cell_type"]), outputs=[])
-            cell["source"] = (
-                cell["source"].encode(errors="replace").decode()
-            )  # Half an emoji cannot be saved.
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-        kind = "empty" if not data.strip() else "cut short, or not a Jupyter notebook"
-        raise CourseError(f"the file is {kind}") from None
-    return nbformat.from_dict({"cells": cells})
+STUDENTS_OWN = (Role.WRITTEN, Role.ANSWER)
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str  # The grade id of the cell that carries the points.
+    name: str  # The exercise, for a check.
+    points: float
+    automatic: bool
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """Enough to recognise a cell of a release, and too little to read it."""
+
+    id: str
+    grade_id: str
+    role: Role
+    text: str
+    names: tuple[str, ...]  # Its functions and its title.
+    statements: tuple[str, ...]  # Of code that the student is not meant to edit.
+
+
+Outline = tuple[Fingerprint, ...]
 
 
 def digest(*things: Any) -> str:
@@ -50,54 +54,98 @@ def digest(*things: Any) -> str:
     return hashlib.sha256(json.dumps(things, sort_keys=True).encode()).hexdigest()
 
 
+def text_digest(text: str) -> str:
+    return digest(" ".join(text.split()))[:12]
+
+
 def grade_id(cell: NotebookNode) -> str:
     entry = cell.metadata.get("nbgrader")
     return str(entry.get("grade_id", "")) if isinstance(entry, dict) else ""
 
 
-def role(cell: NotebookNode) -> str:
-    """One of "written" and "answer" (the student fills it in), "test", "locked", or "" for any other."""
+def role(cell: NotebookNode) -> Role:
     entry = cell.metadata.get("nbgrader", {})
     if entry.get("solution"):
-        return "answer" if cell.cell_type == "code" else "written"
+        return Role.ANSWER if cell.cell_type == "code" else Role.WRITTEN
     if entry.get("grade") and cell.cell_type == "code":
-        return "test"
-    return "locked" if entry.get("locked") else ""
+        return Role.TEST
+    return Role.LOCKED if entry.get("locked") else Role.FREE
 
 
+@lru_cache(1000)
 def statements(source: str) -> list[ast.stmt] | None:
     """The top-level statements of a cell, with magics allowed, or None if it is not valid Python."""
     try:
-        return ast.parse(TransformerManager().transform_cell(source)).body
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(TransformerManager().transform_cell(source)).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
 
-def definitions(source: str) -> Iterator[str]:
-    """A cell's imports, definitions and plain constants: what answers may need, and what cannot take long."""
-    for statement in statements(source) or []:
-        constant = isinstance(statement, ast.Assign) and isinstance(
-            statement.value, ast.Constant | ast.Lambda
-        )
-        if constant or isinstance(statement, DEFINITIONS):
-            yield ast.unparse(statement)
+def functions(cell: NotebookNode) -> set[str]:
+    return set(re.findall(r"(?m)^def\s+(\w+)", cell.source)) if cell.cell_type == "code" else set()
+
+
+def names(cell: NotebookNode) -> tuple[str, ...]:
+    """What an answer cell is known by when its ids are gone."""
+    title = cell.source.partition("\n")[0]
+    return (*sorted(functions(cell)), *[text_digest(title)] * title.startswith("#"))
 
 
 def exercise_of(cell: NotebookNode) -> str:
     """The name in a test cell that is just `check("name")`, or ""."""
-    code = re.sub(r"(?m)^\s*#.*$", "", cell.source).strip()
-    match = re.fullmatch(r"""check\(["'](\w+)["']\)""", code)
-    return match[1] if match and role(cell) == "test" else ""
+    match statements(cell.source) if role(cell) == Role.TEST else None:
+        case [ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(str(name))], []))]:
+            return name
+    return ""
 
 
-def record(node: NotebookNode) -> dict[str, Any]:
-    """Our own metadata on a notebook or a cell, to read or to change."""
-    if KEY not in node.metadata:
-        node.metadata[KEY] = {}
-    return node.metadata[KEY]
+def question(cell: NotebookNode) -> Question | None:
+    entry = cell.metadata.get("nbgrader", {})
+    if not (entry.get("grade") or entry.get("task")):
+        return None
+    name = exercise_of(cell) or grade_id(cell)
+    return Question(grade_id(cell), name, float(entry["points"]), role(cell) == Role.TEST)
 
 
-def add_note(notebook: NotebookNode, text: str, review: bool = False) -> None:
-    notes = record(notebook).setdefault("notes", [])
-    if (note := REVIEW * review + text) not in notes:
-        notes.append(note)
+def questions(notebook: NotebookNode) -> list[Question]:
+    return [found for cell in notebook.cells if (found := question(cell))]
+
+
+def outline(release: NotebookNode) -> Outline:
+    def fingerprint(cell: NotebookNode) -> Fingerprint:
+        given = cell.cell_type == "code" and role(cell) in (Role.LOCKED, Role.TEST)
+        code = tuple(text_digest(ast.unparse(s)) for s in statements(cell.source) or []) if given else ()
+        known_by = names(cell) if role(cell) == Role.ANSWER else ()
+        text = text_digest(cell.source)
+        return Fingerprint(cell.get("id", ""), grade_id(cell), role(cell), text, known_by, code)
+
+    return tuple(map(fingerprint, release.cells))
+
+
+def answer_cells(notebook: NotebookNode) -> Iterator[tuple[Question, list[int]]]:
+    """Each question, and the places of the cells that answer it."""
+    above: list[int] = []
+    asked = False
+    for index, cell in enumerate(notebook.cells):
+        if role(cell) == Role.ANSWER:
+            above, asked = [index] if asked else [*above, index], False
+        if found := question(cell):
+            asked, name = True, exercise_of(cell)
+            defining = [i for i, other in enumerate(notebook.cells) if name and name in functions(other)]
+            yield found, (defining or above[-1:] if name else above) if found.automatic else [index]
+
+
+def answers(notebook: NotebookNode) -> dict[str, str]:
+    """A digest of the answer to each question: its words and pictures, whatever their spacing."""
+
+    def content(cell: NotebookNode) -> list[str]:
+        if cell.cell_type == "code":
+            return [line.rstrip() for line in cell.source.splitlines() if line.strip()]
+        pictures = sorted(data for bundle in cell.get("attachments", {}).values() for data in bundle.values())
+        return ["".join(text.split()) for text in (cell.source, *pictures)]
+
+    return {
+        found.id: digest([content(notebook.cells[place]) for place in places])[:16]
+        for found, places in answer_cells(notebook)
+    }

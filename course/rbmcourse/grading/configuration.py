@@ -3,20 +3,20 @@
 import contextlib
 from pathlib import Path
 
+import sqlalchemy
 from traitlets.config import Config
 
 from rbmcourse import kit
-from rbmcourse.grading import hooks
-
-_OURS = "rbmcourse.grading"
-_STOCK = "nbgrader.preprocessors"
+from rbmcourse.grading import patches, plugins
+from rbmcourse.grading.records.lateness import LatePenalty
 
 
 def configure(c: Config, folder: Path) -> None:
     """Set nbgrader up for the course whose nbgrader_config.py is in `folder`."""
     kit.put_scripts_on_path()  # nbgrader runs `alembic` to make a gradebook.
     c.CourseDirectory.root = str(folder.parent)
-    c.CourseDirectory.db_url = f"sqlite:///{folder / 'gradebook.db'}"
+    gradebook = sqlalchemy.URL.create("sqlite", database=str(folder / "gradebook.db"))
+    c.CourseDirectory.db_url = gradebook.render_as_string()
     for step in ("source", "release"):
         c.CourseDirectory[f"{step}_directory"] = f"assignments/{step}"
     for step in ("submitted", "autograded", "feedback"):
@@ -26,20 +26,12 @@ def configure(c: Config, folder: Path) -> None:
         (folder / "exchange").mkdir(exist_ok=True)
 
     c.ExecuteChecks.seed_file = str(folder / "private_seed.txt")
-    c.Autograde.sanitize_preprocessors = [
-        f"{_OURS}.preprocessors.Rebuild",
-        f"{_STOCK}.OverwriteCells",  # Brings hidden tests back from the gradebook.
-        f"{_STOCK}.CheckCellMetadata",
-    ]
-    c.Autograde.autograde_preprocessors = [
-        f"{_OURS}.preprocessors.ExecuteChecks",
-        f"{_STOCK}.LimitOutput",
-        f"{_STOCK}.SaveAutoGrades",
-        f"{_STOCK}.AssignLatePenalties",
-        f"{_STOCK}.CheckCellMetadata",
-    ]
-    c.Autograde.pre_convert_hook = hooks.adopt_renamed_notebook
+    c.AssignLatePenalties.plugin_class = LatePenalty
     c.GenerateFeedback.preprocessors = []
-    c.GenerateFeedback.exporter_class = "rbmcourse.reports.plugins.FeedbackExporter"
-    c.ExportApp.plugin_class = "rbmcourse.reports.plugins.GradesExport"
-    hooks.patch_converters()
+    c.GenerateFeedback.exporter_class = plugins.FeedbackExporter
+    c.ExchangeFactory.release_feedback = plugins.ReleaseFeedback
+    c.ExportApp.plugin_class = plugins.GradesExport
+    c.HTMLExporter.filters = {"markdown2html": plugins.text_cell}
+    c.HTMLExporter.extra_template_paths = [str(kit.PACKAGE / "grading" / "reports" / "templates")]
+    c.HTMLExporter.template_file = "formgrader.html.j2"
+    patches.apply()

@@ -1,60 +1,59 @@
-"""`rbmcourse check`: the grader's repairs and checks, on a student's own machine."""
+"""`rbmcourse check`: the grader's repair and run steps, on a student's own machine. It records nothing."""
 
 import textwrap
 from pathlib import Path
 
-import nbformat
-from nbformat import NotebookNode
-from nbgrader.utils import determine_grade
-
 from rbmcourse import kit
+from rbmcourse.checks.exercise import Symptom
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import exercise_of, grade_id, parse_notebook, read_capped, record, role
-from rbmcourse.grading.execute import execute
-from rbmcourse.grading.kernel import Kernel, Limits
-from rbmcourse.grading.rebuild import rebuild, resemblance
+from rbmcourse.grading.cells import Question, questions
+from rbmcourse.grading.intake.files import disk_file
+from rbmcourse.grading.intake.notebooks import parse_notebook
+from rbmcourse.grading.notes import Unusable
+from rbmcourse.grading.records import history
+from rbmcourse.grading.repair.matching import resemblance, slots_of
+from rbmcourse.grading.repair.rebuild import rebuild
+from rbmcourse.grading.reports import wording
+from rbmcourse.grading.run.execute import execute, exercises_for
+from rbmcourse.grading.run.kernel import Bench
+from rbmcourse.grading.values import Edition, Limits, Result
 
 
 def preview(path: Path, timeout: float | None = None) -> bool:
     """Print the score for each question, and return whether every check passes."""
     try:
-        with path.open("rb") as file:
-            submitted = parse_notebook(read_capped(file))
-        releases = {p: nbformat.read(p, 4) for p in _releases(path).values()}
-        release = max(releases, key=lambda p: resemblance(releases[p], submitted))
-        notebook = rebuild(releases[release], submitted)
-    except CourseError as error:
-        raise CourseError(f"Cannot check {path}: {error}") from None
-    print(f"Checking {path.name} as {release.stem}, in a fresh kernel.\n", flush=True)
-    limits = Limits(timeout) if timeout else Limits()
-    execute(notebook, "preview", limits, lambda: Kernel(limits, None, kit.companions(release)))
-    return _report(notebook)
+        submitted = parse_notebook(disk_file(path.resolve(), (path.name,)).read(), path.name)
+    except Unusable as error:
+        raise CourseError(f"Cannot check {wording.sentences(error.notes)}.") from None
+    root = kit.course_or_kit(path.resolve().parent)  # The instructor's own assignments, in a course folder.
+    outlines = history.of_course(root)
+    likeness = {name: resemblance(slots_of(outlines[name]), submitted) for name in outlines}
+    if not likeness[name := max(likeness, key=likeness.__getitem__)]:
+        raise CourseError(f"{path} has none of the assignments' answer cells. Is it another notebook?")
+    release = (kit.releases(kit.ROOT) | kit.releases(root))[name]
+    edition = Edition(name, history.read_notebook(release), outlines[name], kit.companions(release))
+    bench = Bench(Limits(timeout or Limits.timeout), files=edition.files, exercises=root / kit.EXERCISES)
+    print(f"Checking {path.name} as {name}, in a fresh kernel.\n", flush=True)
+    result, _ = execute(rebuild(edition, submitted), exercises_for(edition, bench.exercises), bench)
+    return _report(questions(edition.notebook), result)
 
 
-def _releases(path: Path) -> dict[str, Path]:
-    """The kit's assignments, or the instructor's own when the notebook is in a course folder."""
-    try:
-        return kit.releases(kit.ROOT) | kit.releases(kit.find_course(path.resolve().parent))
-    except CourseError:
-        return kit.releases(kit.ROOT)
-
-
-def _report(notebook: NotebookNode) -> bool:
+def _report(asked: list[Question], result: Result) -> bool:
     earned = possible = by_hand = 0.0
-    for cell in notebook.cells:
-        if not cell.metadata.get("nbgrader", {}).get("grade"):
-            continue
-        score, points = determine_grade(cell)
-        name = exercise_of(cell) or grade_id(cell)
-        if role(cell) == "test":
+    for question in asked:
+        outcome, name, points = result.outcomes[question.id], question.name, question.points
+        if question.automatic:
+            score, mistake = (outcome.share or 0) * points, wording.verdict(outcome).mistake
             earned, possible = earned + score, possible + points
-            print(f"{name:<26}{score:>5g} / {points:<5g} {record(cell).get('mistake') or 'correct'}")
-            if score < points and record(cell).get("mistake") != "not attempted":
-                print(textwrap.indent(record(cell).get("message", "").partition("\n")[2], "    "))
+            print(f"{name:<26}{score:>5g} / {points:<5g} {mistake or 'correct'}")
+            if mistake not in ("", Symptom.NOT_ATTEMPTED):
+                print(textwrap.indent(wording.explanation(outcome), "    "))
         else:
             by_hand += points
-            print(f"{name:<26}{'-':>5} / {points:<5g} {'answered' if score is None else 'left blank'}")
-    for note in record(notebook).get("notes", []):
-        print(f"Note: {note}")
+            print(
+                f"{name:<26}{'-':>5} / {points:<5g} {'answered' if outcome.share is None else 'left blank'}"
+            )
+    for note in result.notes:
+        print(f"Note: {wording.sentence(note, flagged=False)}")
     print(f"\nAutograded: {earned:g} / {possible:g}. A person marks the other {by_hand:g} points.")
     return earned == possible

@@ -1,0 +1,50 @@
+"""A whole download, read once to see that it is the right one, and then a student at a time."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rbmcourse.errors import CourseError
+from rbmcourse.grading.intake.attempts import Appraise, choose
+from rbmcourse.grading.intake.files import listing
+from rbmcourse.grading.intake.students import Bundle, Known, sort_by_student
+from rbmcourse.grading.notes import Kind, Note, Unusable
+from rbmcourse.grading.values import Attempt, Student
+
+
+@dataclass(frozen=True)
+class Download:
+    strays: list[Note]  # About the files that belong to nobody.
+    attempts: Iterator[tuple[Student, Attempt | Unusable]]
+
+
+@contextlib.contextmanager
+def open_download(source: Path, assignment: str, known: Known, appraise: Appraise) -> Iterator[Download]:
+    def attempt(bundle: Bundle) -> Attempt | Unusable:
+        try:
+            chosen = choose(bundle.files, appraise)
+        except Unusable as error:
+            return Unusable(*error.notes, *bundle.notes)
+        return replace(chosen, notes=(*bundle.notes, *chosen.notes))
+
+    with listing(source) as files:
+        place = source.resolve()
+        origin = place.parent.name if place.suffix == ".ipynb" else place.name.removesuffix(".zip")
+        bundles, strays = sort_by_student(files, assignment, known, origin)
+        if not bundles:
+            raise CourseError(f"Found no submissions in {source}, among {len(files)} files.")
+        ours = others = 0
+        for found in map(attempt, bundles.values()):
+            if isinstance(found, Attempt):
+                ours += 1
+            elif any(note.kind == Kind.OTHER_ASSIGNMENT for note in found.notes):
+                others += 1
+            if 2 * ours >= len(bundles):
+                break
+        if others > ours:
+            raise CourseError(
+                f"{source} seems to be for another assignment: the notebooks of {others} of its "
+                f"{len(bundles)} students are not {assignment}. Nothing was changed."
+            )
+        yield Download(strays, ((student, attempt(bundle)) for student, bundle in bundles.items()))

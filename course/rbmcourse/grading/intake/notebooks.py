@@ -1,0 +1,42 @@
+"""Reading a student's notebook, or saying what the file is instead."""
+
+import json
+import re
+
+import nbformat
+from nbformat import NotebookNode
+
+from rbmcourse.grading.notes import Kind, Unusable, note
+
+MAX_CELLS = 2000
+_DISGUISES = {
+    Kind.EMPTY: rb"\A\s*\Z",
+    Kind.MERGE_CONFLICT: rb"(?m)^<{7} ",
+    Kind.WEB_PAGE: rb"(?i)\A\W*<(!doctype html|html)",
+    Kind.SCRIPT: rb"(?m)^(def \w+\(|import \w|from [\w.]+ import )",
+}
+
+
+def parse_notebook(data: bytes, name: str) -> NotebookNode:
+    """The cells, without outputs. The schema is not insisted on: editors break it in harmless ways."""
+    try:
+        content = json.loads(data)
+        cells = content["cells"] if "cells" in content else _from_format_3(content)
+        if len(cells) > MAX_CELLS:
+            raise Unusable(note(Kind.TOO_MANY_CELLS, name, MAX_CELLS))
+        for cell in cells:
+            text = "".join(cell.get("source") or "").encode(errors="replace").decode()  # Half an emoji.
+            cell.update(source=text, metadata=dict(cell.get("metadata") or {}))
+            cell.update(cell_type=str(cell["cell_type"]), outputs=[])
+        return nbformat.from_dict({"cells": cells})
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        kind = next((kind for kind, sign in _DISGUISES.items() if re.search(sign, data)), Kind.CUT_SHORT)
+        raise Unusable(note(kind, name)) from None
+
+
+def _from_format_3(content: dict) -> list[dict]:
+    cells = [cell for sheet in content["worksheets"] for cell in sheet["cells"]]
+    for cell in cells:
+        heading = "#" * min(cell["level"], 6) + " " if cell["cell_type"] == "heading" else ""
+        cell["source"] = heading + "".join(cell.pop("input", None) or cell.get("source", ""))
+    return cells

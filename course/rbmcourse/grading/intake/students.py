@@ -1,0 +1,129 @@
+"""Whose file is this? docs/grading.md lists the layouts. A person keeps the id that they first had."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from rbmcourse.grading.cells import digest
+from rbmcourse.grading.intake import blackboard, canvas, moodle
+from rbmcourse.grading.intake.files import File
+from rbmcourse.grading.notes import Kind, Note, note
+from rbmcourse.grading.values import Student
+
+SUFFIX = r"(?i:\.ipynb(?:\.txt|\.json)?|\.zip)"
+_COPY = r"(?i:(?:[ _-]*(?:\(\d+\)|copy ?\d*)|-\d{1,2})*)"
+_NOBODY = r"(?i)\b(late|downloads?|submissions?|submitted|archive|class)\b"  # In the name of a folder.
+
+Known = Mapping[Student, str]  # Each student of the course, and the file that their work came in, if any.
+
+
+@dataclass
+class Bundle:
+    """Everything that one student handed in."""
+
+    files: list[File] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+
+def sort_by_student(
+    files: list[File], assignment: str, known: Known, origin: str = ""
+) -> tuple[dict[Student, Bundle], list[Note]]:
+    """The files of each student, and a note on each that is nobody's. `origin` names the download itself."""
+    strays = [note(Kind.OUTSIDE_ARCHIVE, file.path) for file in files if ".." in file.parts]
+    if litter := sum(file.is_litter for file in files):
+        strays.append(note(Kind.LITTER, litter))
+    files = [file for file in files if not file.is_litter and ".." not in file.parts]
+    paths = {student.id: path for student, path in known.items()}
+    if origin in paths and not any(_stem(part) in paths for file in files for part in file.parts):
+        files = [replace(file, parts=(origin, *file.parts)) for file in files]
+    (wrapper, doubt), title = _wrapper(files, assignment, paths), blackboard.title(files, assignment, paths)
+    collected = any(file.parts[len(wrapper) + 1 :] == (assignment, "timestamp.txt") for file in files)
+
+    bundles: dict[Student, Bundle] = defaultdict(Bundle)
+    for file in files:
+        parts = file.parts[len(wrapper) :]
+        student = _from_platform(file, title, loose=len(parts) == 1)
+        inside = file.parts[: len(wrapper)] == wrapper
+        if not student and inside and (len(parts) > 1 or file.is_notebook or file.is_zip):
+            student = Student(parts[0] if len(parts) > 1 else _stem(parts[0]))
+            bundles[student].notes = list(doubt)
+        if not student:
+            strays.append(note(Kind.NOBODYS, file.path))
+        elif collected and len(parts) > 2 and parts[1] != assignment:
+            strays.append(note(Kind.OTHER_ASSIGNMENT, file.path))
+        else:
+            bundles[student].files.append(file)
+    bundles = _with_lasting_ids({s: bundle for s, bundle in bundles.items() if bundle.files}, known)
+    _flag_doubtful_names(bundles, assignment, known)
+    return bundles, strays
+
+
+def _stem(name: str) -> str:
+    return re.sub(f"{SUFFIX}$", "", name)
+
+
+def _from_platform(file: File, title: str, loose: bool) -> Student | None:
+    """Canvas's pattern is easy to match by accident, so it counts only for a `loose` file, in no folder."""
+    for part in file.parts:
+        if student := moodle.student(part) or blackboard.student(part, title):
+            return student
+    return canvas.student(file.parts[-1]) if loose else None
+
+
+def _is_assignment_name(name: str, assignment: str) -> bool:
+    return bool(re.fullmatch(rf"(?i:(?:copy of )?{re.escape(assignment)}){_COPY}{SUFFIX}?", name))
+
+
+def _wrapper(
+    files: list[File], assignment: str, known: Mapping[str, str]
+) -> tuple[tuple[str, ...], list[Note]]:
+    """The folders around the whole class, as opposed to the folder of a lone student, and any doubt."""
+    paths = [file.parts for file in files if file.is_notebook or file.is_zip]
+    depth = 0
+    while paths and all(len(path) > depth + 1 and path[depth] == paths[0][depth] for path in paths):
+        folder, below = paths[0][depth], [part for path in paths for part in path[depth + 1 :]]
+        if not any(_stem(part) in known or canvas.student(part) for part in below):
+            if folder in known or all(_is_assignment_name(part, assignment) for part in below):
+                break
+            nobodys = re.search(_NOBODY, folder.replace("_", " ")) or _is_assignment_name(folder, assignment)
+            if len(below) == 1 and not nobodys:
+                return paths[0][:depth], [note(Kind.FOLDER_OR_FILE, folder, below[0], review=True)]
+        depth += 1
+    return paths[0][:depth] if paths else (), []
+
+
+def _with_lasting_ids(bundles: dict[Student, Bundle], known: Known) -> dict[Student, Bundle]:
+    """An id becomes a folder's name, on any system. One that has to change gets a suffix of its own."""
+    ids = {student.id for student in known}
+    by_number = {(student.platform, student.number): student for student in known if student.number}
+    counts = Counter(id.casefold() for id in ids | {student.id for student in bundles})
+    lasting: dict[Student, Bundle] = defaultdict(Bundle)
+    for student, bundle in bundles.items():
+        name = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$', "_", student.id)
+        name = name.encode()[:150].decode(errors="ignore")
+        suffixed = f"{name}~{digest(student.id, student.platform)[:6]}"
+        reserved = re.fullmatch(r"(?i)|con|prn|aux|nul|com\d|lpt\d", name)
+        unsafe = name != student.id or reserved or counts[name.casefold()] > 1 or suffixed in ids
+        same = replace(student, id=suffixed) if unsafe and student.id not in ids else student
+        if student.number and student.id not in ids:  # A name can change during the term.
+            same = by_number.setdefault((student.platform, student.number), same)
+        lasting[same].files += bundle.files
+        lasting[same].notes += bundle.notes
+    return lasting
+
+
+def _flag_doubtful_names(bundles: dict[Student, Bundle], assignment: str, known: Known) -> None:
+    """`ana` and `Ana (1)` may be one person or two. They are kept apart, and someone is asked."""
+
+    def gist(student: Student) -> str:
+        return re.sub(r"( ?\(\d+\))?(~\w{6})?$", "", student.id).casefold()
+
+    alike = defaultdict(set)
+    for student in (*bundles, *known):
+        alike[gist(student)].add(student.id)
+    for student, bundle in bundles.items():
+        if others := sorted(alike[gist(student)] - {student.id}):
+            bundle.notes.append(note(Kind.LOOKALIKE, *others, review=True))
+        if _is_assignment_name(student.id, assignment):
+            bundle.notes.append(note(Kind.NAMELESS, review=True))

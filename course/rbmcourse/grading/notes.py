@@ -1,0 +1,108 @@
+"""What grading notices about a submission, as values. `reports/wording.py` has the sentence for each.
+
+The gradebook stores these by name, so a name that has been released stays.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class Kind(StrEnum):
+    # Why a file cannot be graded.
+    EMPTY = auto()
+    CUT_SHORT = auto()
+    MERGE_CONFLICT = auto()
+    SCRIPT = auto()
+    WEB_PAGE = auto()
+    TOO_LARGE = auto()
+    TOO_MANY_CELLS = auto()
+    DAMAGED = auto()
+    NOT_A_ZIP = auto()
+    ZIP_TOO_LARGE = auto()
+    LINK = auto()
+    OUTSIDE_ARCHIVE = auto()
+    OTHER_ASSIGNMENT = auto()
+    NO_NOTEBOOK = auto()
+    # Whose it is, and which attempt.
+    LITTER = auto()
+    NOBODYS = auto()
+    LOOKALIKE = auto()
+    NAMELESS = auto()
+    FOLDER_OR_FILE = auto()
+    PASSED_OVER = auto()
+    UNUSED = auto()
+    UNTOUCHED = auto()
+    MARKED_LATE = auto()
+    KEPT_EARLIER = auto()
+    KEPT_NEWER = auto()
+    REPLACED = auto()
+    BAD_TIMESTAMP = auto()
+    NOT_ON_ROSTER = auto()
+    ABSENT = auto()
+    STRANGERS = auto()
+    # Repairs.
+    REORDERED = auto()
+    REJOINED = auto()
+    NO_METADATA = auto()
+    DUPLICATED = auto()
+    ANSWER_MISSING = auto()
+    CELLS_RESTORED = auto()
+    RETYPED = auto()
+    TEXT_EDITED = auto()
+    LOCKED_EDITED = auto()
+    GATHERED = auto()
+    CODE_BESIDE_BLANK = auto()
+    NEW_QUESTION = auto()
+    CONFLICT_IN_CELL = auto()
+    # Running it.
+    TOO_SLOW = auto()
+    TOO_MUCH_MEMORY = auto()
+    TOO_MUCH_OUTPUT = auto()
+    KILLED_KERNEL = auto()
+    BROKE_KERNEL = auto()
+    OUT_OF_TIME = auto()
+    DID_NOT_RUN = auto()
+    RIGHT_FURTHER_DOWN = auto()
+    CHECKED_AT_END = auto()
+    RIGHT_AND_WRONG = auto()
+    OUTSIDE_ITS_CELL = auto()
+    # The records.
+    NOT_GRADED = auto()
+    TROUBLE = auto()
+    MARKED_BEFORE = auto()
+    PENALTY = auto()
+    SCORE_CHANGED = auto()
+    FORMAT_1 = auto()  # Course folders of format 1 kept sentences.
+
+
+class Cause(StrEnum):
+    """What a score depends on, besides the work and the marks."""
+
+    ASSIGNMENT = auto()
+    DATA = auto()
+    EXERCISES = auto()
+    PACKAGE = auto()
+    SEED = auto()
+    LIMITS = auto()
+    LATENESS = auto()
+    CHANCE = auto()  # Nothing known changed, and running it again gave another result.
+
+
+@dataclass(frozen=True)
+class Note:
+    kind: Kind
+    about: tuple[str, ...] = ()  # Names of files, cells or people.
+    numbers: tuple[float, ...] = ()
+    review: bool = False  # A person should act on it.
+
+
+def note(kind: Kind, *details: str | float, review: bool = False) -> Note:
+    names = tuple(detail for detail in details if isinstance(detail, str))
+    return Note(kind, names, tuple(detail for detail in details if not isinstance(detail, str)), review)
+
+
+class Unusable(Exception):
+    """There is nothing here that can be graded, for these reasons."""
+
+    def __init__(self, *notes: Note) -> None:
+        self.notes = notes

@@ -1,0 +1,92 @@
+"""The places where nbgrader has no extension point. test_patches.py fails if it changes there."""
+
+import fnmatch
+import glob
+from collections.abc import Callable
+from datetime import datetime
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from nbgrader import utils
+from nbgrader.converters import Autograde, BaseConverter, GenerateAssignment, NbGraderException
+from nbgrader.utils import parse_utc
+
+from rbmcourse.errors import CourseError
+from rbmcourse.grading import pipeline, release
+from rbmcourse.grading.intake.times import read_time
+from rbmcourse.grading.records import masters
+from rbmcourse.grading.records.folder import Folder
+from rbmcourse.grading.reports.wording import sentences
+from rbmcourse.grading.values import Status
+
+_EXCHANGE = [f"exchange.default.{name}" for name in ("collect", "fetch_feedback", "list", "release_feedback")]
+GLOBBING = ["apps.api", "converters.base", "utils", *_EXCHANGE]
+READING_SLIPS = ["apps.api", "coursedir", "exchange.default.collect"]
+
+
+@cache
+def apply() -> None:
+    _take_over(Autograde, _autograde)
+    _take_over(GenerateAssignment, _generate)
+    for name in GLOBBING:
+        vars(import_module(f"nbgrader.{name}"))["glob"] = SimpleNamespace(glob=_glob)
+    for name in READING_SLIPS:  # As the pipeline reads them. It flags one that is malformed.
+        vars(import_module(f"nbgrader.{name}"))["parse_utc"] = read_time
+    vars(utils)["parse_utc"] = _due_date
+
+
+def _glob(pattern: str) -> list[str]:
+    """nbgrader takes the brackets in the name of a course or a student for a pattern, and finds nothing."""
+    return glob.glob(pattern.replace("[", "[[]"))  # noqa: PTH207
+
+
+def _due_date(time: datetime | str | None) -> datetime | None:
+    """nbgrader reads the offset -0500 as 500 seconds."""
+    return (read_time(time) if isinstance(time, str) else None) or parse_utc(time)
+
+
+def _take_over(converter: type[BaseConverter], ours: Callable[[Any, str], None]) -> None:
+    """A converter deletes what it made last time before it starts, and again if it fails."""
+    stock = converter.start
+
+    def start(self: BaseConverter) -> None:
+        if "ExecuteChecks" not in self.config:  # Some other course, on the same server.
+            return stock(self)
+        pattern, errors = self.coursedir.assignment_id, []
+        for name in fnmatch.filter(masters.names(Path(self.coursedir.root)), pattern) or [pattern]:
+            try:
+                ours(self, name)
+            except (CourseError, OSError) as error:
+                self.log.error("%s", error)
+                errors.append(str(error))
+        if errors:
+            raise NbGraderException("\n".join(errors))
+
+    converter.start = start
+
+
+def _autograde(self: Autograde, name: str) -> None:
+    wanted, excluded = self.coursedir.student_id.replace("[", "[[]"), self.coursedir.student_id_exclude
+
+    def chosen(student: str) -> bool:
+        return fnmatch.fnmatchcase(student, wanted) and student not in excluded.split(",")
+
+    if not any(map(chosen, Folder(self.coursedir, name).students())):
+        raise CourseError(f"There is no submission of {name} from {self.coursedir.student_id}.")
+    request = pipeline.Request(force=self.force, chosen=chosen, say=lambda line: self.log.info("%s", line))
+    standings = pipeline.grade(self.coursedir, name, request)
+    failed = [s for s in standings if s.status == Status.FAILED and chosen(s.student.id)]
+    if failed:
+        raise CourseError(
+            "\n".join(f"{s.student.id} could not be graded: {sentences(s.notes)}" for s in failed)
+        )
+
+
+def _generate(self: GenerateAssignment, name: str) -> None:
+    if Folder(self.coursedir, name).release.exists() and not self.force:
+        self.log.info("Skipping existing assignment: %s. To replace it, add --force.", name)
+    else:
+        release.release(self.coursedir, name, lambda line: self.log.info("%s", line), trial=False)

@@ -1,0 +1,185 @@
+"""The one way through: intake → repair → run → record → report.
+
+`rbmcourse grade`, `nbgrader autograde` and formgrader's button all come here. The steps know nothing of
+each other. Each can be cut short at any point, and the next run carries on from what the records hold.
+"""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nbformat import NotebookNode
+from nbgrader.coursedir import CourseDirectory
+
+from rbmcourse.errors import CourseError
+from rbmcourse.grading import settings
+from rbmcourse.grading.cells import questions
+from rbmcourse.grading.intake.attempts import choose_in
+from rbmcourse.grading.intake.download import open_download
+from rbmcourse.grading.intake.holdings import held, survey
+from rbmcourse.grading.intake.roster import call_roll, read_roster
+from rbmcourse.grading.intake.succession import receive
+from rbmcourse.grading.notes import Kind, Note, Unusable, note
+from rbmcourse.grading.records import history, masters, recording, scoring
+from rbmcourse.grading.records.course import Records, open_records
+from rbmcourse.grading.records.folder import Folder, exclusive, private_seed, put
+from rbmcourse.grading.records.gradebook import Ledger
+from rbmcourse.grading.repair.matching import appraiser
+from rbmcourse.grading.repair.rebuild import rebuild
+from rbmcourse.grading.reports import autograded, publish, screen, wording
+from rbmcourse.grading.run.execute import execute, exercises_for
+from rbmcourse.grading.run.pool import run_all
+from rbmcourse.grading.values import Attempt, Edition, Effort, Result, Standing, Student, Submission
+from rbmlib.progress import progress_bar
+
+
+@dataclass(frozen=True)
+class Request:
+    source: Path | None = None  # A download. Without one, what the course already holds is graded.
+    roster: Path | None = None
+    jobs: int | None = None
+    force: bool = False
+    chosen: Callable[[str], bool] = lambda _student: True
+    say: Callable[[str], object] = print
+
+
+def grade(course: CourseDirectory, name: str, request: Request) -> list[Standing]:
+    folder = Folder(course, name)
+    edition = masters.released(folder)
+    if request.roster:
+        read_roster(request.roster)  # A bad one is refused before any work is done.
+    with exclusive(folder.root), open_records(course) as records:
+        grading = _Grading(folder, edition, records.ledger(name), request)
+        strays = grading.take_in()
+        submissions = grading.survey()
+        troubles = grading.run(submissions)
+        found = grading.report(submissions, troubles, strays)
+        records.back_up()
+    if troubles:
+        raise CourseError(screen.trouble(troubles))
+    return found
+
+
+def standings(records: Records, name: str, students: list[str]) -> list[Standing]:
+    """Where these students stand, with nothing run and nothing changed."""
+    folder, ledger = Folder(records.course, name), records.ledger(name)
+    releases = history.of_course(folder.root)
+    appraise = appraiser(name, releases) if name in releases else lambda _notebook: Effort.WORKED_ON
+    asked = questions(history.read_notebook(folder.release)) if folder.release.exists() else ledger.questions
+    return [
+        scoring.standing(d, asked, survey(folder.submitted(s), d.receipt, appraise), ledger.penalty(s))
+        for s, d in zip(students, map(ledger.dossier, students), strict=True)
+    ]
+
+
+class _Grading:
+    def __init__(self, folder: Folder, edition: Edition, ledger: Ledger, request: Request) -> None:
+        self.folder, self.edition, self.ledger, self.request = folder, edition, ledger, request
+        self.appraise = appraiser(edition.name, history.of_course(folder.root))
+        options = settings.ExecuteChecks(config=folder.course.config)
+        self.bench = options.bench(folder.root, edition, private_seed(Path(options.seed_file)))
+        self.exercises = exercises_for(edition, self.bench.exercises)
+        self.rules = settings.rules(edition, self.bench)
+
+    def take_in(self) -> list[Note]:
+        """Intake: file each student's work. Returns a note on each file that is nobody's."""
+        folder, source = self.folder, self.request.source
+        if not (source and folder.is_outside(source)):
+            if not folder.students():
+                raise CourseError(
+                    f"Nobody has handed in {folder.name} yet. Give the zip or the folder of them."
+                )
+            self._begin()
+            return []
+        known = self.ledger.acquaintances()
+        known |= {Student(id): "" for id in set(folder.everyone()) - {student.id for student in known}}
+        try:
+            with open_download(source, folder.name, known, self.appraise) as download:
+                self._begin()
+                for student, new in download.attempts:
+                    self._file(student, new)
+                return download.strays
+        except Unusable as error:
+            raise CourseError(f"Cannot use {wording.sentences(error.notes)}.") from None
+
+    def _begin(self) -> None:
+        """Nothing is changed before this. The tables go first, so an interrupted run leaves none stale."""
+        publish.withdraw(self.folder.results)
+        if self.request.roster:
+            put(self.folder.roster, self.request.roster.read_bytes())
+        history.remember(self.folder.root, self.folder.name, history.read_notebook(self.folder.release))
+        self.ledger.register(self.edition.notebook)
+        self.ledger.commit()
+
+    def _file(self, student: Student, new: Attempt | Unusable) -> None:
+        place, dossier = self.folder.submitted(student.id), self.ledger.edit(student.id)
+        once_held = isinstance(new, Attempt) and self.folder.once_held(student.id, new)
+        receipt, attempt = receive(dossier.receipt, held(place, self.appraise), new, once_held)
+        self.folder.file(student.id, attempt)
+        self.ledger.save(
+            replace(dossier, student=student if student.platform else dossier.student, receipt=receipt)
+        )
+        self.ledger.commit()
+
+    def survey(self) -> dict[str, Submission]:
+        return {
+            student: survey(
+                self.folder.submitted(student), self.ledger.stored(student).receipt, self.appraise
+            )
+            for student in self.folder.students()
+        }
+
+    def run(self, submissions: dict[str, Submission]) -> dict[str, Note]:
+        """Repair, run and record each submission that has no result, or one that may no longer hold."""
+        folder, causes, troubles = self.folder, {}, {}
+        for student in filter(self.request.chosen, submissions):
+            dossier, work = self.ledger.stored(student), submissions[student].work
+            reasons = recording.reasons_to_repeat(dossier.result, self.rules, self.bench.limits)
+            same = work == dossier.result.work and dossier.page == folder.page_digest(student)
+            if work and (reasons or not same or self.request.force):
+                causes[student] = reasons
+            if not work or dossier.result.work not in (work, ""):  # Formgrader must not show other work.
+                recording.record(
+                    folder, self.ledger, student, Result(), autograded.stand_in(submissions[student]), []
+                )
+        self.request.say(screen.plan(submissions, len(causes)))
+
+        runs = run_all(self._assess, list(causes), self.request.jobs, self.bench.cancelled)
+        with contextlib.closing(runs):
+            for student, found in progress_bar(runs, "Grading", len(causes)):
+                if isinstance(found, Exception):
+                    troubles[student] = note(Kind.TROUBLE, f"{type(found).__name__}: {found}", review=True)
+                else:
+                    recording.record(folder, self.ledger, student, *found, causes[student])
+        return troubles
+
+    def _assess(self, student: str) -> tuple[Result, NotebookNode]:
+        attempt = choose_in(self.folder.submitted(student), self.appraise)
+        result, notebook = execute(rebuild(self.edition, attempt.notebook), self.exercises, self.bench)
+        return replace(result, work=attempt.work, rules=self.rules), autograded.annotate(notebook, result)
+
+    def report(
+        self, submissions: dict[str, Submission], troubles: dict[str, Note], strays: list[Note]
+    ) -> list[Standing]:
+        """Scores are worked out afresh from the results, the marks, the points and the late rule."""
+        folder, asked, standings = self.folder, questions(self.edition.notebook), []
+        for student, submission in submissions.items():
+            found = recording.settle(folder, self.ledger, student, submission, asked)
+            standings.append(
+                replace(found, notes=(*found.notes, troubles[student])) if student in troubles else found
+            )
+        untimed = sum(
+            s.score is not None and not self.ledger.submission(s.student.id).timestamp for s in standings
+        )
+        for line in screen.changes(standings) + screen.untimed(untimed * self.ledger.minds_time):
+            self.request.say(line)
+        self.ledger.commit()
+        if folder.roster.exists():
+            standings = call_roll(standings, read_roster(folder.roster))
+        publish.publish(
+            folder.results, folder.name, asked, standings, strays, folder.read_page, self.exercises
+        )
+        for line in screen.summary(standings, strays, folder.results):
+            self.request.say(line)
+        return standings

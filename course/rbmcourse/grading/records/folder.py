@@ -1,0 +1,131 @@
+"""The files of one assignment in a course folder."""
+
+import contextlib
+import hashlib
+import json
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4.rwbase import rejoin_lines
+from nbgrader.coursedir import CourseDirectory
+
+from rbmcourse import kit
+from rbmcourse.errors import CourseError
+from rbmcourse.grading.values import SLIPS, Attempt
+from rbmlib.storage import writing
+
+
+@contextlib.contextmanager
+def exclusive(root: Path) -> Iterator[None]:
+    """One run per course. The system lifts the lock when its holder ends, however that happens."""
+    lock = filelock.FileLock(root / "course" / "grading.lock")
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise CourseError(f"Another grading run is already working on {root}. Wait for it to end.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def private_seed(path: Path) -> str:
+    if not path.exists():
+        put(path, secrets.token_hex(16).encode())
+        path.chmod(0o600)
+    if not (seed := path.read_text(encoding="utf-8-sig").strip()):
+        raise CourseError(f"{path} is empty. Delete it to get a new seed.")
+    return seed
+
+
+def put(path: Path, data: bytes) -> None:
+    if not path.is_file() or path.read_bytes() != data:
+        with contextlib.suppress(OSError):  # nbgrader leaves files read-only, which Windows will not replace.
+            path.chmod(path.stat().st_mode | 0o200)
+        with writing(path) as file:
+            file.write(data)
+
+
+def checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Folder:
+    def __init__(self, course: CourseDirectory, name: str) -> None:
+        self.course, self.name, self.file_name = course, name, f"{name}.ipynb"
+        self.root = Path(course.root)
+        self.results = self.root / "course" / "results" / name
+        self.roster = self.root / "course" / "rosters" / f"{name}.csv"
+        self.master = self._folder(course.source_directory, ".") / self.file_name
+        self.release = self._folder(course.release_directory, ".") / self.file_name
+
+    def _folder(self, step: str, student: str) -> Path:
+        return Path(self.course.format_path(step, student, self.name))
+
+    def submitted(self, student: str) -> Path:
+        return self._folder(self.course.submitted_directory, student)
+
+    def replaced(self, student: str) -> Path:
+        return self.submitted(student).parent / ".replaced" / self.name
+
+    def autograded(self, student: str) -> Path:
+        return self._folder(self.course.autograded_directory, student) / self.file_name
+
+    def everyone(self) -> list[str]:
+        """Those who have handed in any assignment."""
+        return sorted(path.name for path in (self.root / self.course.submitted_directory).glob("*"))
+
+    def students(self) -> list[str]:
+        return [student for student in self.everyone() if self.submitted(student).is_dir()]
+
+    def once_held(self, student: str, attempt: Attempt) -> bool:
+        return any(self.replaced(student).glob(f"{checksum(attempt.data)[:8]}-*"))
+
+    def is_outside(self, source: Path) -> bool:
+        """Whether `source` is a download, and not the course's own folder of submissions."""
+        source, own = source.resolve(), (self.root / self.course.submitted_directory).resolve()
+        if source in own.parents or own in source.parents:
+            raise CourseError(f"{source} overlaps the course's own folder of submissions. Give the download.")
+        return source != own
+
+    def file(self, student: str, attempt: Attempt | None) -> None:
+        """Make this the student's one submission. What it replaces is copied aside before anything goes."""
+        (folder := self.submitted(student)).mkdir(parents=True, exist_ok=True)
+        if not attempt:
+            return
+        new = {folder / self.file_name: attempt.data} | {folder / n: d for n, d in attempt.slips.items()}
+        old = [path for path in kit.files_under(folder) if path.read_bytes() != new.get(path)]
+        for path in old:
+            put(self.replaced(student) / f"{checksum(path.read_bytes())[:8]}-{path.name}", path.read_bytes())
+        for path, data in new.items():
+            put(path, data)
+        for path in set(old) - set(new):
+            path.unlink()
+
+    def write_page(self, student: str, notebook: NotebookNode) -> str:
+        """Save the autograded notebook, which formgrader shows. Returns its digest."""
+        put(self.autograded(student), data := nbformat.v4.writes(notebook).encode(errors="replace"))
+        return checksum(data)
+
+    def copy_slips(self, student: str) -> bool:
+        """nbgrader needs these beside the autograded notebook, to return feedback. Says if one has gone."""
+        gone = False
+        for name in SLIPS:
+            source, copy = self.submitted(student) / name, self.autograded(student).with_name(name)
+            if source.is_file() and not source.is_symlink():
+                put(copy, source.read_bytes())
+            elif copy.exists():
+                copy.unlink()
+                gone = True
+        return gone
+
+    def page_digest(self, student: str) -> str | None:
+        path = self.autograded(student)
+        return checksum(path.read_bytes()) if path.exists() else None
+
+    def read_page(self, student: str) -> NotebookNode:
+        return rejoin_lines(nbformat.from_dict(json.loads(self.autograded(student).read_bytes())))

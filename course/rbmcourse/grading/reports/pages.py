@@ -1,0 +1,70 @@
+"""The feedback page and the class report. Templates escape everything, and the pages forbid scripts."""
+
+import math
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+import jinja2
+from nbformat import NotebookNode
+
+from rbmcourse.checks.exercise import Exercise, Symptom
+from rbmcourse.grading.notes import Note
+from rbmcourse.grading.reports import wording
+from rbmcourse.grading.reports.rendering import render
+from rbmcourse.grading.reports.sections import Section, sections
+from rbmcourse.grading.values import Line, Standing
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
+)
+_TEMPLATES.filters |= {"number": lambda value: f"{value:g}", "render": render}
+_TEMPLATES.filters |= {"sentence": wording.sentence, "explanation": wording.explanation}
+_TEMPLATES.globals["Symptom"] = Symptom
+
+
+def feedback_page(name: str, standing: Standing, notebook: NotebookNode | None) -> str:
+    """Made of the student's work and our messages only: no test's source or traceback gets here."""
+    return _TEMPLATES.get_template("feedback.html").render(
+        name=name, standing=standing, sections=defaultdict(Section, sections(notebook) if notebook else {})
+    )
+
+
+def class_report(
+    name: str,
+    standings: Sequence[Standing],
+    max_score: float,
+    strays: Sequence[Note],
+    exercises: Mapping[str, Exercise],
+) -> str:
+    scores = [standing.score for standing in standings if standing.score is not None]
+    by_question: dict[str, list[Line]] = defaultdict(list)
+    for line in (line for standing in standings for line in standing.lines):
+        by_question[line.question.name].append(line)
+    mistakes = Counter(
+        (question, verdict.mistake)
+        for question, lines in by_question.items()
+        for line in lines
+        if (verdict := line.outcome.verdict) and verdict.mistake not in ("", Symptom.NOT_ATTEMPTED)
+    )
+    advice = {(e.name, m.name): m.advice for e in exercises.values() for m in reversed(e.mistakes)}
+    bins = Counter(min(math.floor(10 * score / (max_score or 1)), 9) for score in scores)
+    return _TEMPLATES.get_template("report.html").render(
+        name=name,
+        max_score=max_score,
+        median=statistics.median(scores) if scores else None,
+        statuses=Counter(standing.status for standing in standings),
+        pending=sum(standing.pending for standing in standings),
+        bins=[(i * max_score / 10, (i + 1) * max_score / 10, bins[i]) for i in range(10)],
+        tallest=max(bins.values(), default=1),
+        questions={question: _pass_rate(lines) for question, lines in by_question.items()},
+        mistakes=[(*key, count, advice.get(key, "")) for key, count in mistakes.most_common(10)],
+        attention=[standing for standing in standings if standing.needs_attention],
+        strays=strays,
+    )
+
+
+def _pass_rate(lines: list[Line]) -> tuple[int, int, int]:
+    """How many have full marks, how many have a score, and how many there are."""
+    scores = [line.score for line in lines if line.score is not None]
+    return sum(score >= lines[0].question.points for score in scores), len(scores), len(lines)

@@ -1,0 +1,122 @@
+"""A text cell or a comment as HTML, for every page: Markdown, maths and pictures, inert and offline."""
+
+import base64
+import html
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import mistune
+import nh3
+from bs4 import BeautifulSoup
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+from nbconvert.filters.markdown_mistune import MarkdownWithMath, MathBlockParser
+
+Attachments = Mapping[str, Mapping[str, str]]
+
+MAX_TEXT = 50_000  # Characters, without the pictures. A longer text is shown as it was typed.
+_MAX_FORMULA = 5_000
+_MATH_TAGS = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub
+    msubsup msup mtable mtd mtext mtr munder munderover"""
+_MATH_ATTRIBUTES = """accent columnalign display displaystyle fence form linethickness lspace mathvariant
+    maxsize minsize movablelimits rspace scriptlevel separator stretchy width"""
+_TAGS = """a b blockquote br center code dd del details div dl dt em font h1 h2 h3 h4 h5 h6 hr i img li mark
+    ol p pre s small span strong sub summary sup table tbody td th thead tr u ul"""
+_TAG = re.compile(
+    rf"""(?i)</?({"|".join(_TAGS.split())})(\s+[\w-]+\s*=\s*("[^"]*"|'[^']*'|[^\s>]+))*\s*/?>"""
+)
+_INLINE_PICTURE = re.compile(r"data:(image/[\w.+-]+);base64,([A-Za-z0-9+/=]+)")
+_CLEANER = nh3.Cleaner(
+    tags={*_TAGS.split(), *_MATH_TAGS.split()},
+    attributes={"a": {"href"}, "img": {"src", "alt", "width"}, "ol": {"start"}}
+    | {tag: set(_MATH_ATTRIBUTES.split()) for tag in _MATH_TAGS.split()},
+    url_schemes={"http", "https", "mailto", "data"},
+    attribute_filter=lambda tag, _, value: (
+        None if tag == "a" and not re.match("https?:|mailto:", value) else value
+    ),
+)
+
+
+def render(text: str, attachments: Attachments | None = None) -> Markup:
+    pictures = {unquote(name): bundle for name, bundle in (attachments or {}).items()}
+
+    def attach(match: re.Match[str]) -> str:
+        pictures[name := f"inline-{len(pictures)}"] = {match[1]: match[2]}
+        return f"attachment:{name}"
+
+    text = _INLINE_PICTURE.sub(attach, text)
+    blocks = MathBlockParser()
+    blocks.rules.remove("raw_html")  # So that every tag goes through `inline_html`.
+    try:
+        if len(text) <= MAX_TEXT:
+            return Markup(_CLEANER.clean(MarkdownWithMath(_Renderer(pictures), blocks).render(text)))
+    except RecursionError:
+        pass
+    return Markup("<pre>{}</pre>").format(text)
+
+
+def picture(bundle: Mapping[str, str]) -> str:
+    """An attachment or an output as the address of an image, or "". No script runs in one, even an SVG."""
+    for kind, data in bundle.items():
+        if re.fullmatch(r"image/[\w.+-]+", kind):
+            data = base64.b64encode(data.encode(errors="replace")).decode() if "<" in data else data
+            return f"data:{kind};base64,{''.join(data.split())}"
+    return ""
+
+
+@lru_cache(10_000)
+def _maths(latex: str, display: str) -> str:
+    """MathML, which browsers draw by themselves. What cannot be converted is shown as it was typed."""
+    try:
+        if len(latex) <= _MAX_FORMULA:
+            source = re.sub(
+                r"\{(aligned|align|eqnarray\*?|gather\*?|gathered|equation\*?)\}", "{align*}", latex
+            )
+            formula = convert_to_element(source, display=display)
+            for element in formula.iter():
+                element.text = element.text and html.unescape(element.text)
+            return ElementTree.tostring(formula, encoding="unicode", short_empty_elements=False)
+    except Exception:  # The converter has a class of its own for each way that LaTeX can be wrong.
+        pass
+    return f"<code>{html.escape(latex)}</code>"
+
+
+class _Renderer(mistune.HTMLRenderer):
+    def __init__(self, pictures: Attachments) -> None:
+        super().__init__()
+        self.pictures = pictures
+
+    def inline_math(self, body: str) -> str:
+        return _maths(body, "inline")
+
+    def block_math(self, body: str) -> str:
+        return _maths(body, "block")
+
+    def latex_environment(self, name: str, body: str) -> str:
+        return _maths(rf"\begin{{{name}}}{body}\end{{{name}}}", "block")
+
+    def inline_html(self, tag: str) -> str:
+        """Anything but a harmless tag stays text, so that `a<b and c>d` loses nothing."""
+        if tag[:4].lower() == "<img" and (image := BeautifulSoup(tag, "html.parser").img):
+            return self._image(
+                str(image.get("src", "")), str(image.get("alt", "")), str(image.get("width", ""))
+            )
+        return tag if _TAG.fullmatch(tag) else html.escape(tag)
+
+    def image(self, text: str, url: str, title: Any = None) -> str:
+        return self._image(url, Markup(text).striptags(), "")
+
+    def _image(self, address: str, alt: str, width: str) -> str:
+        name = unquote(html.unescape(address)).removeprefix("attachment:")
+        if not (source := picture(self.pictures.get(name, {}))):
+            return str(
+                Markup("<mark>[The picture {} is missing: it is not in the notebook.]</mark>").format(
+                    name[:200]
+                )
+            )
+        size = Markup(' width="{}"').format(width) if width else ""
+        return str(Markup('<img src="{}" alt="{}"{}>').format(source, alt or "A picture in the answer", size))

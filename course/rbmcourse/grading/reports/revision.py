@@ -1,0 +1,46 @@
+"""What a corrected release changes, and for whom."""
+
+from collections.abc import Iterator, Sequence
+
+from nbformat import NotebookNode
+
+from rbmcourse.grading.cells import grade_id, questions
+from rbmcourse.grading.reports.screen import printable
+from rbmcourse.grading.values import Standing
+
+
+def describe(
+    name: str,
+    old: NotebookNode | None,
+    new: NotebookNode,
+    before: Sequence[Standing],
+    after: Sequence[Standing],
+) -> Iterator[str]:
+    if old:
+        yield from _cells(old, new, before)
+    for was, now in zip(before, after, strict=True):
+        if was.score != now.score and was.score is not None and now.score is not None:
+            yield printable(f"{now.student.id}: the score goes from {was.score:g} to {now.score:g}.")
+    if after:
+        yield (
+            f"{len(after)} student(s) have handed it in, and their marks and comments are kept. Now run "
+            f"`rbmcourse grade {name}`: it regrades them if need be, and lists every score that changes."
+        )
+
+
+def _cells(old: NotebookNode, new: NotebookNode, standings: Sequence[Standing]) -> Iterator[str]:
+    was, now = ({question.id: question for question in questions(notebook)} for notebook in (old, new))
+    for question in (was | now).values():
+        if question.id not in now:
+            yield f"Dropped: {question.name}. Any marks for it are kept, in case it returns."
+        elif question.id not in was:
+            who = [standing.student.id for standing in standings]
+            listed = ", ".join(who[:10]) + f" and {len(who) - 10} more" * (len(who) > 10)
+            warning = f" Work handed in without it gets 0, and a CHECK note: {listed}." * bool(who)
+            yield printable(f"Added: {question.name}, for {question.points:g}.{warning}")
+        elif (points := was[question.id].points) != question.points:
+            yield f"Points: {question.name} goes from {points:g} to {question.points:g}, and marks are scaled."
+    texts = {grade_id(cell) or cell.get("id"): cell.source for cell in old.cells}
+    keys = {grade_id(cell) or cell.get("id"): cell.source for cell in new.cells}
+    if reworded := [str(key) for key, text in keys.items() if key and texts.get(key, text) != text]:
+        yield f"Reworded: {', '.join(reworded)}."

@@ -1,0 +1,46 @@
+"""What a grading run tells the instructor as it goes."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from rbmcourse.grading.notes import Note
+from rbmcourse.grading.reports.wording import sentence
+from rbmcourse.grading.values import Standing, Submission
+
+
+def plan(submissions: Mapping[str, Submission], to_grade: int) -> str:
+    unusable = sum(not submission.work for submission in submissions.values())
+    counts = f"{to_grade} to grade, {len(submissions) - to_grade - unusable} unchanged"
+    return f"{len(submissions)} submissions: {counts}{f', {unusable} unusable' * bool(unusable)}."
+
+
+def changes(standings: Sequence[Standing]) -> list[str]:
+    return [printable(f"{s.student.id}: {sentence(s.change, flagged=False)}.") for s in standings if s.change]
+
+
+def untimed(count: int) -> list[str]:
+    return [f"No late penalty was applied to the {count} submission(s) that came with no time."] * bool(count)
+
+
+def summary(standings: Sequence[Standing], strays: Sequence[Note], results: Path) -> list[str]:
+    lines = [printable(f"Not graded: {sentence(note)}") for note in strays[:20]]
+    lines += [f"Not graded: {len(strays) - 20} more, listed in the report"] * (len(strays) > 20)
+    statuses = Counter(standing.status for standing in standings)
+    lines.append(", ".join(f"{count} {status}" for status, count in statuses.items()) + ".")
+    if count := sum(standing.needs_attention for standing in standings):
+        lines.append(f"Needing your attention: {count}. See report.html.")
+    if count := sum(standing.pending for standing in standings):
+        lines.append(f"Scores are not final. Written answers to mark with `rbmcourse formgrader`: {count}.")
+    return [*lines, f"grades.csv, report.html and the feedback pages are in {results}"]
+
+
+def trouble(troubles: Mapping[str, Note]) -> str:
+    lines = [printable(f"{student}: {sentence(note, flagged=False)}") for student, note in troubles.items()]
+    advice = "No score was changed by this. Mend the cause, and run the same command again."
+    return "\n".join([f"{len(lines)} submission(s) could not be run here.", *lines[:10], advice])
+
+
+def printable(text: str) -> str:
+    """A file's name must not be able to steer the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)

@@ -1,0 +1,34 @@
+"""An autograded notebook cut up by question, for pages that show one question at a time."""
+
+import re
+from dataclasses import dataclass, field
+
+from nbformat import NotebookNode
+
+from rbmcourse.grading.cells import STUDENTS_OWN, Role, grade_id, question, role
+from rbmcourse.grading.reports.rendering import picture
+
+
+@dataclass
+class Section:
+    """A question, with what leads up to it. Nothing of a test cell is here, since some are hidden."""
+
+    title: str = ""
+    answers: list[NotebookNode] = field(default_factory=list)
+    figures: list[str] = field(default_factory=list)
+    cells: list[str] = field(default_factory=list)  # The grade ids, to find comments by.
+
+
+def sections(notebook: NotebookNode) -> dict[str, Section]:
+    """By grade id. What follows the last question is under ""."""
+    found, section = {}, Section()
+    for cell in notebook.cells:
+        if role(cell) == Role.LOCKED and cell.cell_type == "markdown":
+            section.title = [section.title, *re.findall(r"(?m)^#+ (.*?)(?: \([^()]*\))?$", cell.source)][-1]
+        section.answers += [cell] * (role(cell) in STUDENTS_OWN)
+        section.cells.append(grade_id(cell))
+        if role(cell) != Role.TEST:
+            section.figures += filter(None, (picture(out.get("data", {})) for out in cell.get("outputs", [])))
+        if question(cell):
+            found[grade_id(cell)], section = section, Section(section.title)
+    return found | {"": section}

@@ -1,0 +1,61 @@
+"""CSV files: ours, and the forms that Canvas and Moodle import."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from rbmcourse.grading.reports.wording import sentences
+from rbmcourse.grading.values import Standing
+from rbmlib.storage import writing
+
+Row = Sequence[str | float | None]
+
+
+def write_csv(path: Path, lines: Iterable[Row]) -> None:
+    """With the byte-order mark that Excel needs to show accents."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_cell(value) for value in line] for line in lines)
+    with writing(path) as file:
+        file.write(text.getvalue().encode("utf-8-sig", "replace"))
+
+
+def _cell(value: str | float | None) -> str:
+    """Text never starts a formula, even in a spreadsheet that splits cells at semicolons or tabs."""
+    if not isinstance(value, str):
+        return "" if value is None else f"{value:g}"
+    return re.sub(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@])""", r"\1'", value)
+
+
+def grades(rows: Sequence[Standing], max_score: float) -> Iterator[Row]:
+    yield "student", "status", "score", "max_score", "manual_pending", "notes"
+    for row in rows:
+        yield row.student.id, row.status, row.score, max_score, row.pending, sentences(row.notes)
+
+
+def canvas(rows: Sequence[Standing], max_score: float, assignment: str) -> Iterator[Row]:
+    """Canvas finds a student by its own number, or failing that by login."""
+    yield "Student", "ID", "SIS User ID", "SIS Login ID", "Section", assignment
+    yield "Points Possible", "", "", "", "", max_score
+    for row in rows:
+        if row.score is not None:  # An empty cell would erase a grade entered by hand.
+            student, known = row.student, row.student.platform == "canvas"
+            yield (
+                student.name or student.id,
+                student.number * known,
+                "",
+                student.id * (not known),
+                "",
+                row.score,
+            )
+
+
+def moodle(rows: Sequence[Standing], max_score: float) -> Iterator[Row]:
+    """An offline grading worksheet. The gradebook's CSV import can use its Username column instead."""
+    yield "Identifier", "Full name", "Username", "Grade", "Maximum Grade", "Last modified (grade)"
+    for row in rows:
+        if row.score is not None:
+            student, known = row.student, row.student.platform == "moodle"
+            identifier = f"Participant {student.number}" * known
+            yield identifier, student.name or student.id, student.id * (not known), row.score, max_score, "-"

@@ -1,0 +1,122 @@
+"""The sentence for each note and verdict."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from rbmcourse.checks.exercise import Symptom, Verdict
+from rbmcourse.grading.notes import Cause, Kind, Note
+from rbmcourse.grading.values import Outcome
+
+REVIEW = "CHECK: "  # Starts a note that a person should act on.
+
+# {0} and {1} are the note's names, {all} is all of them, {rest} all but the first. {n} and {m} are numbers.
+_SENTENCES = {
+    Kind.EMPTY: "{0}: the file is empty",
+    Kind.CUT_SHORT: "{0}: the file is cut short, or not a Jupyter notebook",
+    Kind.MERGE_CONFLICT: "{0}: the file holds git's conflict markers (<<<<<<<), from a merge left unfinished",
+    Kind.SCRIPT: "{0}: the file is a Python script (.py) that was renamed, and not a notebook",
+    Kind.WEB_PAGE: "{0}: the file is an HTML web page (.html) that was renamed, and not a notebook",
+    Kind.TOO_LARGE: "{0}: it is larger than the limit of {n} MB",
+    Kind.TOO_MANY_CELLS: "{0}: it has more than the limit of {n} cells",
+    Kind.DAMAGED: "{0}: it is damaged or protected by a password",
+    Kind.NOT_A_ZIP: "{0}: it is not a zip file, or its download was cut short",
+    Kind.ZIP_TOO_LARGE: "{0}: it is past the limit of {n} files or {m} GB unpacked",
+    Kind.LINK: "{0}: it is a link, which is not followed",
+    Kind.OUTSIDE_ARCHIVE: "{0}: its path leads outside the archive",
+    Kind.OTHER_ASSIGNMENT: "{0}: it is not this assignment, and may belong to another",
+    Kind.NO_NOTEBOOK: "no notebook of this assignment, only: {all}",
+    Kind.LITTER: "{n} system files and checkpoints (such as __MACOSX and .DS_Store) were skipped",
+    Kind.NOBODYS: "{0}: not a notebook, and not under a student's name",
+    Kind.LOOKALIKE: "may be the same person as {all}",
+    Kind.NAMELESS: "the file's name does not say whose it is",
+    Kind.FOLDER_OR_FILE: "the folder {0} was taken for the student's id, and not the file {1}",
+    Kind.PASSED_OVER: "graded the latest attempt, {0}, and not {rest}",
+    Kind.UNUSED: "not used: {all}",
+    Kind.UNTOUCHED: "the notebook is exactly as it was released",
+    Kind.MARKED_LATE: "Canvas marked it late, but gives no time to base a penalty on",
+    Kind.KEPT_EARLIER: "a later download had no work to grade, so the earlier notebook was kept",
+    Kind.KEPT_NEWER: "{0} seems older than the notebook already here, which was kept",
+    Kind.REPLACED: "{0} replaced a notebook that came another way, and nothing says which is newer",
+    Kind.BAD_TIMESTAMP: "timestamp.txt does not hold a time such as 2026-01-30 20:30:10 -0500, "
+    "so lateness is not known",
+    Kind.NOT_ON_ROSTER: "matches nobody on the roster, or more than one person",
+    Kind.ABSENT: "nothing handed in by {0}",
+    Kind.STRANGERS: "{n} submission(s) match nobody on the roster, and one may be theirs",
+    Kind.REORDERED: "cells were put back in order",
+    Kind.REJOINED: "a cell that was split inside a function was joined again",
+    Kind.NO_METADATA: "cells had lost their metadata, and were recognised without it",
+    Kind.DUPLICATED: "the cell {0} was duplicated or split",
+    Kind.ANSWER_MISSING: "the answer cell {0} was missing",
+    Kind.CELLS_RESTORED: "deleted cells were put back",
+    Kind.RETYPED: "the cell {0} was turned back into code",
+    Kind.TEXT_EDITED: "the text of {0} was edited, and may hold an answer",
+    Kind.LOCKED_EDITED: "the locked cell {0} was edited, and has been restored",
+    Kind.GATHERED: "written answers were gathered from neighbouring or copied cells",
+    Kind.CODE_BESIDE_BLANK: "{0} is blank, but a code cell beside it may answer it",
+    Kind.NEW_QUESTION: "{0} was added to the assignment after the release that this notebook came from",
+    Kind.CONFLICT_IN_CELL: "a cell holds git's conflict markers (<<<<<<<), and so two versions of its text",
+    Kind.TOO_SLOW: "{0} ran for more than {n} s",
+    Kind.TOO_MUCH_MEMORY: "{0} used more than {n} MB of memory",
+    Kind.TOO_MUCH_OUTPUT: "{0} printed more than {n} MB",
+    Kind.KILLED_KERNEL: "{0} killed the kernel",
+    Kind.BROKE_KERNEL: "{0} left the kernel unable to answer",
+    Kind.OUT_OF_TIME: "the notebook ran out of time, so later cells gave definitions only",
+    Kind.DID_NOT_RUN: "{0} got 0 because of an error ({1}) around the answer, which may itself be right",
+    Kind.RIGHT_FURTHER_DOWN: "{0} is wrong above its check (0 given), but a version further down passes",
+    Kind.CHECKED_AT_END: "{0} needed cells further down, so it was checked at the end",
+    Kind.RIGHT_AND_WRONG: "{0} is defined more than once, right and wrong (the right one was credited)",
+    Kind.OUTSIDE_ITS_CELL: "{0} was found outside its answer cell",
+    Kind.NOT_GRADED: "this version has not been graded yet",
+    Kind.TROUBLE: "trouble on the grading machine stopped this notebook from being run ({0})",
+    Kind.MARKED_BEFORE: "{0} was marked before its latest version was graded",
+    Kind.PENALTY: "late penalty of {n}",
+    Kind.SCORE_CHANGED: "the score of unchanged work went from {n} to {m}, because {causes}",
+    Kind.FORMAT_1: "{0}",
+}
+_CAUSES: dict[str, str] = {
+    Cause.ASSIGNMENT: "the assignment was corrected",
+    Cause.DATA: "a data file changed",
+    Cause.EXERCISES: "the course's own exercises changed",
+    Cause.PACKAGE: "the course's package (the checks, rbmlib or what they run on) was upgraded or changed",
+    Cause.SEED: "the private seed changed",
+    Cause.LIMITS: "a limit was raised",
+    Cause.LATENESS: "its late penalty changed (the due date, an extension, its time or the late rule)",
+    Cause.CHANCE: "running it again gave another result",
+}
+_ADVICE: dict[str, str] = {
+    Symptom.DID_NOT_RUN: "An error kept your function from being defined. Run its cell to see the error.",
+    Symptom.FRESH_INPUTS: "It passes the check in the notebook, but not on fresh inputs of the same kind.",
+    Symptom.FAILED_TEST: "Your answer does not pass this question's tests.",
+}
+
+
+def sentence(note: Note, flagged: bool = True) -> str:
+    names = [name or "an extra cell" for name in note.about]
+    n, m, *_ = [*(f"{number:g}" for number in note.numbers), "", ""]
+    causes = " and ".join(_CAUSES.get(name, name) for name in names)
+    text = _SENTENCES[note.kind].format(
+        *names, all=_some(names), rest=_some(names[1:]), n=n, m=m, causes=causes
+    )
+    return REVIEW * (note.review and flagged) + text
+
+
+def sentences(notes: Iterable[Note]) -> str:
+    return " | ".join(map(sentence, notes))
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join([*names[:5], *[f"and {len(names) - 5} more"] * (len(names) > 5)]) or "nothing"
+
+
+def verdict(outcome: Outcome) -> Verdict:
+    """With advice, where the grader and not the check has decided."""
+    found = outcome.verdict or Verdict(True)
+    if found.mistake == Symptom.STOPPED and outcome.stop:
+        stop = sentence(replace(outcome.stop, about=("Your function",)), flagged=False)
+        return replace(found, advice=f"{stop}. Look for a loop that never ends.")
+    return replace(found, advice=_ADVICE.get(found.mistake, found.advice))
+
+
+def explanation(outcome: Outcome) -> str:
+    """What follows the name of the mistake."""
+    return verdict(outcome).message("").partition("\n")[2]

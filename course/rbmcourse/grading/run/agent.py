@@ -1,0 +1,125 @@
+"""The grader's side inside a student's kernel: it keeps track of answers, and calls them on request.
+
+It never learns the private seed or an expected result, and it decides nothing.
+"""
+
+import base64
+import contextlib
+import os
+import pickle
+import sys
+import time
+import warnings
+from numbers import Number
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import numpy.testing
+from IPython import get_ipython
+from IPython.display import JSON
+
+from rbmcourse.checks import notebook
+from rbmcourse.checks.calling import Namespace, assistance, observe, replaced
+from rbmcourse.checks.catalogue import catalogue, find
+from rbmcourse.checks.exercise import Case
+from rbmcourse.checks.values import to_json
+
+_GUARDED = ("builtins", "math", "numpy", "matplotlib.pyplot", "rbmlib", "rbmcourse.checks")
+_shell: Any = get_ipython()
+_modules: dict[ModuleType, Namespace] = {}
+_provided: Namespace = {}  # The modules and functions that locked cells have defined.
+_previous: Namespace = {}
+# For each exercise, by cell: the function defined there, and the names that it could see at the time.
+_versions: dict[str, dict[int, tuple[Any, Namespace]]] = {}
+
+
+def serve(request: str) -> JSON:
+    """Run one of the functions below. Requests come from the grader, so unpickling them is safe."""
+    name, arguments = pickle.loads(base64.b64decode(request))
+    return JSON({"result": globals()[name](*arguments)})
+
+
+def prepare(max_file_bytes: int) -> None:
+    _shell.ask_exit = lambda: None  # A stray exit() would end the kernel during some later cell.
+    inline = _shell.enable_matplotlib
+    _shell.enable_matplotlib = lambda _backend=None: inline("inline")  # No other one gives us figures.
+    streams = {"stdout": sys.stdout, "stderr": sys.stderr}  # The kernel cannot reply without them.
+    _shell.events.register("post_execute", lambda: vars(sys).update(streams))
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (max_file_bytes, max_file_bytes))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    after_cell(-1, locked=True)
+
+
+def before_locked_cell() -> None:
+    """Undo what the student's cells did to names and settings that a test relies on."""
+    names = _shell.user_ns
+    for name in vars(sys.modules["builtins"]).keys() & names.keys() - _provided.keys():
+        if not name.startswith("_") and not callable(names[name]):
+            del names[name]
+    names.update(_provided)
+    np.seterr(divide="warn", over="warn", under="ignore", invalid="warn")
+    warnings.simplefilter("default", RuntimeWarning)
+
+
+def after_cell(index: int, locked: bool) -> None:
+    """Put back any library function that the cell rebound, and note the answers that it defined."""
+    for module, contents in _modules.items():
+        vars(module).update(contents)
+    if matplotlib := sys.modules.get("matplotlib"):
+        vars(matplotlib)["use"] = lambda *_, **__: None
+        if "inline" not in str(matplotlib.rcParams._get("backend")):
+            _shell.enable_matplotlib()
+    names = {
+        name: value
+        for name, value in _shell.user_ns.items()
+        if callable(value) or isinstance(value, ModuleType | Number)
+    }
+    new = {name: value for name, value in names.items() if value is not _previous.get(name)}
+    _previous.update(new)
+    if locked:
+        _provided.update({name: value for name, value in new.items() if not isinstance(value, Number)})
+        _remember_libraries()
+        return
+    for name in new.keys() & catalogue().keys():
+        if callable(new[name]):
+            _versions.setdefault(name, {})[index] = new[name], names
+
+
+def _remember_libraries() -> None:
+    for name, module in list(sys.modules.items()):
+        if name.startswith(_GUARDED) and "._" not in name and module not in _modules:
+            public = {key: value for key, value in vars(module).items() if not key.startswith("_")}
+            _modules[module] = {key: value for key, value in public.items() if callable(value)}
+
+
+def definitions(name: str) -> list[int]:
+    """The cells that have defined this exercise's function."""
+    return list(_versions.get(name, {}))
+
+
+def call(name: str, index: int, cases: list[Case], assisted: bool) -> list[dict[str, Any]]:
+    """The outcomes of the first few cases. It stops after a moment, so that each has the whole time limit."""
+    outcomes, pause = [], time.monotonic() + 0.1
+    function, names_then = _versions[name][index]
+    names = _shell.user_ns
+    shield = names_then | _provided | assistance(find(name), names) if assisted else {}
+    with (
+        Path(os.devnull).open("w", encoding="utf-8") as sink,
+        contextlib.redirect_stdout(sink),
+        replaced(names, shield),
+    ):
+        for case in cases:
+            outcomes.append(observe(function, case))
+            if time.monotonic() > pause:
+                break
+    return [vars(outcome) | {"value": to_json(outcome.value)} for outcome in outcomes]
+
+
+def accept(name: str, index: int) -> None:
+    """Let the experiments further down use this answer, as they would after `check`."""
+    _shell.user_ns[name] = _previous[name] = notebook.passed[name] = _versions[name][index][0]

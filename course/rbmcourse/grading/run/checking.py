@@ -1,0 +1,86 @@
+"""One `check("name")` cell. Its source is never run: the answer is called from outside the kernel."""
+
+from collections.abc import Sequence
+
+from rbmcourse.checks import exercise
+from rbmcourse.checks.exercise import Case, Exercise, Symptom, Verdict
+from rbmcourse.checks.judging import examine
+from rbmcourse.checks.notebook import undefined
+from rbmcourse.checks.values import from_json
+from rbmcourse.grading.notes import Kind, Note, note
+from rbmcourse.grading.run.kernel import Stopped
+from rbmcourse.grading.run.session import Session
+
+MAX_VERSIONS = 5  # Of one function: the latest are tried.
+
+
+class Check:
+    def __init__(self, exercise: Exercise, session: Session, answer_cells: set[int]) -> None:
+        self.exercise, self.session, self.answer_cells = exercise, session, answer_cells
+        self.verdict = undefined(exercise.name)
+        self.stop: Note | None = None  # The last limit that it ran into.
+        self.notes: list[Note] = []
+        self._verdicts: dict[int, Verdict] = {}  # By the cell that defined the function.
+
+    def first_look(self) -> None:
+        """Where the check stands in the notebook, as the student saw it."""
+        self._examine_new_definitions()
+        self._decide()
+
+    def last_look(self) -> None:
+        """At the end of the notebook, for students who ran their cells in another order."""
+        if self.verdict.passed:
+            return
+        self._verdicts = {i: v for i, v in self._verdicts.items() if v.mistake != Symptom.UNKNOWN_NAME}
+        attempted = bool(self._attempts())
+        self._examine_new_definitions()
+        if not attempted:
+            self._decide()
+        if any(verdict.passed for verdict in self._verdicts.values()):
+            kind = Kind.RIGHT_FURTHER_DOWN if attempted else Kind.CHECKED_AT_END
+            self.notes.append(note(kind, self.exercise.name, review=attempted))
+
+    def _attempts(self) -> dict[int, Verdict]:
+        return {index: v for index, v in self._verdicts.items() if v.mistake != Symptom.NOT_ATTEMPTED}
+
+    def _examine_new_definitions(self) -> None:
+        for index in self.session.ask("definitions", self.exercise.name)[-MAX_VERSIONS:]:
+            if index not in self._verdicts:
+                self._verdicts[index] = self._examine(index)
+
+    def _examine(self, index: int) -> Verdict:
+        """Feedback comes from the visible inputs. The private ones only confirm a pass."""
+        allowed = max(self.session.bench.limits.notebook_timeout, self.session.bench.limits.timeout)
+        deadline = self.session.seconds + allowed
+
+        def call(cases: Sequence[Case], assisted: bool) -> list[exercise.Outcome]:
+            replies: list[dict] = []
+            while len(replies) < len(cases):
+                if self.session.seconds > deadline:
+                    raise Stopped(note(Kind.TOO_SLOW, allowed))
+                replies += self.session.ask(
+                    "call", self.exercise.name, index, cases[len(replies) :], assisted
+                )
+            return [exercise.Outcome(**reply | {"value": from_json(reply["value"])}) for reply in replies]
+
+        try:
+            verdict = examine(self.exercise, call)
+            if verdict.passed and not examine(self.exercise, call, self.session.bench.seed).passed:
+                return Verdict(False, Symptom.FRESH_INPUTS)
+        except Stopped as error:
+            self.session.stopped, self.stop = True, error.stop
+            return Verdict(False, Symptom.STOPPED)
+        return verdict
+
+    def _decide(self) -> None:
+        attempts, name = self._attempts() or self._verdicts, self.exercise.name
+        if not attempts:
+            return
+        index = max(attempts, key=lambda i: (attempts[i].passed, i))
+        self.verdict = attempts[index]
+        if self.verdict.passed:
+            self.session.tell("accept", name, index)
+            if not all(other.passed for other in attempts.values()):
+                self.notes.append(note(Kind.RIGHT_AND_WRONG, name, review=True))
+            elif index not in self.answer_cells and len(attempts) == 1:
+                self.notes.append(note(Kind.OUTSIDE_ITS_CELL, name))

@@ -1,0 +1,48 @@
+"""A stopwatch for a kernel, which a pause or a busy machine does not move.
+
+It counts the time that the kernel works, and the time that it chooses to wait, as in `time.sleep`. It leaves
+out the time that the kernel is ready to work and is not let.
+"""
+
+import contextlib
+import sys
+import time
+
+import psutil
+
+_LONGEST_LOOK = 0.25  # Seconds. A longer gap between two looks means that the grader itself was held up.
+_CREEP = 0.02  # The share of any other time that counts, so that nothing can hang for ever.
+_HELD_UP = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
+
+
+class Clock:
+    def __init__(self, process: psutil.Process) -> None:
+        self.seconds = 0.0
+        self.memory = 0  # Bytes, at the last look.
+        self._process, self._looked, self._work = process, time.monotonic(), dict[int, float]()
+
+    def since_look(self) -> float:
+        return time.monotonic() - self._looked
+
+    def look(self) -> None:
+        """At the kernel, and the processes that it has started."""
+        work, states, self.memory = {}, set(), 0
+        for process in family(self._process):
+            with contextlib.suppress(psutil.Error), process.oneshot():
+                work[process.pid] = sum(process.cpu_times()[:2])
+                states.add(process.status())
+                self.memory += process.memory_info().rss
+        worked = sum(max(0, seconds - self._work.get(pid, 0)) for pid, seconds in work.items())
+        passed = self.since_look()
+        awake = min(passed, _LONGEST_LOOK)
+        # Only Linux tells a process that waits for the processor from one that sleeps.
+        sleeping = states.isdisjoint(_HELD_UP) if sys.platform == "linux" else worked < _CREEP * passed
+        self.seconds += max(min(worked, passed), awake if sleeping else _CREEP * awake)
+        self._looked, self._work = self._looked + passed, work
+
+
+def family(process: psutil.Process) -> list[psutil.Process]:
+    try:
+        return [process, *process.children(recursive=True)]
+    except psutil.Error:
+        return []

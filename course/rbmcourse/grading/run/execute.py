@@ -1,0 +1,113 @@
+"""Running a repaired notebook, cell by cell, for an outcome on each question."""
+
+import contextlib
+import copy
+import difflib
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from rbmcourse.checks import catalogue
+from rbmcourse.checks.exercise import Exercise, Symptom, Verdict
+from rbmcourse.errors import CourseError
+from rbmcourse.grading.cells import Question, Role, answer_cells, answers, exercise_of, grade_id, role
+from rbmcourse.grading.notes import Kind, Note, note
+from rbmcourse.grading.run.checking import Check
+from rbmcourse.grading.run.kernel import Bench, Run
+from rbmcourse.grading.run.session import Session
+from rbmcourse.grading.values import Edition, Outcome, Repaired, Result
+
+_IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
+
+
+def exercises_for(edition: Edition, folder: Path | None) -> dict[str, Exercise]:
+    """The package's exercises and those in `folder`, provided that they include every one that is checked."""
+    try:
+        exercises = catalogue.load(folder)
+    except Exception as error:  # A teacher's module can raise anything.
+        raise CourseError(f"The exercises in {folder} cannot be loaded: {error!r}") from None
+    for name in set(map(exercise_of, edition.notebook.cells)) - {"", *exercises}:
+        near = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, exercises, 1))
+        raise CourseError(f'{edition.name} has check("{name}"), and no exercise has that name.{near}')
+    return exercises
+
+
+def execute(work: Repaired, exercises: Mapping[str, Exercise], bench: Bench) -> tuple[Result, NotebookNode]:
+    """The result, and the notebook with the outputs of every cell but the checks."""
+    notebook, notes = copy.deepcopy(work.notebook), list(work.notes)
+    own = {index for index, cell in enumerate(notebook.cells) if role(cell) == Role.ANSWER}
+    checks: dict[str, Check] = {}
+    runs: dict[int, Run] = {}
+    with contextlib.closing(Session(bench)) as session:
+        for index, cell in enumerate(notebook.cells):
+            if name := exercise_of(cell):
+                checks[grade_id(cell)] = Check(exercises[name], session, own)
+                checks[grade_id(cell)].first_look()
+            elif cell.cell_type == "code":
+                whole = role(cell) == Role.TEST or not session.overdue
+                notes += [] if whole else [note(Kind.OUT_OF_TIME, review=True)]
+                run = runs[index] = session.run_cell(index, cell.source, _is_given(cell), whole)
+                cell.outputs = run.outputs
+                if run.stop:
+                    notes.append(replace(run.stop, about=(grade_id(cell),), review=bool(grade_id(cell))))
+        for check in checks.values():
+            check.last_look()
+            notes += check.notes
+
+    outcomes, digests = {}, answers(notebook)
+    places = {grade_id(cell): index for index, cell in enumerate(notebook.cells)}
+    errors = {index: run.error for index, run in runs.items() if not _is_given(notebook.cells[index])}
+    for question, cells in answer_cells(notebook):
+        if not question.automatic:
+            outcomes[question.id] = Outcome(0.0 if question.id in work.blank else None, digests[question.id])
+            continue
+        if question.id in checks:
+            verdict, stop = checks[question.id].verdict, checks[question.id].stop
+            share = float(verdict.passed)
+            notes += [replace(stop, about=(question.name,), review=not share)] if stop else []
+        else:
+            share, stop = _plain_test(runs[places[question.id]], question.points), None
+            verdict = Verdict(True) if share else Verdict(False, Symptom.FAILED_TEST)
+        test_error = "" if question.id in checks else runs[places[question.id]].error
+        if doubt := _never_ran(question, verdict, test_error, cells, errors):
+            notes.append(doubt)
+            verdict = (
+                Verdict(False, Symptom.DID_NOT_RUN) if verdict.mistake == Symptom.NOT_ATTEMPTED else verdict
+            )
+        outcomes[question.id] = Outcome(share, digests[question.id], verdict, stop)
+    limits = bench.limits if session.stopped or session.overdue else None
+    return Result(outcomes=outcomes, notes=tuple(dict.fromkeys(notes)), limits=limits), notebook
+
+
+def _is_given(cell: NotebookNode) -> bool:
+    return role(cell) in (Role.TEST, Role.LOCKED)
+
+
+def _plain_test(run: Run, points: float) -> float:
+    """The share earned by a test made of asserts. As in nbgrader, a final number is partial credit."""
+    results = [output for output in run.outputs if output.output_type == "execute_result"]
+    final = results[-1].data.get("text/plain", "") if results else ""
+    if run.failed or re.search(r"\b(False_?|nan)\b", final):
+        return 0.0
+    number = re.fullmatch(r"(?:np\.\w+\(|array\(\[*)?(-?(?:\d+\.?\d*(?:e[-+]?\d+)?|inf))\]*\)?", final)
+    if not number:
+        return 1.0
+    return float(number[1]) / points if 0 < float(number[1]) <= points else 0.0
+
+
+def _never_ran(
+    question: Question, verdict: Verdict, test_error: str, cells: list[int], errors: Mapping[int, str]
+) -> Note | None:
+    """Points lost because a cell failed or a package is absent here, which says little about the answer."""
+    if verdict.mistake == Symptom.MISSING_PACKAGE or test_error in _IMPORT_ERRORS:
+        return note(Kind.DID_NOT_RUN, question.name, "ImportError", review=True)
+    causes = [errors.get(index, "") for index in cells]
+    if verdict.mistake == Symptom.UNKNOWN_NAME or test_error == "NameError":
+        causes += [error for error in errors.values() if error in _IMPORT_ERRORS]
+    elif verdict.mistake != Symptom.NOT_ATTEMPTED:
+        return None
+    cause = next((error for error in causes if error not in ("", "NotImplementedError")), None)
+    return note(Kind.DID_NOT_RUN, question.name, cause, review=True) if cause else None

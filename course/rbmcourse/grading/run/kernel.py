@@ -1,0 +1,248 @@
+"""One Python kernel, held to limits on time, memory and output.
+
+This talks to the kernel through jupyter_client and never answers a widget. nbclient does, which is
+what makes it stall on `interact` now and then, and what hides an error raised inside an `Output`.
+"""
+
+import base64
+import contextlib
+import os
+import pickle
+import queue
+import re
+import shutil
+import site
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.util import cache_from_source, find_spec
+from pathlib import Path
+from typing import Any
+
+import psutil
+import zmq
+from jupyter_client.blocking import BlockingKernelClient
+from jupyter_client.launcher import launch_kernel
+from nbformat import NotebookNode
+from nbformat.v4 import new_output
+
+from rbmcourse import kit
+from rbmcourse.checks.catalogue import FOLDER_VARIABLE
+from rbmcourse.grading.notes import Kind, Note, note
+from rbmcourse.grading.run import sandbox
+from rbmcourse.grading.run.clock import Clock, family
+from rbmcourse.grading.values import Limits
+
+_TICK = 0.05  # Seconds between looks at the clock and the memory.
+_GRACE = 2.0  # Seconds that an interrupted kernel has to stop before it is killed.
+_STARTING = 120.0
+# Nobody will debug or complete code in this kernel, and loading those tools slows every start.
+_LAUNCH = (
+    "import sys; sys.path.pop(0); sys.modules.update(debugpy=None, jedi=None); "
+    "from ipykernel.kernelapp import launch_new_instance; launch_new_instance()"
+)
+_INERT = ("text/plain", "image/png", "image/jpeg")  # formgrader would run HTML, SVG and JavaScript.
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What kernels are run with."""
+
+    limits: Limits = field(default_factory=Limits)
+    seed: str = "preview"  # Checks draw their fresh inputs from it.
+    files: Sequence[Path] = ()  # Copied beside the notebook.
+    exercises: Path | None = None  # The folder of the course's own.
+    hidden: Sequence[Path] | None = None  # The folders to isolate kernels from. None turns isolation off.
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+
+@dataclass
+class Run:
+    outputs: list[NotebookNode] = field(default_factory=list)
+    error: str = ""  # The class of the first exception.
+    stop: Note | None = None  # The limit that it ran into.
+    reply: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.error or self.stop)
+
+
+class Stopped(Exception):
+    """A request to the kernel ran into a limit."""
+
+    def __init__(self, stop: Note) -> None:
+        self.stop = stop
+
+
+class Kernel:
+    """A fresh kernel of this very Python, in a folder of its own."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench, self.limits, self.alive = bench, bench.limits, True
+        self._cleanup = contextlib.ExitStack()
+        try:
+            self._start()
+            self.ask("prepare", self.limits.memory_mb * 10**6, timeout=_STARTING)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, Stopped):  # No student's code has run yet.
+                raise OSError(f"a kernel did not start ({error.stop.kind})") from None
+            raise
+
+    def _start(self) -> None:
+        folder = tempfile.TemporaryDirectory(prefix="rbm", ignore_cleanup_errors=True)
+        scratch = Path(self._cleanup.enter_context(folder))
+        (scratch / "work").mkdir()
+        for path in self.bench.files:
+            kit.copy_missing(path, scratch / "work" / path.name)
+        if self.bench.exercises and self.bench.exercises.is_dir():
+            kit.copy_missing(self.bench.exercises, scratch / "exercises")
+        for fonts in _warm_caches():
+            shutil.copy(fonts, scratch)
+
+        context = zmq.Context()
+        self._cleanup.callback(context.destroy, linger=0)
+        sockets = {"ip": "127.0.0.1"} if os.name == "nt" else {"transport": "ipc", "ip": str(scratch / "k")}
+        connection = str(scratch / "kernel.json")
+        self._client = BlockingKernelClient(context=context, connection_file=connection, **sockets)
+        self._client.write_connection_file()
+        command = [sandbox.PYTHON, "-c", _LAUNCH, "-f", connection, "--HistoryManager.enabled=False"]
+        if self.bench.hidden is not None:
+            command = sandbox.wrap(command, scratch, self.bench.hidden, self.limits.memory_mb)
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        options: dict[str, Any] = {"cwd": str(scratch / "work"), "env": _environment(scratch), **quiet}
+        self._process = launch_kernel(command, **options)
+        self._cleanup.callback(self._kill, process := psutil.Process(self._process.pid))
+        self.clock = Clock(process)
+        self._client.start_channels(stdin=False, hb=False)
+        self._cleanup.callback(self._client.stop_channels)
+        while not self._client.iopub_channel.socket.poll(100):
+            self._client.kernel_info()
+            if self._fatal_trouble() or self.clock.seconds > _STARTING:
+                raise OSError("a kernel did not start")
+
+    def _kill(self, process: psutil.Process) -> None:
+        for member in family(process):
+            with contextlib.suppress(psutil.Error):
+                member.kill()
+        self._process.wait()
+
+    def close(self) -> None:
+        self.alive = False
+        self._cleanup.close()
+
+    def ask(self, function: str, *arguments: Any, timeout: float | None = None) -> Any:
+        """Call a function of `agent` in the kernel."""
+        request = base64.b64encode(pickle.dumps((function, arguments))).decode("ascii")
+        expression = f"__import__('importlib').import_module('{__package__}.agent').serve('{request}')"
+        run = self.run("", timeout, silent=True, user_expressions={"answer": expression})
+        answer = run.reply.get("user_expressions", {}).get("answer", {})
+        if run.stop or answer.get("status") != "ok":
+            raise Stopped(run.stop or note(Kind.BROKE_KERNEL))
+        return answer["data"]["application/json"]["result"]
+
+    def run(self, code: str, timeout: float | None = None, **options: Any) -> Run:
+        """Run code. Past a limit it is interrupted, and the kernel is closed if that does not help."""
+        run, size, idle, fatal = Run(), 0, False, None
+        request = self._client.execute(code, allow_stdin=False, stop_on_error=False, **options)
+        deadline = self.clock.seconds + (timeout or self.limits.timeout)
+        while not (run.reply or fatal):
+            channel = self._client.shell_channel if idle else self._client.iopub_channel
+            kind, content = self._next_message(channel, request)
+            if kind == "execute_reply":
+                run.reply = content
+            idle |= kind == "status" and content["execution_state"] == "idle"
+            run.error = run.error or content.get("ename", "")
+            if not run.stop and (output := _output(kind, content)):
+                size += len(str(output))
+                run.outputs += [output] if size <= self.limits.output_mb * 1e6 else []
+            if self.clock.since_look() > _TICK or (code and run.reply):  # Or the next cell gets the blame.
+                fatal = self._fatal_trouble()
+            late = self.clock.seconds > deadline
+            if run.stop and late:
+                fatal = run.stop
+            elif not run.stop and not run.reply and (late or size > self.limits.output_mb * 1e6):
+                slow = note(Kind.TOO_SLOW, self.limits.timeout)
+                run.stop = slow if late else note(Kind.TOO_MUCH_OUTPUT, self.limits.output_mb)
+                deadline = self.clock.seconds + _GRACE
+                self._client.control_channel.send(self._client.session.msg("interrupt_request", {}))
+        if fatal:
+            run.stop = run.stop or fatal
+            self.close()
+        return run
+
+    def _next_message(self, channel: Any, request: str) -> tuple[str, dict[str, Any]]:
+        if self.bench.cancelled.is_set():
+            raise InterruptedError("grading was interrupted")
+        with contextlib.suppress(queue.Empty):
+            message = channel.get_msg(timeout=_TICK)
+            if message["parent_header"].get("msg_id") == request:
+                return message["msg_type"], message["content"]
+        return "", {}
+
+    def _fatal_trouble(self) -> Note | None:
+        self.clock.look()
+        if self._process.poll() is not None:
+            return note(Kind.KILLED_KERNEL)
+        limit = self.limits.memory_mb
+        return note(Kind.TOO_MUCH_MEMORY, limit) if self.clock.memory > limit * 1e6 else None
+
+
+def _output(kind: str, content: dict[str, Any]) -> NotebookNode | None:
+    """A message as a notebook output. Warnings go to stdout, because nbgrader takes stderr for failure."""
+    if kind == "stream":
+        return new_output("stream", name="stdout", text=content["text"])
+    if kind == "error":
+        return new_output("error", **{key: content[key] for key in ("ename", "evalue", "traceback")})
+    if kind in ("display_data", "execute_result"):
+        data = {mime: str(value) for mime, value in content["data"].items() if mime in _INERT}
+        for mime in data.keys() - {"text/plain"}:
+            data[mime] = re.sub(r"[^A-Za-z0-9+/=]", "", data[mime])
+        return new_output(kind, data=data)
+    return None
+
+
+def _environment(scratch: Path) -> dict[str, str]:
+    """Nothing of the instructor's environment but what Python needs, since it may hold passwords."""
+    kept = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
+    folders = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "MPLCONFIGDIR", "IPYTHONDIR")
+    threads = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+    return {
+        **{name: os.environ[name] for name in kept if name in os.environ},
+        **dict.fromkeys(folders, str(scratch)),
+        **dict.fromkeys(threads, "1"),
+        FOLDER_VARIABLE: str(scratch / "exercises"),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "NBGRADER_EXECUTION": "autograde",
+        "PYTHONUTF8": "1",
+        "PIP_NO_INDEX": "1",  # A leftover `%pip install` fails at once, and downloads nothing.
+    }
+
+
+@cache
+def _warm_caches() -> list[Path]:
+    """Matplotlib's font lists. Kernels cannot save these or compiled modules, so both are made once here."""
+    import matplotlib
+
+    fonts = Path(matplotlib.get_cachedir())
+    launcher = find_spec("ipykernel.kernelapp")
+    compiled = launcher and Path(cache_from_source(str(launcher.origin))).exists()
+    if not (compiled and any(fonts.glob("fontlist*.json"))):
+        imports = "import ipykernel.kernelapp, numpy.testing, rbmlib.plots, matplotlib.pyplot"
+        subprocess.run([sys.executable, "-P", "-c", imports], capture_output=True)
+    return list(fonts.glob("fontlist*.json"))
+
+
+def most_at_once() -> int:
+    """How many kernels the limit on open files leaves room for."""
+    if sys.platform == "win32":
+        return 60
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return max(1, (limit - 48) // 20) if limit > 0 else 1000

@@ -1,1 +1,0 @@
-"""From a download to one notebook per student."""

@@ -1,1 +1,0 @@
-"""From the gradebook to spreadsheets, feedback pages and the class report."""

@@ -1,0 +1,1 @@
+"""What a student is given: a workspace, a handout, and JupyterLab opened on them."""

@@ -1,0 +1,28 @@
+"""Telling a student's JupyterLab about the course's exchange, where it has one."""
+
+from pathlib import Path
+
+from rbmcourse.grading.settings import load_course
+
+_HEADER = (
+    "# Written by `rbmcourse start`, for Nbgrader > Assignment List. Remove this line to keep your changes.\n"
+)
+
+
+def settings(root: Path) -> str:
+    """Lines for an nbgrader_config.py, if the course has chosen an exchange or has released to its own."""
+    course = load_course(root)
+    exchange = Path(course.config.Exchange.root)
+    if exchange == root.resolve() / "course" / "exchange" and not (exchange / course.course_id).is_dir():
+        return ""
+    return f"c.Exchange.root = {str(exchange)!r}\nc.CourseDirectory.course_id = {course.course_id!r}\n"
+
+
+def connect(workspace: Path, root: Path) -> None:
+    """Fetch and Submit then use the assignments that the workspace already has."""
+    path = workspace / "nbgrader_config.py"
+    if path.exists() and not path.read_text(encoding="utf-8").startswith(_HEADER):
+        return
+    folder = 'c.Exchange.assignment_dir = str(Path(__file__).resolve().parent / "assignments")\n'
+    text = f"{_HEADER}from pathlib import Path\n\nc = get_config()  # noqa: F821\n{folder}{settings(root)}"
+    path.write_text(text, encoding="utf-8")
