@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -19,6 +20,11 @@ def open_page(chromium):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         page = browser.new_page(viewport={"width": 1300, "height": 1000})
+        page.outside = []  # The network is blocked, and these are the addresses that were asked for.
+        page.context.route(
+            re.compile(r"^https?://(?!127\.0\.0\.1)"),
+            lambda route: (page.outside.append(route.request.url), route.abort()),
+        )
         page.set_default_timeout(PATIENCE)
         expect.set_options(timeout=PATIENCE)
         yield page

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import rbmlib
 from rbmcourse import kit
@@ -98,7 +99,7 @@ def test_a_corrected_data_file_regrades_and_says_who_changed(small_course):
 
 def test_a_corrected_library_or_check_regrades(small_course, tmp_path, monkeypatch):
     library = shutil.copytree(Path(rbmlib.__file__).parent, tmp_path / "rbmlib")
-    monkeypatch.setattr(settings.rbmlib, "__file__", str(library / "__init__.py"))
+    monkeypatch.setattr(settings, "rbmlib", SimpleNamespace(__file__=library / "__init__.py"))
     download(small_course, {"a.ipynb": answered()})
     assert "0 to grade" in grade_class(small_course, NAME)
     write_folder(library, {"ridge.py": b"# corrected"})

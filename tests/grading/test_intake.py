@@ -5,9 +5,6 @@ import zipfile
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
-from rbmcourse.intake import attempts, files
-from rbmcourse.intake.names import Student, sort_by_student
-from rbmcourse.intake.roster import match, read_roster
 
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.cells import outline

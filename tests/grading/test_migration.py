@@ -1,4 +1,4 @@
-"""data/course_8ff1850.zip is a course folder of format 1, with synthetic students, as that commit wrote it."""
+"""data/course_8ff1850.zip is a format 1 course folder, written by that commit for a synthetic class."""
 
 import shutil
 from pathlib import Path

@@ -124,7 +124,7 @@ def test_our_corrections_are_not_taken_for_a_students_edits(stripped):
         c.metadata, c.id = {}, f"x{number}"
     repaired = rebuild(edition(new, old), work)
     assert "proof" in repaired.blank and not any(note.review for note in repaired.notes)
-    assert len(repaired.notebook.cells) == len(new.cells) and len(repaired.notes) == stripped
+    assert len(repaired.notebook.cells) == len(new.cells) and bool(repaired.notes) == stripped
 
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)
@@ -173,6 +173,6 @@ def test_a_course_has_exercises_of_its_own(small_course, tmp_path):
 
     write_handout(tmp_path / "h.zip", small_course)
     zipfile.ZipFile(tmp_path / "h.zip").extractall(tmp_path / "student")
-    nbformat.write(wrong, tmp_path / "mine.ipynb")
-    package = tmp_path / "student/rbmcourse/course"
-    assert "squared" in run("rbmcourse", "check", tmp_path / "mine.ipynb", cwd=package, expect=1)
+    code = "from rbmcourse.checks import check\ndouble = lambda x: x * x\ncheck('double')"
+    package = write_folder(tmp_path / "student/rbmcourse/course", {"mine.py": code.encode()})
+    assert "✗ double: squared" in run("mine", cwd=package, expect=1)

@@ -46,7 +46,7 @@ def test_an_older_download_and_a_repeated_one_change_nothing(small_course):
     for members in (newer, older):
         download(small_course, members)
         assert summary(grades(small_course)) == {"name_11": ("graded", "1.5")}
-    download(small_course, {f"name_11_903_{N}": answered()})
+    download(small_course, {f"name_11_903_{N}": answered(proof="Better.")})
     assert grades(small_course)["name_11"]["score"] == "2"
     assert as_bytes(by_hand) in snapshot(small_course / "course/submitted/name_11/.replaced").values()
 

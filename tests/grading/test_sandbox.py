@@ -6,10 +6,9 @@ import socket
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
-from rbmcourse.grading.batch import grade_class
 
 from rbmcourse import kit
-from rbmcourse.grading import sandbox
+from rbmcourse.grading.run import sandbox
 from small_course import NAME, answered, grades, write_folder
 from support import grade_class
 

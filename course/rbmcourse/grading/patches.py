@@ -12,6 +12,7 @@ from typing import Any
 
 from nbgrader import utils
 from nbgrader.converters import Autograde, BaseConverter, GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import parse_utc
 
 from rbmcourse.errors import CourseError
@@ -77,7 +78,7 @@ def _autograde(self: Autograde, name: str) -> None:
     if not any(map(chosen, Folder(self.coursedir, name).students())):
         raise CourseError(f"There is no submission of {name} from {self.coursedir.student_id}.")
     request = pipeline.Request(force=self.force, chosen=chosen, say=lambda line: self.log.info("%s", line))
-    standings = pipeline.grade(self.coursedir, name, request)
+    standings = pipeline.grade(CourseDirectory(config=self.config), name, request)
     failed = [s for s in standings if s.status == Status.FAILED and chosen(s.student.id)]
     if failed:
         raise CourseError(
@@ -89,4 +90,6 @@ def _generate(self: GenerateAssignment, name: str) -> None:
     if Folder(self.coursedir, name).release.exists() and not self.force:
         self.log.info("Skipping existing assignment: %s. To replace it, add --force.", name)
     else:
-        release.release(self.coursedir, name, lambda line: self.log.info("%s", line), trial=False)
+        release.release(
+            CourseDirectory(config=self.config), name, lambda line: self.log.info("%s", line), trial=False
+        )

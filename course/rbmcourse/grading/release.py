@@ -55,7 +55,7 @@ def release(
         course.config.Exchange.get("root", ""), course.course_id, "outbound", name, folder.file_name
     )
     if outbound.exists() and outbound.read_bytes() != folder.release.read_bytes():
-        say(f"To update the exchange, run in course/: nbgrader release_assignment {name} --force")
+        say(f"For the exchange, run in course/: nbgrader release_assignment {name} --force")
 
 
 def _faults_in_text(draft: masters.Draft, say: Callable[[str], object]) -> Iterator[str]:
@@ -69,8 +69,8 @@ def _faults_in_text(draft: masters.Draft, say: Callable[[str], object]) -> Itera
             and re.search(r"(?m)^[^#\n]*\bcheck\(", cell.source)
         ):
             say(
-                f'Warning: {grade_id(cell)} has more in it than check("name"), so it is a plain test, with no '
-                "fresh inputs and no named mistakes. Move the rest to a test cell of its own."
+                f'Warning: {grade_id(cell)} has more in it than check("name"), so it is a plain test, with '
+                "no fresh inputs and no named mistakes. Move the rest to a test cell of its own."
             )
 
 

@@ -20,6 +20,7 @@ MAX_FILES = 50_000
 MAX_TOTAL_GB = 10  # Unpacked.
 MAX_FILE_MB = 200  # A notebook, or a student's own zip.
 _LITTER = {"__macosx", ".ds_store", ".ipynb_checkpoints", "thumbs.db", "desktop.ini", "__pycache__", ".git"}
+_LITTER |= {".keep"}
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.records.folder import put
+from rbmcourse.grading.records.gradebook import DOSSIERS
 
 KEPT = 5  # The latest copies, and also the last copy of as many days.
 
@@ -14,7 +15,9 @@ KEPT = 5  # The latest copies, and also the last copy of as many days.
 def inspect(path: Path, autograded: Path) -> None:
     """nbgrader would take an empty gradebook for a new one, and every mark would be gone."""
     try:
-        if _has_submissions(path) or not (_copies(path) or any(autograded.glob("*/*/*.ipynb"))):
+        tables = _tables(path)
+        graded_elsewhere = DOSSIERS.name not in tables and any(autograded.glob("*/*/*.ipynb"))
+        if any(tables.values()) or not (_copies(path) or graded_elsewhere):
             return
         cause = "is missing or holds no submissions, though work has been graded in this course"
     except sqlite3.OperationalError as error:
@@ -30,7 +33,7 @@ def inspect(path: Path, autograded: Path) -> None:
 
 
 def keep_copy(path: Path) -> None:
-    if not _has_submissions(path):
+    if not any(_tables(path).values()):
         return
     with contextlib.closing(sqlite3.connect(path)) as database:
         data = database.serialize()
@@ -46,13 +49,13 @@ def _copies(path: Path) -> list[Path]:
     return sorted((path.parent / "backups").glob("gradebook-*.db"))
 
 
-def _has_submissions(path: Path) -> bool:
+def _tables(path: Path) -> dict[str, bool]:
+    """Those that record students' work, and whether each holds any."""
     if not path.exists():
-        return False
+        return {}
     with contextlib.closing(sqlite3.connect(path)) as database:
         if (verdict := database.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
             raise sqlite3.DatabaseError(verdict.splitlines()[-1])
-        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-        return "submitted_assignment" in tables and any(
-            database.execute("SELECT 1 FROM submitted_assignment")
-        )
+        present = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+        wanted = present & {"submitted_assignment", DOSSIERS.name}
+        return {name: any(database.execute(f"SELECT 1 FROM {name}")) for name in wanted}

@@ -94,8 +94,12 @@ class Folder:
 
     def file(self, student: str, attempt: Attempt | None) -> None:
         """Make this the student's one submission. What it replaces is copied aside before anything goes."""
-        (folder := self.submitted(student)).mkdir(parents=True, exist_ok=True)
+        folder = self.submitted(student)
         if not attempt:
+            if (
+                not folder.is_dir()
+            ):  # An empty folder would not survive a backup, and the student would go too.
+                put(folder / ".keep", b"")
             return
         new = {folder / self.file_name: attempt.data} | {folder / n: d for n, d in attempt.slips.items()}
         old = [path for path in kit.files_under(folder) if path.read_bytes() != new.get(path)]

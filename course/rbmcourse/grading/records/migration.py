@@ -21,7 +21,7 @@ from rbmcourse.grading.values import Dossier, Outcome, Receipt, Reported, Result
 
 
 def without_dossier(book: api.Gradebook, folder: Folder) -> list[str]:
-    graded = sql.select(api.SubmittedAssignment.student_id).join(api.Assignment).filter_by(name=folder.name)
+    graded = sql.select(api.SubmittedAssignment.student_id).filter_by(name=folder.name)
     found = {*book.db.scalars(graded), *(path.stem for path in (folder.results / ".state").glob("*.json"))}
     return sorted(
         found - {*book.db.scalars(sql.select(DOSSIERS.c.student).filter_by(assignment=folder.name))}
@@ -38,6 +38,8 @@ def adopt(students: list[str], folder: Folder, ledger: Ledger) -> None:
             state = json.loads((folder.results / ".state" / f"{student}.json").read_bytes())
         intake, (page, grades, _) = state.get("intake", {}), ledger.rows(student)
         notes = _notes([intake["problem"]] if intake.get("problem") else intake.get("notes", []))
+        if intake.get("problem"):
+            folder.file(student, None)
         dossier = Dossier(
             Student(**state.get("student", {"id": student})),
             Receipt(intake.get("work", ""), notes=notes),

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 from xml.etree import ElementTree
 
 import mistune
@@ -48,6 +48,8 @@ def render(text: str, attachments: Attachments | None = None) -> Markup:
         pictures[name := f"inline-{len(pictures)}"] = {match[1]: match[2]}
         return f"attachment:{name}"
 
+    for name in pictures:  # A space would end the address.
+        text = text.replace(f"(attachment:{name})", f"(attachment:{quote(name)})")
     text = _INLINE_PICTURE.sub(attach, text)
     blocks = MathBlockParser()
     blocks.rules.remove("raw_html")  # So that every tag goes through `inline_html`.

@@ -36,10 +36,10 @@ def _cells(old: NotebookNode, new: NotebookNode, standings: Sequence[Standing]) 
         elif question.id not in was:
             who = [standing.student.id for standing in standings]
             listed = ", ".join(who[:10]) + f" and {len(who) - 10} more" * (len(who) > 10)
-            warning = f" Work handed in without it gets 0, and a CHECK note: {listed}." * bool(who)
+            warning = f" Work handed in without it gets 0 and a CHECK: {listed}." * bool(who)
             yield printable(f"Added: {question.name}, for {question.points:g}.{warning}")
         elif (points := was[question.id].points) != question.points:
-            yield f"Points: {question.name} goes from {points:g} to {question.points:g}, and marks are scaled."
+            yield f"Points: {question.name} goes from {points:g} to {question.points:g}. Marks are scaled."
     texts = {grade_id(cell) or cell.get("id"): cell.source for cell in old.cells}
     keys = {grade_id(cell) or cell.get("id"): cell.source for cell in new.cells}
     if reworded := [str(key) for key, text in keys.items() if key and texts.get(key, text) != text]:

@@ -76,6 +76,7 @@ class Stopped(Exception):
     """A request to the kernel ran into a limit."""
 
     def __init__(self, stop: Note) -> None:
+        super().__init__(stop.kind.value)
         self.stop = stop
 
 
