@@ -7,11 +7,12 @@ import tempfile
 import time
 from pathlib import Path
 
+import nbclient
 import psutil
 
 from benchmarks.measuring import resident_memory, row
 from rbmcourse import kit
-from small_course import answered, make_small_course, write_folder
+from small_course import answered, make_small_course, write_folder, write_zip
 from support import run, solved
 
 STOCK = """
@@ -24,20 +25,27 @@ def measure(name, count, tool, small):
         root = Path(folder)
         (make_small_course if small else kit.make_course)(root)
         notebook = answered() if small else solved(name, figures=True)
-        write_folder(root / "course/submitted", {f"s{i}/{name}/{name}.ipynb": notebook for i in range(count)})
+        nbclient.execute(notebook, cwd=folder, store_widget_state=False)  # Students hand in their outputs.
+        files = {f"s{i}/{name}/{name}.ipynb": notebook for i in range(count)}
+        command = ["rbmcourse", "grade", name, write_zip(root / "download.zip", files)]
         if tool == "stock":
+            write_folder(root / "course/submitted", files)
+            command = ["nbgrader", "autograde", name]
             with (root / kit.CONFIG).open("a", encoding="utf-8") as config:
                 config.write(STOCK)
         run("nbgrader", "generate_assignment", name, "--force", cwd=root / "course")
-        command = ["rbmcourse", "grade"] if tool == "ours" else ["nbgrader", "autograde"]
-        start = time.perf_counter()
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        process = psutil.Popen([sys.executable, "-m", *command, name], cwd=root / "course", **quiet)
-        with resident_memory(lambda: [process]) as samples:
-            assert process.wait() == 0
-        seconds = time.perf_counter() - start
+        seconds, peak = timed(command, root)
         assert len(list(root.glob("course/autograded/*/*/*.ipynb"))) == count
-        row(name, tool, count, seconds, seconds / count, round(max(samples)))
+        again = timed(command, root)[0] if tool == "ours" else ""
+        row(name, tool, count, seconds, seconds / count, peak, again)
+
+
+def timed(command, root):
+    start, quiet = time.perf_counter(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = psutil.Popen([sys.executable, "-m", *command], cwd=root / "course", **quiet)
+    with resident_memory(lambda: [process]) as samples:
+        assert process.wait() == 0
+    return time.perf_counter() - start, round(max(samples))
 
 
 if __name__ == "__main__":
@@ -48,11 +56,11 @@ if __name__ == "__main__":
     parser.add_argument(
         "--tools",
         nargs="+",
-        default=["ours", "configured", "stock"],
-        help="rbmcourse grade; nbgrader with this course's preprocessors; nbgrader with its own",
+        default=["ours", "stock"],
+        help="rbmcourse grade; nbgrader autograde as it is without this course's pipeline",
     )
     options = parser.parse_args()
-    row("Assignment", "Tool", "Submissions", "Seconds", "Each", "Peak MB of the grader")
+    row("Assignment", "Tool", "Submissions", "Seconds", "Each", "Peak MB of the grader", "Rerun")
     for count in options.counts:
         for tool in options.tools:
             measure(options.assignment, count, tool, options.small)

@@ -78,6 +78,7 @@ def _maths(latex: str, display: str) -> str:
             source = re.sub(
                 r"\{(aligned|align|eqnarray\*?|gather\*?|gathered|equation\*?)\}", "{align*}", latex
             )
+            source = re.sub(r"\\tag\{([^{}]*)\}", r"\\qquad\\text{(\1)}", source)
             formula = convert_to_element(source, display=display)
             for element in formula.iter():
                 element.text = element.text and html.unescape(element.text)

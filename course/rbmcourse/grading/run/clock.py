@@ -11,6 +11,7 @@ import time
 import psutil
 
 _LONGEST_LOOK = 0.25  # Seconds. A longer gap between two looks means that the grader itself was held up.
+_RECOUNT = 0.25  # Seconds between searches for new processes, which read the whole process table.
 _CREEP = 0.02  # The share of any other time that counts, so that nothing can hang for ever.
 _HELD_UP = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
 
@@ -20,6 +21,7 @@ class Clock:
         self.seconds = 0.0
         self.memory = 0  # Bytes, at the last look.
         self._process, self._looked, self._work = process, time.monotonic(), dict[int, float]()
+        self._family, self._counted = [process], 0.0
 
     def since_look(self) -> float:
         return time.monotonic() - self._looked
@@ -27,7 +29,9 @@ class Clock:
     def look(self) -> None:
         """At the kernel, and the processes that it has started."""
         work, states, self.memory = {}, set(), 0
-        for process in family(self._process):
+        if self._looked - self._counted > _RECOUNT:
+            self._family, self._counted = family(self._process), self._looked
+        for process in self._family:
             with contextlib.suppress(psutil.Error), process.oneshot():
                 work[process.pid] = sum(process.cpu_times()[:2])
                 states.add(process.status())
