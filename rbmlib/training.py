@@ -77,13 +77,11 @@ def run_chain(rbm: RBM, h: Array, steps: int, rng: np.random.Generator | None) -
 
 
 def contrast(rbm: RBM, v: Array, h: Array, v_model: Array, h_model: Array, rate: float) -> None:
-    """W += rate × (mean of h vᵀ on the data − mean of h vᵀ on the model's states), and likewise b and c."""
-    # Giving the model's rows a negative share lets one matrix product do both means.
-    shares = np.repeat([rate / len(v), -rate / len(v_model)], [len(v), len(v_model)]).astype(h.dtype)
-    V, H = np.concatenate([v, v_model]), np.concatenate([h, h_model])
-    rbm.weights += (H.T * shares) @ V
-    rbm.visible_bias += shares @ V
-    rbm.hidden_bias += shares @ H
+    """W += rate × (⟨h vᵀ⟩ on the data − ⟨h vᵀ⟩ under the model), and likewise b and c."""
+    rbm.weights += (rate / len(v) * h).T @ v
+    rbm.weights -= (rate / len(v_model) * h_model).T @ v_model
+    rbm.visible_bias += rate * (v.mean(axis=0) - v_model.mean(axis=0))
+    rbm.hidden_bias += rate * (h.mean(axis=0) - h_model.mean(axis=0))
 
 
 def _batches(X: Array, size: int, epochs: int, rng: np.random.Generator) -> Iterator[Array]:

@@ -1,5 +1,6 @@
 """Synthetic submissions, and running the commands."""
 
+import linecache
 import os
 import subprocess
 import sys
@@ -46,6 +47,23 @@ def solved(name="hw1_ridge", figures=False, **answers):
             c.source = cell(solutions, grade_id(c)).source
         c.source = answers.get(grade_id(c), c.source)
     return notebook
+
+
+def without_experiments(notebook):
+    """With no code but the setup, the functions and their checks."""
+    functions = {"setup", *(exercise_of(c) for c in notebook.cells)} - {None, ""}
+    notebook.cells = [
+        c for c in notebook.cells if c.cell_type != "code" or exercise_of(c) or grade_id(c) in functions
+    ]
+    return notebook
+
+
+def run_cell(source, namespace):
+    """As IPython does, which lets a verdict quote the line that failed."""
+    name = f"<cell {hash(source)}>"
+    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+    exec(compile(source, name, "exec"), namespace)
+    return namespace
 
 
 def edition(*releases):

@@ -1,7 +1,9 @@
 """The `rbmcourse` command. Each subcommand imports what it needs, so that all of them start quickly."""
 
 import io
+import json
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +12,7 @@ from typer import Argument, Option
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.workspace.lab import open_lab
+from rbmcourse.workspace.lab import FOR_AN_EXCHANGE, FOR_INSTRUCTORS, open_lab
 
 app = typer.Typer(
     help="A course on choosing a model's capacity, from ridge regression to stacked RBMs.",
@@ -32,22 +34,48 @@ def start(
 ) -> None:
     """Copy the lessons and assignments to DIR, never over your work, and open the first lesson."""
     from rbmcourse.workspace import exchange
+    from rbmcourse.workspace.folder import Workspace
 
-    added = kit.make_workspace(folder, solutions)
-    exchange.connect(folder, kit.course_or_kit(Path.cwd()))
+    added = Workspace(folder).fill(solutions)
     print(f"Your workspace is {folder.resolve()} ({len(added)} files added).", flush=True)
     if solutions:
         print("The worked assignments are in its solutions folder.", flush=True)
+    if outdated := Workspace(folder).outdated():
+        print(f"There is an update to {len(outdated)} of its files, which keeps your work. To get it, run:")
+        print(f'  python course/launch.py update "{folder.resolve()}"', flush=True)
+    hidden = FOR_INSTRUCTORS + FOR_AN_EXCHANGE * (not exchange.connect(folder, kit.course_or_kit(Path.cwd())))
     if lab:
-        open_lab(folder, f"/lab/tree/{kit.FIRST_LESSON}", folder)
+        open_lab(folder, f"/lab/tree/{kit.FIRST_LESSON}", folder, hidden)
 
 
 @app.command(rich_help_panel=STUDENTS)
-def check(notebook: Path, timeout: Timeout = None) -> None:
+def update(
+    folder: Annotated[
+        Path | None,
+        Argument(metavar="DIR", help="Your workspace. The default is this folder, or `workspace`."),
+    ] = None,
+) -> None:
+    """Bring a workspace up to date, keeping your work and the old files. Close its notebooks first."""
+    from rbmcourse.workspace.folder import Workspace
+
+    here = not (Path.cwd() / kit.CONFIG).exists() and Workspace(Path.cwd()).exists()
+    count = 0
+    for line in Workspace(folder or (Path.cwd() if here else Path("workspace"))).update():
+        print(line)
+        count += 1
+    print("Your workspace is up to date." if count else "Your workspace was already up to date.")
+
+
+@app.command(rich_help_panel=STUDENTS)
+def check(
+    notebook: Path, timeout: Timeout = None, as_json: Annotated[bool, Option("--json", hidden=True)] = False
+) -> None:
     """Run an assignment as the grader will, and print the score for each question."""
     from rbmcourse.grading.preview import preview
 
-    raise typer.Exit(0 if preview(notebook, timeout) else 1)
+    board = preview(notebook, timeout, lambda line: as_json or print(line, flush=True))
+    print(json.dumps(asdict(board)) if as_json else board.text())
+    raise typer.Exit(0 if board.full_marks else 1)
 
 
 @app.command(rich_help_panel=INSTRUCTORS)

@@ -45,24 +45,9 @@ def copy_missing(source: Path, target: Path) -> list[Path]:
     return added
 
 
-def make_workspace(folder: Path, solutions: bool = False) -> list[Path]:
-    """Give a student whichever lessons and assignments they do not have yet."""
-    if (folder / CONFIG).exists():
-        raise CourseError(f"{folder} is a course folder. Work in a folder of your own, such as `workspace`.")
-    copies = {
-        "notebooks": "notebooks",
-        "assignments/release": "assignments",
-        "course/syllabus.md": "syllabus.md",
-    }
-    if solutions:
-        copies["assignments/source"] = "solutions"
-        _need_masters()
-    return [new for old, name in copies.items() for new in copy_missing(ROOT / old, folder / name)]
-
-
 def make_course(folder: Path) -> list[Path]:
     """Give an instructor the configuration, the masters, the releases and the lessons."""
-    _need_masters()
+    need_masters()
     names = [CONFIG, "course/syllabus.md", "assignments", "notebooks"]
     added = [new for name in names for new in copy_missing(ROOT / name, folder / name)]
     if not (ignore := folder / "course" / ".gitignore").exists():
@@ -103,6 +88,6 @@ def put_scripts_on_path() -> None:
         os.environ["PATH"] = os.pathsep.join([scripts, *path])
 
 
-def _need_masters() -> None:
+def need_masters() -> None:
     if not (ROOT / "assignments" / "source").is_dir():
         raise CourseError("This copy of the course is a student handout, so it holds no solutions.")

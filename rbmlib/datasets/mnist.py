@@ -27,6 +27,12 @@ ARCHIVES = {
 MAX_BYTES = 10**9  # In one file, unpacked.
 
 
+class DownloadError(ConnectionError):
+    def _render_traceback_(self) -> list[str]:
+        """A notebook shows this advice in place of a traceback."""
+        return [str(self)]
+
+
 @dataclass(frozen=True, eq=False)
 class Digits:
     """Images are float32 rows in [0, 1]."""
@@ -70,7 +76,7 @@ def _download(name: str) -> Path:
             return Path(pooch.retrieve(mirror + name, ARCHIVES[name], name, cache, downloader=downloader))
         except (OSError, ValueError) as error:  # No connection, or a wrong checksum.
             failure = error
-    raise ConnectionError(
+    raise DownloadError(
         f"Could not download {name} ({type(failure).__name__}). Check your connection, or get the four MNIST "
         f"archives from {MIRRORS[0]} on another machine and put them in {cache}, or in a folder that you "
         "pass as folder=... The sample, with full=False, needs no network."

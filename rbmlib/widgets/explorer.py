@@ -41,8 +41,8 @@ class Explorer:
                 description=slider.label,
                 options=[(f"{value:g}", value) for value in slider.values],
                 index=slider.start,
-                style={"description_width": "9em"},
-                layout={"width": "34em", "max_width": "95%"},
+                style={"description_width": "initial"},
+                layout={"width": "22em" if len(sliders) > 1 else "34em", "max_width": "95%"},
             )
             for slider in sliders
         ]
@@ -60,7 +60,9 @@ class Explorer:
         if len(self.sliders) == 1:  # Few enough pictures to draw them all now.
             for value in sliders[0].values:
                 self._picture(value)
-        self.widget = ipywidgets.VBox([*self.sliders, self.image])
+        self.widget = ipywidgets.VBox(
+            [ipywidgets.HBox(self.sliders, layout={"flex_flow": "row wrap"}), self.image]
+        )
         for control in self.sliders:
             control.observe(self._redraw, "value")
 

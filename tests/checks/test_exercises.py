@@ -6,24 +6,17 @@ import pytest
 
 import answers_rbm
 import answers_ridge
-from rbmcourse.checks.calling import assistance, observe, replaced
+from rbmcourse.checks import passing
 from rbmcourse.checks.catalogue import catalogue, find
-from rbmcourse.checks.judging import VISIBLE_SEED, examine
-from support import (
-    ASSIGNMENTS,
-    cell,
-    full_marks,
-    grade,
-    mistakes,
-    release,
-    scores,
-    solved,
-    without_experiments,
-)
+from rbmcourse.checks.exercise import Service
+from rbmcourse.checks.judging import confirm, examine
+from rbmcourse.grading.cells import questions
+from support import ASSIGNMENTS, Graded, cell, release, run_cell, solved, without_experiments
 
 ANSWERS = answers_ridge.ANSWERS | answers_rbm.ANSWERS
 RELEASES = {name: release(name) for name in ASSIGNMENTS}
-HOME = {exercise: name for name, notebook in RELEASES.items() for exercise in full_marks(notebook)}
+POINTS = {name: {q.name: q.points for q in questions(RELEASES[name]) if q.automatic} for name in ASSIGNMENTS}
+HOME = {exercise: name for name in ASSIGNMENTS for exercise in POINTS[name]}
 
 
 def source(name, body):
@@ -31,22 +24,12 @@ def source(name, body):
     return f"{signature}\n{textwrap.indent(body, '    ')}"
 
 
-def verdict(name, body, seed):
-    exercise, namespace = find(name), {}
-    exec(cell(RELEASES[HOME[name]], "setup").source + "\n" + source(name, body), namespace)
-
-    def call(cases, assisted):
-        with replaced(namespace, assistance(exercise, namespace) if assisted else {}):
-            return [observe(namespace[name], case) for case in cases]
-
-    return examine(exercise, call, seed)
-
-
-def test_every_exercise_has_hints_and_several_right_and_wrong_answers():
+def test_every_exercise_has_two_hints_and_several_right_and_wrong_answers():
+    assert all(len(exercise.hints) >= 2 for exercise in catalogue().values())
     assert ANSWERS.keys() == HOME.keys() == {name for name, e in catalogue().items() if not e.practice}
     for name, answers in ANSWERS.items():
         wrong = sum(bool(mistake) for _, mistake in answers)
-        assert wrong >= 2 and len(answers) - wrong >= 2 and find(name).hints, name
+        assert wrong >= 2 and len(answers) - wrong >= 2, name
 
 
 @pytest.mark.parametrize(
@@ -54,24 +37,38 @@ def test_every_exercise_has_hints_and_several_right_and_wrong_answers():
 )
 def test_diagnosis_and_verdict_on_other_seeds(name, number):
     body, mistake = ANSWERS[name][number]
-    assert verdict(name, body, VISIBLE_SEED).mistake == mistake
-    assert {verdict(name, body, str(seed)).passed for seed in range(3)} == {not mistake}
+    namespace = run_cell(cell(RELEASES[HOME[name]], "setup").source + "\n" + source(name, body), {})
+    assert passing.judge(name, namespace).verdict.mistake == mistake
+    answer = passing.LocalAnswer(find(name), namespace[name], namespace)
+    assert {confirm(find(name), answer, False, str(seed)) for seed in range(2)} == {not mistake}
+
+
+@pytest.mark.parametrize("name", catalogue())
+def test_every_listed_mistake_is_refused_under_its_own_name(name):
+    """Those with an imitation are tried here. The others need an answer above that makes them."""
+    exercise, tried = find(name), {mistake for _, mistake in ANSWERS.get(name, [])}
+    for mistake in exercise.mistakes:
+        if mistake.imitate:
+            answer = passing.LocalAnswer(exercise, Service(name, mistake.imitate), {})
+            assert examine(exercise, answer).verdict.mistake == mistake.name
+        else:
+            assert mistake.name in tried
 
 
 ROUNDS = [
     (assignment, number)
     for assignment in ASSIGNMENTS
-    for number in range(max(len(ANSWERS[name]) for name in full_marks(RELEASES[assignment])))
+    for number in range(max(len(ANSWERS[name]) for name in POINTS[assignment]))
 ]
 
 
 @pytest.mark.parametrize(("assignment", "number"), ROUNDS)
 def test_scores_in_a_real_kernel(assignment, number):
     """Answer number `number` to every exercise, in one notebook, so each also sits on others' bugs."""
-    points = full_marks(RELEASES[assignment])
+    points = POINTS[assignment]
     chosen = {name: ANSWERS[name][number] for name in points if number < len(ANSWERS[name])}
     submitted = solved(assignment, **{name: source(name, body) for name, (body, _) in chosen.items()})
-    graded = grade(without_experiments(submitted), without_experiments(release(assignment)))
+    graded = Graded(without_experiments(submitted), without_experiments(release(assignment)))
     expected = {name: mistake for name, (_, mistake) in chosen.items() if mistake}
-    assert mistakes(graded) == expected
-    assert scores(graded) == points | dict.fromkeys(expected, 0)
+    assert graded.mistakes == expected
+    assert graded.scores == points | dict.fromkeys(expected, 0)

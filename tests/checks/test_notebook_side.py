@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
-from rbmcourse.checks import CheckFailed, hint
-from support import cell, grade, master, mistakes, release, solved, without_experiments
+from rbmcourse.checks import CheckFailed, hint, passing
+from support import Graded, cell, master, release, run_cell, solved, without_experiments
 
 
 @pytest.fixture
 def notebook():
     namespace = {}
+    passing.judged.clear()
     exec(cell(master(), "setup").source, namespace)
     return namespace
 
@@ -43,12 +44,80 @@ def test_hints_come_one_at_a_time(capsys):
     assert counts == [1, 2, 3, 3]
 
 
+def test_hint_and_check_take_the_function_itself(notebook, capsys):
+    run_cell(cell(master(), "predict").source + "\nhint(predict)\ncheck(predict)", notebook)
+    said = capsys.readouterr().out
+    assert "Hint 1 of 2" in said and "✓ predict" in said
+
+
 def test_stand_ins_replace_only_what_has_not_passed_and_only_for_a_while(notebook, capsys):
-    exec(cell(master(), "classify").source + "\ncheck('classify')\ndef add_ones(X): return 'mine'", notebook)
-    exec("with stand_ins(): inside = add_ones(np.zeros((1, 1))), classify", notebook)
-    assert notebook["inside"][0].tolist() == [[1, 0]] and notebook["inside"][1] is notebook["classify"]
+    counted = "calls = []\ndef classify(p):\n    calls.append(len(p))\n    return p >= 0.5\n"
+    run_cell(counted + "def add_ones(X): return 'mine'", notebook)
+    run_cell("with stand_ins(): inside = add_ones(np.zeros((1, 1))), classify(np.ones(77))", notebook)
+    assert notebook["inside"][0].tolist() == [[1, 0]] and notebook["calls"][-1] == 77
     assert notebook["add_ones"](0) == "mine" and "predict" not in notebook
     assert "here for: add_ones." in capsys.readouterr().out
+
+
+def test_after_a_restart_a_stand_in_says_so(notebook, capsys):
+    run_cell("with stand_ins(): squared_error(predictions=np.ones(2), y=np.zeros(2))", notebook)
+    assert "stand-ins are used here for: squared_error" in capsys.readouterr().out
+
+
+def test_a_stand_in_takes_the_keywords_of_the_students_own_signature(notebook):
+    run_cell("def squared_error(p, truth): return 0", notebook)
+    run_cell("with stand_ins(): result = squared_error(truth=np.zeros(2), p=np.full(2, 3.0))", notebook)
+    assert notebook["result"] == 9
+
+
+def test_making_up_for_a_wrong_helper_does_not_pass(notebook):
+    run_cell("def squared_error(p, y): return np.sum((p - y) ** 2)", notebook)
+    run_cell(
+        "def train_test_errors(A, a, B, b, lam):\n"
+        "    theta = fit_ridge(A, a, lam)\n"
+        "    return [squared_error(predict(theta, X), y) / len(y) for X, y in [(A, a), (B, b)]]",
+        notebook,
+    )
+    with pytest.raises(CheckFailed, match=r"(?s)divided by the number of rows.*course's .*`squared_error`"):
+        run_cell("check('train_test_errors')", notebook)
+
+
+def test_two_right_functions_that_do_not_fit_together_still_run(capsys):
+    hw3, namespace = master("hw3_topology"), {}
+    for name in ("setup", "go_up", "go_down", "reconstruction_error"):
+        run_cell(cell(hw3, name).source, namespace)
+    run_cell(
+        "def plateau(sizes, errors, tolerance):\n"
+        "    return sizes[np.argmax(errors <= errors.min() + tolerance * (errors[0] - errors.min()))]\n"
+        "def greedy_search(train, validation, sizes, n_layers, tolerance, fit_layer):\n"
+        "    stack, rows = [], []\n"
+        "    for _ in range(n_layers):\n"
+        "        fitted = [fit_layer(go_up(stack, train), size) for size in sizes]\n"
+        "        rows.append([reconstruction_error([*stack, layer], validation) for layer in fitted])\n"
+        "        stack.append(fitted[sizes.index(plateau(sizes, rows[-1], tolerance))])\n"
+        "    return [len(c) for _, _, c in stack], rows\n"
+        "check('plateau'), check('greedy_search')\n"
+        "fit = lambda data, size: (np.eye(size, len(data.T)), np.zeros(len(data.T)), np.zeros(size))\n"
+        "with stand_ins(): chosen, errors = greedy_search(np.eye(3), np.eye(3), [1, 2], 2, 0.1, fit)",
+        namespace,
+    )
+    said = capsys.readouterr().out
+    assert "fails with your own" in said and "A list has no `min`" in said and "stand-ins" not in said
+    assert namespace["errors"].shape == (2, 2)
+
+
+def test_an_experiment_gets_an_array_from_a_function_that_passed_with_a_list(notebook):
+    run_cell("def classify(p): return [int(x >= 0.5) for x in p]", notebook)
+    run_cell("with stand_ins(): share = classify(np.array([0.1, 0.9])).mean()", notebook)
+    assert notebook["share"] == 0.5
+
+
+def test_a_slow_right_answer_passes_with_a_warning_and_is_stood_in_for(notebook, capsys, monkeypatch):
+    monkeypatch.setattr("rbmcourse.checks.judging._TOO_SLOW", 0)
+    run_cell(cell(master(), "classify").source + "\ncheck('classify')", notebook)
+    run_cell("with stand_ins(): classify(np.ones(2))", notebook)
+    said = capsys.readouterr().out
+    assert "✓ classify" in said and "it is slow" in said and "Too slow, so working stand-ins" in said
 
 
 def test_a_stand_in_or_a_library_function_is_not_an_answer(notebook):
@@ -63,6 +132,6 @@ def test_memorising_the_visible_check_earns_nothing(notebook):
     exec(spy.replace("p[0]", "len(p)") + "\ncheck('squared_error')", notebook)
     memorised = f"def squared_error(predictions, y): return {notebook['seen']}[len(y)]"
     exec(memorised + "\ncheck('squared_error')", notebook)
-    graded = grade(without_experiments(solved(squared_error=memorised)), without_experiments(release()))
-    assert mistakes(graded) == {"squared_error": "fails on fresh inputs"}
-    assert "[" not in cell(graded, "check_squared_error").outputs[0].evalue
+    graded = Graded(without_experiments(solved(squared_error=memorised)), without_experiments(release()))
+    assert graded.mistakes == {"squared_error": "fails on fresh inputs"}
+    assert "[" not in cell(graded.notebook, "check_squared_error").outputs[0].evalue

@@ -7,6 +7,7 @@ import pytest
 from rbmcourse import kit
 from rbmcourse.grading.cells import grade_id, role
 from rbmcourse.grading.records import history
+from rbmcourse.workspace.folder import Workspace
 from small_course import configure, snapshot
 from support import ASSIGNMENTS, master, release, run
 
@@ -48,6 +49,7 @@ def test_runs_cleanly_from_a_fresh_kernel(path, tmp_path):
     nbclient.execute(notebook, cwd=str(tmp_path), timeout=600, store_widget_state=False)
     outputs = [output for c in notebook.cells for output in c.get("outputs", [])]
     assert [o.text for o in outputs if o.get("name") == "stderr"] == []
+    assert [o.ename for o in outputs if o.output_type == "error"] == []
     assert not any("stand-in" in o.get("text", "") for o in outputs)
     live = [o.data for o in outputs if "application/vnd.jupyter.widget-view+json" in o.get("data", {})]
     assert all("image/png" in data for data in live), "a static page would show nothing here"
@@ -55,7 +57,7 @@ def test_runs_cleanly_from_a_fresh_kernel(path, tmp_path):
 
 
 def test_links_in_a_workspace_lead_somewhere(tmp_path):
-    kit.make_workspace(tmp_path)
+    Workspace(tmp_path).fill()
     links = [
         path.parent / target
         for path in tmp_path.rglob("*.ipynb")

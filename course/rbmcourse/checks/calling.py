@@ -1,11 +1,12 @@
 """Calling a student's function and noting what it does. This runs in the student's kernel."""
 
-import builtins
+import _thread
 import contextlib
 import copy
 import itertools
 import sys
-import traceback
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from types import FrameType
@@ -13,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.catalogue import find
-from rbmcourse.checks.exercise import Case, Exercise, Outcome, Service
+from rbmcourse.checks.errors import explain
+from rbmcourse.checks.exercise import Case, Outcome, Service
 from rbmcourse.checks.values import plain
 
 Namespace = dict[str, Any]
@@ -22,48 +23,60 @@ _READY_MADE = {"rbmlib", "rbmcourse", "sklearn"}
 _ABSENT = object()
 
 
-def observe(function: Callable[..., Any], case: Case) -> Outcome:
-    """Call `function` on a copy of the case."""
-    arguments, outcome = copy.deepcopy(case), Outcome()
+def observe(function: Callable[..., Any], case: Case, patience: float | None = None) -> Outcome:
+    """Call `function` on a copy of the case. After `patience` seconds, the outcome is a TimeoutError."""
+    arguments, outcome, start = copy.deepcopy(dict(case)), Outcome(), time.thread_time()
     try:
-        with _quiet(), _watch_for_borrowing(outcome):
+        with _quiet(), _time_limit(patience), _watch_for_borrowing(outcome):
             result = function(*arguments.values())
             if isinstance(result, Iterator):  # Such as zip(...), which does its work only when read.
                 result = tuple(itertools.islice(result, 100_000))
         outcome.value = plain(result)
     except (Exception, SystemExit) as error:
-        outcome.error, outcome.detail = type(error).__name__, _describe(error)
+        outcome.error = type(error).__name__
+        outcome.seconds = time.thread_time() - start
+        with _quiet(), contextlib.suppress(TimeoutError), _time_limit(1.0):
+            outcome.detail = str(error) if isinstance(error, TimeoutError) else explain(error)
+    else:
+        outcome.seconds = time.thread_time() - start
     for name, argument in arguments.items():
         if isinstance(argument, Service):
             outcome.log += argument.log
         elif isinstance(argument, np.random.Generator):
             outcome.drew = argument.bit_generator.state != case[name].bit_generator.state
         elif _contents(argument) != _contents(case[name]):
-            outcome.changed = name
+            outcome.changed.append(name)
     return outcome
 
 
-def assistance(exercise: Exercise, namespace: Namespace) -> Namespace:
-    """Names that shield an answer from the rest of the notebook, such as a buggy helper or `sum = 0`."""
-    shadowed = {name: value for name, value in vars(builtins).items() if name in namespace and name[0] != "_"}
-    return shadowed | {"np": np} | {name: Service(name, find(name).solution) for name in exercise.uses}
+class replaced(contextlib.AbstractContextManager[None]):
+    """Rebind some names for a while. A class, since a helper may be called a million times inside one."""
 
+    def __init__(self, namespace: Namespace, values: Mapping[str, Any]) -> None:
+        self.namespace, self.values = namespace, values
 
-@contextlib.contextmanager
-def replaced(namespace: Namespace, values: Mapping[str, Any]) -> Iterator[None]:
-    """Rebind some names for a while."""
-    before = {name: namespace.get(name, _ABSENT) for name in values}
-    namespace.update(values)
-    try:
-        yield
-    finally:
-        for name, value in before.items():
-            if namespace.get(name) is not values[name]:  # Assigned in the meantime, so not ours to undo.
+    def __enter__(self) -> None:
+        self.before = [self.namespace.get(name, _ABSENT) for name in self.values]
+        self.namespace.update(self.values)
+
+    def __exit__(self, *_error: object) -> None:
+        for (name, value), old in zip(self.values.items(), self.before, strict=True):
+            if self.namespace.get(name) is not value:  # Assigned in the meantime, so not ours to undo.
                 continue
-            if value is _ABSENT:
-                namespace.pop(name, None)
+            if old is _ABSENT:
+                del self.namespace[name]
             else:
-                namespace[name] = value
+                self.namespace[name] = old
+
+
+def bound(function: Callable[..., Any], namespace: Namespace, names: Namespace) -> Callable[..., Any]:
+    """`function`, seeing these `names` whatever the notebook has done to them since."""
+
+    def run(*args: Any, **kwargs: Any) -> Any:
+        with replaced(namespace, names):
+            return function(*args, **kwargs)
+
+    return run
 
 
 @contextlib.contextmanager
@@ -75,19 +88,40 @@ def _quiet() -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def _time_limit(seconds: float | None) -> Iterator[None]:
+    """By interrupting the main thread, as the stop button does. That works on every system."""
+    if not seconds or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    rang = threading.Event()
+
+    def ring() -> None:
+        rang.set()
+        _thread.interrupt_main()
+
+    timer = threading.Timer(seconds, ring)
+    timer.start()
+    try:
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+    except KeyboardInterrupt:
+        if not rang.is_set():
+            raise
+        raise TimeoutError(f"Your function ran for more than {seconds:g} s.") from None
+
+
+@contextlib.contextmanager
 def _watch_for_borrowing(outcome: Outcome) -> Iterator[None]:
     """Note any call into a ready-made solution, under whatever name it was imported."""
 
     def on_call(frame: FrameType, _event: str, _argument: Any) -> None:
         module = str(frame.f_globals.get("__name__"))
-        if module.partition(".")[0] not in _READY_MADE or outcome.borrowed or module == __name__:
-            return
-        for caller, _ in traceback.walk_stack(frame):
-            if caller.f_code is Service.__call__.__code__:  # Supplied by the check itself.
-                return
-            if caller.f_code is observe.__code__:
-                break
-        outcome.borrowed = f"{module}.{frame.f_code.co_name}"
+        ours = module == __name__ or frame.f_code is Service.__call__.__code__
+        if module.partition(".")[0] in _READY_MADE and not ours:
+            outcome.borrowed = outcome.borrowed or f"{module}.{frame.f_code.co_name}"
 
     previous = sys.gettrace()
     sys.settrace(on_call)
@@ -103,16 +137,3 @@ def _contents(argument: Any) -> Any:
     if isinstance(argument, list | tuple):
         return [_contents(item) for item in argument]
     return argument if isinstance(argument, int | float) else None
-
-
-def _describe(error: BaseException) -> str:
-    """The message, and the deepest line of the student's own code."""
-    frames = list(traceback.walk_tb(error.__traceback__))[1:]
-    own = [pair for pair in frames if pair[0].f_globals is frames[0][0].f_globals]
-    where = [f"\nin {at.name}, at: {at.line}" for at in traceback.StackSummary.extract(iter(own)) if at.line]
-    message = str(error)[:300]
-    for frame, _ in frames:
-        if frame.f_code is Service.__call__.__code__:  # Its own message would be about code they never wrote.
-            name = frame.f_locals["self"].name
-            message = f"`{name}` cannot use the arguments that it gets here. Check their order and shapes."
-    return message + "".join(where[-1:])[:200]

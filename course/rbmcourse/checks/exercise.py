@@ -1,14 +1,31 @@
 """What an exercise is made of. docs/instructors.md shows how to write one."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
 # One set of arguments by name, in the order that the student's function takes them.
 Case: TypeAlias = dict[str, Any]
+
+_INTEGERS = "An array made from one of integers, by `copy` or `zeros_like`, cannot hold decimals"
+
+
+class Special(dict[str, Any]):
+    """A case that is there for one reason. If only such cases fail, the verdict gives that reason."""
+
+    about = ""
+
+
+def special(about: str, case: Case) -> Special:
+    """`about` completes "It is wrong when ..."."""
+    marked = Special(case)
+    marked.about = about
+    return marked
 
 
 @dataclass
@@ -17,11 +34,15 @@ class Outcome:
 
     value: Any = None
     error: str = ""  # The exception's class name.
-    detail: str = ""  # Its message, and the line that raised it.
+    detail: str = ""  # The line that raised it, the values on that line, and what is wrong with them.
     borrowed: str = ""  # A library function that did the work.
-    changed: str = ""  # An argument that was modified.
+    changed: list[str] = field(default_factory=list)  # The arguments that were modified.
     drew: bool = False  # Whether it took numbers from a generator among its arguments.
     log: list[str] = field(default_factory=list)  # What a `Service` argument noted.
+    seconds: float = 0.0
+
+
+Trial: TypeAlias = tuple[Case, Outcome]
 
 
 class Service:
@@ -32,7 +53,12 @@ class Service:
         self.log: list[str] = []
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.function(*args, **kwargs)
+        watcher = sys.gettrace()  # What a service calls is not borrowed by the student.
+        sys.settrace(None)
+        try:
+            return self.function(*args, **kwargs)
+        finally:
+            sys.settrace(watcher)
 
     def __repr__(self) -> str:
         return "a function supplied by the check"
@@ -43,7 +69,7 @@ class Mistake:
     """A known way to go wrong, with advice that points to it and does not give the answer.
 
     `imitate` takes the exercise's arguments and makes the mistake: an answer that gives the same results
-    has made it too. Where results cannot be compared, `recognise` looks at one failing call instead.
+    on every case has made it too. Where results cannot be compared, `recognise` looks at each failing call.
     """
 
     name: str
@@ -60,6 +86,7 @@ class Exercise:
     `cases` draws inputs, smallest first, since the first that fails is the one shown. Results must match
     `solution`, unless there is a `judge`, which returns what is wrong with an outcome, or "".
     `uses` names earlier exercises that an answer may call; they are replaced by working ones if need be.
+    `workload` gives a case, and how many calls of that size the experiments amount to.
     """
 
     name: str
@@ -70,8 +97,15 @@ class Exercise:
     uses: Sequence[str] = ()
     judge: Callable[[Case, Outcome], str] | None = None
     random: bool = False  # Its results must depend on the argument `rng`, and on no other randomness.
-    in_place: bool = False  # It may modify its arguments.
-    practice: bool = False  # Failing it does not stop "Run All".
+    in_place: bool | Sequence[str] = False  # It may modify its arguments, or those named.
+    practice: bool = False  # Failing it raises no exception.
+    results: Sequence[str] = ()  # What to call each result, if it returns several.
+    workload: Callable[[np.random.Generator], tuple[Case, float]] | None = None
+    allows: Callable[[Case], bool] = lambda _: True  # Which inputs a diagnosis may make up.
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return list(self.cases(np.random.default_rng(0))[0])
 
 
 class Symptom(StrEnum):
@@ -81,6 +115,7 @@ class Symptom(StrEnum):
     UNKNOWN_NAME = "unknown name"
     MISSING_PACKAGE = "missing package"
     DID_NOT_RUN = "its cell did not run"
+    SYNTAX_ERROR = "syntax error"
     STOPPED = "stopped"
     FRESH_INPUTS = "fails on fresh inputs"
     FAILED_TEST = "failed test"
@@ -97,13 +132,25 @@ class Verdict:
 
     def message(self, name: str) -> str:
         if self.passed:
-            return f"✓ {name}: correct."
+            return "\n".join(filter(None, [f"✓ {name}: correct.", self.advice]))
         return "\n".join(filter(None, [f"✗ {name}: {self.mistake}.", self.advice, self.evidence]))
 
 
 def small(rng: np.random.Generator, *shape: int) -> Any:
     """Random numbers with one decimal and never 0, which a student can work through by hand."""
     return rng.integers(1, 21, size=shape) * rng.choice([-1, 1], size=shape) / 10
+
+
+def with_integers(case: Case, *names: str) -> Special:
+    """The case with these arguments rounded up to integers, where `zeros_like` and `+=` lose decimals."""
+
+    def rounded(value: Any) -> Any:
+        whole = np.ceil(value).astype(int)
+        return whole if isinstance(value, np.ndarray) else whole.tolist()
+
+    listed = " and ".join(f"`{name}`" for name in names)
+    about = f"{listed} {'hold' if len(names) > 1 else 'holds'} integers. {_INTEGERS}"
+    return special(about, case | {name: rounded(case[name]) for name in names})
 
 
 def generator(rng: np.random.Generator) -> np.random.Generator:

@@ -4,59 +4,97 @@ Nothing here touches the answer itself, only `Outcome`s. In a notebook they come
 grading they come out of the student's kernel, so no change made there can bend the comparison.
 """
 
-import contextlib
 import copy
 import hashlib
 import pickle
 import textwrap
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Protocol
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, Symptom, Verdict
-from rbmcourse.checks.values import as_array, parts, plain, same, show
-
-# Runs the answer on some cases; the flag says whether with `calling.assistance`.
-Call = Callable[[Sequence[Case], bool], list[Outcome]]
-_CallOneWay = Callable[[Sequence[Case]], list[Outcome]]
-Trial = tuple[Case, Outcome]
+from rbmcourse.checks.diagnosis import diagnose
+from rbmcourse.checks.diagnosis.inquiry import Call, Inquiry, problem_with
+from rbmcourse.checks.exercise import Case, Exercise, Outcome, Special, Symptom, Trial, Verdict
+from rbmcourse.checks.values import listing, result_of, same, show
 
 VISIBLE_SEED = "visible"
+_TOO_SLOW = 60  # Seconds that the experiments would spend in one function.
 
 
-def examine(exercise: Exercise, call: Call, seed: str = VISIBLE_SEED) -> Verdict:
-    """Pass an answer that is right with working versions of earlier exercises, or with the student's own."""
+class Answer(Protocol):
+    """A student's function, wherever it lives."""
+
+    def helpers(self) -> tuple[list[str], list[str]]:
+        """The earlier exercises that it calls: those for which the student's own will do, and the others."""
+
+    def call(self, cases: Sequence[Case], patience: float | None = None, *, own: bool) -> list[Outcome]:
+        """With the student's `own` helpers where they have passed, or with the course's throughout.
+
+        The outcomes end early if one is a TimeoutError.
+        """
+
+
+@dataclass(frozen=True)
+class Examination:
+    verdict: Verdict
+    own: bool = True  # Whether it passed with the student's own helpers.
+    slow: bool = False
+    shown: Trial | None = None  # A small case that fails.
+    problem: str = ""  # What a judge said of it.
+    expected: Any = None
+
+
+def examine(exercise: Exercise, answer: Answer, explain: bool = True) -> Examination:
+    """On the visible inputs. An answer that is right with the course's helpers does not pay for its own."""
+    cases, (own, borrowed) = draw(exercise, VISIBLE_SEED), answer.helpers()
+    found = first = _try(exercise, cases, partial(answer.call, own=True))
+    final = (Symptom.NOT_ATTEMPTED,) if own else (Symptom.NOT_ATTEMPTED, Symptom.STOPPED)
+    if not first.verdict.passed and first.verdict.mistake not in final:
+        found = replace(_try(exercise, cases, partial(answer.call, own=False)), own=False)
+    call = partial(answer.call, own=found.own)
+    if found.verdict.passed:
+        seconds = _workload(exercise, cases, call)
+        remarks = ([_clash(own, first)] if own and not found.own else []) + [_slowness(seconds)] * (
+            seconds > _TOO_SLOW
+        )
+        return replace(found, verdict=Verdict(True, advice="\n".join(remarks)), slow=seconds > _TOO_SLOW)
+    if not (found.shown and explain):
+        return found
+    inquiry = Inquiry(exercise, call, cases, lambda number: draw(exercise, f"{VISIBLE_SEED} {number}"))
+    mistake, advice = diagnose(inquiry)
+    if borrowed:
+        advice += f"\nThis ran with the course's {_quoted(borrowed)}, standing in for yours."
+    return replace(found, verdict=Verdict(False, mistake, advice, _evidence(found)))
+
+
+def confirm(exercise: Exercise, answer: Answer, own: bool, seed: str) -> bool:
+    """Whether an answer that has passed is right on fresh inputs too."""
+    ways = [partial(answer.call, own=way) for way in dict.fromkeys([own, False])]
+    return any(_try(exercise, draw(exercise, seed), call).verdict.passed for call in ways)
+
+
+def draw(exercise: Exercise, seed: str) -> Sequence[Case]:
     digest = hashlib.sha256(f"{seed}/{exercise.name}".encode()).digest()
-    cases = exercise.cases(np.random.default_rng(list(digest)))
-    verdict = _examine(exercise, cases, lambda some: call(some, True))
-    if verdict.passed or verdict.mistake == Symptom.NOT_ATTEMPTED:
-        return verdict
-    alone = _examine(exercise, cases, lambda some: call(some, False))
-    return alone if alone.passed else verdict
+    return exercise.cases(np.random.default_rng(list(digest)))
 
 
-def _examine(exercise: Exercise, cases: Sequence[Case], call: _CallOneWay) -> Verdict:
+def _try(exercise: Exercise, cases: Sequence[Case], call: Call) -> Examination:
+    """Up to the first case that fails. A failure with a case to show still needs its diagnosis."""
     trials: list[Trial] = []
-    failures: list[tuple[Case, Outcome, str]] = []
+    cases = sorted(cases, key=lambda case: isinstance(case, Special))
     # A judge's later cases are large, and a wrong shape can make them enormous, so those go one at a time.
     outcomes = (call([case])[0] for case in cases) if exercise.judge else call(cases)
-    for case, outcome in zip(cases, outcomes, strict=True):
+    for case, outcome in zip(cases, outcomes, strict=False):
         if verdict := _ruled_out(exercise, outcome):
-            return verdict
+            return Examination(verdict)
+        if problem := problem_with(exercise, case, outcome):
+            expected = None if exercise.judge else result_of(exercise.solution, case)
+            return Examination(Verdict(False), shown=(case, outcome), problem=problem, expected=expected)
         trials.append((case, outcome))
-        if problem := _problem(exercise, case, outcome):
-            failures.append((case, outcome, problem))
-            if exercise.judge:
-                break
-    if not failures:
-        return _check_randomness(trials, call) if exercise.random else Verdict(True)
-    for mistake in exercise.mistakes:
-        for case, outcome, problem in failures[: 1 if mistake.only else None]:
-            if _makes(mistake, (case, outcome), trials):
-                return Verdict(False, mistake.name, mistake.advice, _evidence(case, outcome, problem))
-    case, outcome, problem = failures[0]
-    return Verdict(False, *_general_diagnosis(exercise, case, outcome, trials), _evidence(*failures[0]))
+    return Examination(_check_randomness(trials, call) if exercise.random else Verdict(True))
 
 
 def _ruled_out(exercise: Exercise, outcome: Outcome) -> Verdict | None:
@@ -66,101 +104,75 @@ def _ruled_out(exercise: Exercise, outcome: Outcome) -> Verdict | None:
     if outcome.error == "NotImplementedError":
         advice = "Replace the line `raise NotImplementedError()` with your code, then run that cell again."
         return Verdict(False, Symptom.NOT_ATTEMPTED, advice)
-    if outcome.changed and not exercise.in_place:
-        advice = f"`{outcome.changed}` is different after the call, which would spoil later experiments. "
-        return Verdict(
-            False, "modifies its input", advice + "Look for `-=`, `[...] =`, `.reverse()` or a shuffle of it."
-        )
+    if outcome.error == "TimeoutError":
+        return Verdict(False, Symptom.STOPPED, f"{outcome.detail} Look for a loop that never ends.")
+    allowed = exercise.in_place
+    if (
+        changed := []
+        if allowed is True
+        else [name for name in outcome.changed if name not in (allowed or ())]
+    ):
+        advice = f"The call changes {_quoted(changed)}, which would spoil later experiments. Look for `-=`, "
+        advice += "`[...] =`, `.reverse()` or a shuffle. A slice or a second name is not a copy."
+        return Verdict(False, "modifies its input", advice)
     return None
 
 
-def _result(function: Callable[..., Any], case: Case) -> Any:
-    with np.errstate(all="ignore"):
-        return plain(function(*copy.deepcopy(case).values()))
-
-
-def _problem(exercise: Exercise, case: Case, outcome: Outcome) -> str:
-    if outcome.error:
-        return f"{outcome.error}: {outcome.detail}"
-    if exercise.judge:
-        return exercise.judge(case, outcome)
-    expected = _result(exercise.solution, case)
-    return "" if same(outcome.value, expected) else _labelled("expected", expected)
-
-
-def _makes(mistake: Mistake, failure: Trial, trials: list[Trial]) -> bool:
-    """An imitation has to give this wrong result, and may contradict none of the others."""
-    if mistake.recognise:
-        return mistake.recognise(*failure)
-
-    def agrees(case: Case, outcome: Outcome) -> bool | None:
-        if mistake.imitate and not outcome.error:
-            with contextlib.suppress(ValueError, IndexError):  # Many mistakes run on some shapes only.
-                imitation = _result(mistake.imitate, case)
-                if not isinstance(imitation, np.ndarray) or np.isfinite(imitation).all():
-                    return same(outcome.value, imitation)
-        return None
-
-    return bool(agrees(*failure)) and all(agrees(*trial) is not False for trial in trials)
-
-
-def _general_diagnosis(
-    exercise: Exercise, case: Case, outcome: Outcome, trials: list[Trial]
-) -> tuple[str, str]:
-    if outcome.error == "NameError":
-        return Symptom.UNKNOWN_NAME, "Check its spelling, and run the cell that defines it."
-    if outcome.error in ("ImportError", "ModuleNotFoundError"):
-        return Symptom.MISSING_PACKAGE, "The course's Python does not have it. numpy is all that you need."
-    if outcome.error:
-        return f"raises {outcome.error}", "Call your function on this input to see the whole traceback."
-    if outcome.value is None:
-        return (
-            "returns nothing",
-            "On this input, no `return` is reached. Printing a result does not return it.",
-        )
-    if diagnosis := _shape_diagnosis(outcome.value, _result(exercise.solution, case)):
-        return diagnosis
-    if len(trials) > 2 and all(same(other.value, outcome.value) for _, other in trials):
-        return "same result for every input", "Compute it from the arguments, not from notebook variables."
-    return "wrong result", "This is not a mistake the check knows. Work through this input step by step."
-
-
-def _shape_diagnosis(actual: Any, expected: Any) -> tuple[str, str] | None:
-    if isinstance(expected, list):
-        items = parts(actual, len(expected))
-        if items is None:
-            return "wrong number of results", f"Return {len(expected)} results, separated by commas."
-        for number, diagnosis in enumerate(map(_shape_diagnosis, items, expected), start=1):
-            if diagnosis:
-                return diagnosis[0], f"Look at result {number} of {len(expected)}. {diagnosis[1]}"
-        return None
-    actual = as_array(actual)
-    if actual is None:
-        return "wrong type", "The result should be a number or a numpy array of numbers."
-    if expected.ndim == 1 and actual.shape == (len(expected), 1):
-        shapes = f"The shape is {actual.shape}, and should be {expected.shape}. "
-        return "column instead of flat array", shapes + "Mixing the two broadcasts into a square table."
-    if actual.shape != expected.shape:
-        wanted = f"have shape {expected.shape}" if expected.ndim else "be a single number"
-        return "wrong shape", f"The result has shape {actual.shape}, and should {wanted}."
-    return None
-
-
-def _check_randomness(trials: list[Trial], call: _CallOneWay) -> Verdict:
-    """On the largest case, where two seeds cannot give the same result by chance."""
-    case, first = max(trials, key=lambda trial: len(pickle.dumps(trial[1].value)))
+def _check_randomness(trials: list[Trial], call: Call) -> Verdict:
+    """On the first case with so large a result that two seeds cannot give the same one by chance."""
+    case, first = max(trials, key=lambda trial: min(len(pickle.dumps(trial[1].value)), 3000))
     again, other = call([case, case | {"rng": copy.deepcopy(case["rng"]).spawn(1)[0]}])
-    if same(again.value, first.value) and not same(other.value, first.value):
+    if not same(again.value, first.value):
+        seen = "Two calls with the same `rng` give different results."
+    elif same(other.value, first.value):
+        seen = "Two calls with different generators give the same result."
+    else:
         return Verdict(True)
     advice = "Draw every random number from the `rng` argument, so that a seed decides the experiment."
-    return Verdict(False, "ignores rng", advice)
+    return Verdict(False, "ignores rng", f"{seen} {advice}")
+
+
+def _workload(exercise: Exercise, cases: Sequence[Case], call: Call) -> float:
+    """Roughly how many seconds the experiments would spend in it."""
+    case, calls = exercise.workload(np.random.default_rng(0)) if exercise.workload else (cases[0], 100)
+    seconds = call([case], 2.0)[0].seconds
+    if seconds * calls > _TOO_SLOW and seconds < 1:  # The first call may have had something to import.
+        seconds = min(seconds, call([case], 2.0)[0].seconds)
+    return seconds * calls
+
+
+def _slowness(seconds: float) -> str:
+    return (
+        "It earns its points, but it is slow: "
+        f"the experiments would take {seconds / 60:.0f} minutes or more, "
+        "so they use the course's version until yours is faster. "
+        "Look for a loop that numpy can do in one step."
+    )
+
+
+def _clash(helpers: list[str], first: Examination) -> str:
+    how = first.shown[1].detail if first.shown else first.verdict.advice
+    return (
+        f"But it fails with your own {_quoted(helpers)}, so the experiments run it with the course's. "
+        f"Look at what they hand each other: a list does not behave as an array does.\n{how}"
+    ).strip()
+
+
+def _quoted(names: list[str]) -> str:
+    return listing([f"`{name}`" for name in names])
 
 
 def _labelled(label: str, value: Any) -> str:
     return f"{label} = " + show(value).replace("\n", "\n" + " " * (len(label) + 3))
 
 
-def _evidence(case: Case, outcome: Outcome, problem: str) -> str:
-    inputs = "\n".join(_labelled(name, value) for name, value in case.items())
-    result = problem if outcome.error else f"{problem}\n{_labelled('actual  ', outcome.value)}"
-    return f"\nWith this input:\n{textwrap.indent(inputs, '  ')}\n\n{textwrap.indent(result, '  ')}"
+def _evidence(found: Examination) -> str:
+    assert found.shown
+    case, outcome = found.shown
+    text = "\nWith this input:\n" + textwrap.indent(
+        "\n".join(_labelled(*item) for item in case.items()), "  "
+    )
+    if outcome.error:
+        return text
+    wanted = found.problem if found.expected is None else _labelled("expected", found.expected)
+    return text + textwrap.indent(f"\n\n{wanted}\n{_labelled('actual  ', outcome.value)}", "  ")

@@ -3,71 +3,102 @@
 import contextlib
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from rbmcourse.checks.calling import Namespace, assistance, observe, replaced
-from rbmcourse.checks.catalogue import catalogue, find
-from rbmcourse.checks.exercise import Case, Outcome, Symptom, Verdict
-from rbmcourse.checks.judging import examine
+import numpy as np
 
-# For each exercise, the very function that last passed its check.
-passed: dict[str, Any] = {}
+from rbmcourse.checks import cards, passing
+from rbmcourse.checks.calling import Namespace, replaced
+from rbmcourse.checks.catalogue import catalogue, find
+from rbmcourse.checks.exercise import Exercise
+
 _hints_seen: Counter[str] = Counter()
+if shell := cards.shell():
+    passing.watch_cells(shell)
 
 
 class CheckFailed(AssertionError):
     """An answer is not right yet."""
 
     def _render_traceback_(self) -> list[str]:
-        """IPython shows this in place of a traceback, which would only lead into the checks."""
-        return str(self).splitlines()
+        """IPython shows this under the card, in place of a traceback that would only lead into the checks."""
+        return str(self).splitlines()[:1]
 
 
-def check(name: str) -> None:
+def _exercise(name: str | Callable[..., Any]) -> Exercise:
+    return find(name if isinstance(name, str) else getattr(name, "__name__", ""))
+
+
+def check(name: str | Callable[..., Any]) -> None:
     """Check your function called `name`, and say which mistake it makes, if any."""
-    exercise, namespace = find(name), sys._getframe(1).f_globals
-    function = namespace.get(name)
-    passed.pop(name, None)
-
-    def call(cases: Sequence[Case], assisted: bool) -> list[Outcome]:
-        with replaced(namespace, assistance(exercise, namespace) if assisted else {}):
-            return [observe(namespace[name], case) for case in cases]
-
-    verdict = examine(exercise, call) if callable(function) else undefined(name)
-    if verdict.passed:
-        passed[name] = function
-    else:
-        verdict = replace(verdict, evidence=f'{verdict.evidence}\n\nStuck? Run hint("{name}") in a new cell.')
-    if not verdict.passed and not exercise.practice:
-        raise CheckFailed(verdict.message(name))
-    print(verdict.message(name))
+    exercise = _exercise(name)
+    found = passing.judge(exercise.name, sys._getframe(1).f_globals)
+    offer = f'{found.verdict.evidence}\n\nStuck? Run hint("{exercise.name}") in a new cell.'
+    text = replace(found.verdict, evidence=offer).message(exercise.name)
+    raises = not (found.verdict.passed or exercise.practice)
+    if cards.shell() or not raises:
+        cards.show(text, cards.verdict(exercise, found))
+    if raises:
+        raise CheckFailed(text)
 
 
-def undefined(name: str) -> Verdict:
-    advice = f"There is no function called {name}. Run the cell that defines it, and keep that name for it."
-    return Verdict(False, Symptom.NOT_ATTEMPTED, advice)
-
-
-def hint(name: str) -> None:
+def hint(name: str | Callable[..., Any]) -> None:
     """Show the hints for an exercise: one more each time you run this."""
-    hints = find(name).hints
-    _hints_seen[name] += 1
-    for number, text in enumerate(hints[: _hints_seen[name]], start=1):
-        print(f"Hint {number} of {len(hints)}: {text}")
-    if _hints_seen[name] < len(hints):
+    exercise = _exercise(name)
+    _hints_seen[exercise.name] += 1
+    for number, text in enumerate(exercise.hints[: _hints_seen[exercise.name]], start=1):
+        print(f"Hint {number} of {len(exercise.hints)}: {text}")
+    if _hints_seen[exercise.name] < len(exercise.hints):
         print("Run this cell again for the next hint.")
 
 
 def stand_ins() -> contextlib.AbstractContextManager[None]:
-    """Inside `with stand_ins():`, working versions replace the answers that have not passed their check."""
-    namespace: Namespace = sys._getframe(1).f_globals
-    missing = {
-        name: exercise.solution
+    """Inside `with stand_ins():`, the course's version stands in for each function that has not passed."""
+    return _standing_in(sys._getframe(1).f_globals)
+
+
+@contextlib.contextmanager
+def _standing_in(namespace: Namespace) -> Iterator[None]:
+    functions = {
+        name: _Switch(exercise, namespace)
         for name, exercise in catalogue().items()
-        if name not in namespace or (callable(namespace[name]) and namespace[name] is not passed.get(name))
+        if not exercise.practice and callable(namespace.get(name, callable))
     }
-    if unfinished := [name for name in missing if name in namespace]:
-        print(f"Not passed yet, so working stand-ins are used here for: {', '.join(unfinished)}.")
-    return replaced(namespace, missing)
+    try:
+        with replaced(namespace, functions):
+            yield
+    finally:
+        used = [name for name, function in functions.items() if function.stood_in]
+        slow = [name for name in used if passing.is_slow(name, functions[name].own)]
+        for reason, names in (("Not passed yet", [n for n in used if n not in slow]), ("Too slow", slow)):
+            if names:
+                print(f"{reason}, so working stand-ins are used here for: {', '.join(names)}.")
+
+
+class _Switch:
+    """The student's function or the course's, decided at the first call."""
+
+    def __init__(self, exercise: Exercise, namespace: Namespace) -> None:
+        self.exercise, self.namespace, self.__name__ = exercise, namespace, exercise.name
+        self.own, self.stood_in = passing.current(exercise.name, namespace), False
+        self._function: Callable[..., Any] | None = None
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if not self._function:
+            own = passing.usable(self.exercise.name, self.namespace)
+            self._function, self.stood_in = own or passing.stand_in(self.exercise, self.own), not own
+        if self.exercise.in_place:
+            args = tuple(value.copy() if isinstance(value, np.ndarray) else value for value in args)
+        return _as_checked(self._function(*args, **kwargs))
+
+
+def _as_checked(result: Any) -> Any:
+    """A check takes a list of numbers for an array, so the experiments have to as well."""
+    if isinstance(result, list):
+        with contextlib.suppress(ValueError):
+            return np.array(result)
+    if isinstance(result, list | tuple | Iterator):
+        return tuple(map(_as_checked, result))
+    return np.asarray(result) if isinstance(result, np.matrix) else result

@@ -1,6 +1,9 @@
 """Comparing, showing and transporting the values that answers return."""
 
 import base64
+import copy
+import warnings
+from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any
 
@@ -43,6 +46,13 @@ def parts(value: Any, count: int) -> list[Any] | None:
     )
 
 
+def close(actual: Any, expected: Any) -> Any:
+    """Entry by entry, for arrays of one shape."""
+    with np.errstate(all="ignore"):
+        near = abs(actual - expected) <= TOLERANCE * (abs(expected) + 0.1)
+    return near & np.isfinite(expected) | (actual == expected)
+
+
 def same(actual: Any, expected: Any) -> bool:
     """Whether two plain values have the same shape and nearly the same numbers."""
     if isinstance(expected, list):
@@ -51,9 +61,17 @@ def same(actual: Any, expected: Any) -> bool:
     actual = as_array(actual)
     if actual is None or not isinstance(expected, np.ndarray) or actual.shape != expected.shape:
         return False
-    with np.errstate(all="ignore"):
-        close = abs(actual - expected) <= TOLERANCE * (abs(expected) + 0.1)
-    return bool((close & np.isfinite(expected) | (actual == expected)).all())
+    return bool(close(actual, expected).all())
+
+
+def result_of(function: Callable[..., Any], case: dict[str, Any]) -> Any:
+    """The plain result of one of the course's own functions."""
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        return plain(function(*copy.deepcopy(case).values()))
+
+
+def listing(words: Sequence[str], joint: str = "and") -> str:
+    return f" {joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def show(value: Any) -> str:

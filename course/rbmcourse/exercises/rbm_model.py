@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, small
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, Special, small, special, with_integers
 from rbmcourse.checks.values import parts
 from rbmlib import RBM, training
 from rbmlib.inputs import Array
@@ -18,6 +18,7 @@ CONDITIONALS = ["sigmoid", "hidden_probabilities", "visible_probabilities"]
 SWAPPED = "swapped biases", "b belongs to the visible units, and c to the hidden ones."
 TRANSPOSED = "transposed weights", "W has one row per hidden unit. Write down the shapes in each product."
 NO_BIASES = "no bias", "Your result is that of an RBM whose biases are all 0."
+_HUGE = "{} is very large or very negative. Look for an overflow, a clipping or a small constant that you add"
 Parameters = tuple[Array, Array, Array]
 
 
@@ -37,10 +38,22 @@ def _cases(*layers: str) -> Callable[[np.random.Generator], list[Case]]:
     def states(rng: np.random.Generator, n: int, width: int) -> Array:
         return np.maximum(rng.integers(2, size=(n, width)), np.eye(n, width))
 
-    return lambda rng: [
-        parameters(rng, q, r) | {name: states(rng, n, q if name == "V" else r) for name in layers}
-        for n, q, r in SHAPES
-    ]
+    def cases(rng: np.random.Generator) -> list[Case]:
+        bits = [
+            parameters(rng, q, r) | {name: states(rng, n, q if name == "V" else r) for name in layers}
+            for n, q, r in SHAPES
+        ]
+        grey = bits[1] | {name: rng.integers(1, 10, (4, bits[1][name].shape[1])) / 10 for name in layers}
+        between = special("the states are probabilities, between 0 and 1", grey)
+        return [*bits, between, with_integers(bits[-1], *layers)]
+
+    return cases
+
+
+def _digits_workload(layer: str, calls: int, **more: float) -> Callable[..., tuple[Case, float]]:
+    """A 25th of one batch of the experiment on digits."""
+    shape = (10, 196) if layer == "V" else (10, 20)
+    return lambda rng: (parameters(rng, 196, 20) | {layer: rng.random(shape), **more}, 25 * calls)
 
 
 def _method(name: str) -> Callable[..., Array]:
@@ -57,6 +70,7 @@ def _conditional(name: str, layer: str, raw: str, hint: str) -> Exercise:
         solution,
         _cases(layer),
         uses=CONDITIONALS[: CONDITIONALS.index(name)],
+        workload=_digits_workload(layer, 1000 if layer == "V" else 500),
         mistakes=[
             *mix_ups(solution),
             Mistake("no sigmoid", "Your values are not probabilities yet.", _method(raw)),
@@ -71,29 +85,51 @@ def _conditional(name: str, layer: str, raw: str, hint: str) -> Exercise:
 
 def _free_energy_cases(rng: np.random.Generator) -> list[Case]:
     cases = _cases("V")(rng)
-    return [*cases, cases[0] | {"c": np.array([1000.0, -1000.0]) + small(rng, 2)}]
+    huge = [{"c": np.array([1000.0, -1000.0]) + small(rng, 2)}, {"W": 1000 * cases[0]["W"]}]
+    return [*cases, *(special(_HUGE.format("some aᵢ"), cases[0] | change) for change in huge)]
 
 
-def _not_finite(_case: Case, outcome: Any) -> bool:
-    return isinstance(outcome.value, np.ndarray) and not np.isfinite(outcome.value).all()
+def _sigmoid_cases(rng: np.random.Generator) -> list[Case]:
+    cases = [{"t": t} for t in (small(rng, 3), 3 * small(rng, 2, 4), 10 * small(rng, 1))]
+    return [*cases, special(_HUGE.format("t"), {"t": np.array([-1e3, 0, 1e3])}), with_integers(cases[1], "t")]
+
+
+def _not_finite(case: Case, outcome: Any) -> bool:
+    values = outcome.value
+    return isinstance(case, Special) and isinstance(values, np.ndarray) and not np.isfinite(values).all()
 
 
 def _update(W: Array, b: Array, c: Array, V: Array, rate: float, stale: bool = False) -> Parameters:
-    rbm = RBM(W.copy(), b.copy(), c.copy())
+    rbm, V = RBM(W.copy(), b.copy(), c.copy()), V
     H = rbm.hidden_probabilities(V)
     V_model, H_model = training.run_chain(rbm, H, 1, None)
     training.contrast(rbm, V, H, V_model, H if stale else H_model, rate)
     return rbm.weights, rbm.visible_bias, rbm.hidden_bias
 
 
-def _train(W: Array, b: Array, c: Array, X: Array, rate: float, batch_size: int, epochs: int) -> Parameters:
-    for batch in np.split(X, range(batch_size, len(X), batch_size)) * epochs:
-        W, b, c = _update(W, b, c, batch, rate)
-    return W, b, c
+def _over(batches: Callable[[Array, int, int], list[Array]]) -> Callable[..., Parameters]:
+    def train(
+        W: Array, b: Array, c: Array, X: Array, rate: float, batch_size: int, epochs: int
+    ) -> Parameters:
+        for batch in batches(X, batch_size, epochs):
+            W, b, c = _update(W, b, c, batch, rate)
+        return W, b, c
+
+    return train
+
+
+def _cut(X: Array, size: int) -> list[Array]:
+    return np.split(X, range(size, len(X), size))
+
+
+_train = _over(lambda X, size, epochs: _cut(X, size) * epochs)
 
 
 def _update_cases(rng: np.random.Generator) -> list[Case]:
-    return [case | {"rate": rng.integers(4, 9) / 10} for case in _cases("V")(rng)]
+    cases = _cases("V")(rng)
+    for case in cases:
+        case["rate"] = float(rng.choice([0.3, 0.4, 0.6, 0.7, 0.8]))
+    return cases
 
 
 def _uniform_step(case: Case, outcome: Any) -> bool:
@@ -103,20 +139,30 @@ def _uniform_step(case: Case, outcome: Any) -> bool:
 
 
 def _training_cases(rng: np.random.Generator) -> list[Case]:
+    def case(n: int, q: int, r: int, size: int, epochs: int) -> Case:
+        X, rate = rng.integers(11, size=(n, q)) / 10, rng.integers(3, 9) / 10
+        return parameters(rng, q, r) | {"X": X, "rate": rate, "batch_size": size, "epochs": epochs}
+
     return [
-        parameters(rng, q, r)
-        | {"X": rng.integers(11, size=(n, q)) / 10, "rate": 0.5, "batch_size": size, "epochs": epochs}
-        for n, q, r, size, epochs in [(3, 2, 2, 2, 2), (6, 3, 2, 3, 1), (2, 2, 3, 5, 2), (22, 5, 4, 5, 3)]
+        *(case(*sizes) for sizes in [(3, 2, 2, 2, 2), (7, 3, 2, 3, 1), (22, 5, 4, 5, 3), (10, 3, 4, 4, 2)]),
+        special(
+            "`batch_size` divides the number of rows. Look at the start and the end of the last slice",
+            case(6, 3, 2, 3, 2),
+        ),
+        special("`batch_size` is 1", case(3, 2, 3, 1, 2)),
+        special("`batch_size` is larger than the number of rows", case(2, 2, 3, 5, 2)),
     ]
 
 
+_MODEL = ["W", "b", "c"]
 _NO_MEAN = "no division by the batch size", "The update is a mean over the batch. A matrix product sums."
 
 EXERCISES = [
     Exercise(
         "sigmoid",
         solution=sigmoid,
-        cases=lambda rng: [{"t": t} for t in (small(rng, 3), 3 * small(rng, 2, 4), np.array([-1e3, 0, 1e3]))],
+        cases=_sigmoid_cases,
+        workload=lambda rng: ({"t": small(rng, 20, 500)}, 1000),
         mistakes=[
             Mistake("wrong sign", "The sigmoid rises with t. Yours falls.", lambda t: sigmoid(-t)),
             Mistake(
@@ -186,7 +232,8 @@ EXERCISES = [
             ),
             Mistake(
                 "overflow",
-                "One of your exponentials is infinite when an aᵢ is 1000 or −1000, although F is not.",
+                "When an aᵢ is 1000 or −1000, one of your steps "
+                "overflows or takes the log of 0. F is finite.",
                 recognise=_not_finite,
                 only=True,
             ),
@@ -200,8 +247,10 @@ EXERCISES = [
         "cd_update",
         solution=_update,
         cases=_update_cases,
-        uses=CONDITIONALS,
-        in_place=True,
+        uses=[*CONDITIONALS, "sample_units", "gibbs_step"],
+        in_place=_MODEL,
+        results=_MODEL,
+        workload=_digits_workload("V", 500, rate=0.5),
         mistakes=[
             Mistake(
                 "the update's sign",
@@ -255,34 +304,38 @@ EXERCISES = [
         solution=_train,
         cases=_training_cases,
         uses=[*CONDITIONALS, "cd_update"],
-        in_place=True,
+        in_place=_MODEL,
+        results=_MODEL,
         mistakes=[
             Mistake(
-                "updates thrown away", "Keep what `cd_update` returns, and pass it on.", lambda *a: a[:3]
-            ),
-            Mistake(
-                "empty batch",
-                "One of your batches has no rows. Print the start and the end of each slice.",
-                recognise=lambda _, outcome: outcome.error == "ZeroDivisionError",
+                "updates thrown away",
+                "W, b and c come back unchanged. Keep what `cd_update` returns.",
+                lambda *a: a[:3],
             ),
             Mistake(
                 "one epoch only",
-                "Is your `return` inside the loop?",
+                "Your result is that of one pass. "
+                "Look for a `return` inside the loop, a position that is not "
+                "reset, or parameters that start afresh.",
                 lambda W, b, c, X, rate, size, _: _train(W, b, c, X, rate, size, 1),
             ),
             Mistake(
-                "no batches",
-                "You update on all of X at once.",
-                lambda W, b, c, X, rate, _, epochs: _train(W, b, c, X, rate, len(X), epochs),
+                "no batches", "You update on all of X at once.", _over(lambda X, _, epochs: [X] * epochs)
             ),
             Mistake(
                 "last batch dropped",
                 "When batch_size does not divide n, the rows left over make a smaller batch.",
-                lambda W, b, c, X, rate, size, epochs: (
-                    _train(W, b, c, X[: len(X) // size * size], rate, size, epochs)
-                    if len(X) >= size
-                    else (W, b, c)
-                ),
+                _over(lambda X, size, epochs: _cut(X, size)[: len(X) // size] * epochs),
+            ),
+            Mistake(
+                "loops in the wrong order",
+                "You repeat each batch before you move on. An epoch is one pass over all the batches.",
+                _over(lambda X, size, epochs: [batch for batch in _cut(X, size) for _ in range(epochs)]),
+            ),
+            Mistake(
+                "size taken for a count",
+                "You cut X into batch_size pieces. It is the number of rows in each piece.",
+                _over(lambda X, size, epochs: np.array_split(X, size) * epochs),
             ),
         ],
         hints=[

@@ -1,9 +1,9 @@
 """hw2_rbm: sampling. Any use of the generator is valid, so answers are judged by their frequencies.
 
-Each case repeats two inputs _COPIES times, and compares how often each pattern of bits comes out with its
-exact probability. By Hoeffding's inequality, a right answer is off by more than _SLACK on one frequency
-with probability at most 2 exp(−2 _COPIES _SLACK²) = 2e^−20. A graded run looks at fewer than 100
-frequencies for an exercise, so it fails a right answer with probability below 4.2 × 10⁻⁷.
+A large case repeats two inputs _COPIES times, and compares how often each pattern of bits comes out with its
+exact probability, and how often two rows agree. By Hoeffding's inequality, a right answer is off by more
+than _SLACK on one frequency with probability at most 2 exp(−2 _COPIES _SLACK²) = 2e^−20. A graded run looks
+at fewer than 200 frequencies for an exercise, so it fails a right answer with probability below 10⁻⁶.
 """
 
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, generator
-from rbmcourse.checks.values import as_array, show
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, generator, special
+from rbmcourse.checks.values import as_array, same, show
 from rbmcourse.exercises.rbm_model import CONDITIONALS, SWAPPED, TRANSPOSED, parameters
 from rbmlib import RBM
 from rbmlib.inputs import Array
@@ -31,7 +31,7 @@ Draw = Callable[[Array], Array]
 
 
 def _independent(P: Array) -> Array:
-    return np.where(_PATTERNS, P[:, None], 1 - P[:, None]).prod(axis=2)
+    return np.where(all_states(P.shape[1]), P[:, None], 1 - P[:, None]).prod(axis=2)
 
 
 def _one_number_per_row(P: Array) -> Array:
@@ -49,7 +49,8 @@ def _rbm(case: Case) -> RBM:
 
 def _step(case: Case, hidden: Draw = _independent, visible: Draw = _independent) -> Array:
     rbm = _rbm(case)
-    return hidden(rbm.hidden_probabilities(case["V"][:2])) @ visible(rbm.visible_probabilities(_PATTERNS))
+    down = visible(rbm.visible_probabilities(all_states(len(case["c"]))))
+    return hidden(rbm.hidden_probabilities(case["V"][:2])) @ down
 
 
 def _down_from_probabilities(case: Case) -> Array:
@@ -70,14 +71,22 @@ def _frequencies(case: Case, outcome: Outcome) -> Array | None:
 
 def _format_problem(case: Case, outcome: Outcome) -> str:
     bits, shape = as_array(outcome.value), _given(case).shape
-    right = bits is not None and bits.shape == shape and np.isin(bits, (0, 1)).all()
-    return "" if right else f"expected an array of 0 and 1, of shape {shape}"
+    if bits is None or bits.shape != shape:
+        return f"the result should be an array of shape {shape}."
+    if not (valid := np.isin(bits, (0, 1))).all():
+        return f"the result should hold only 0 and 1, and it holds {bits[~valid][0]:.4g}."
+    certain = np.isin(case.get("P", bits), (0, 1))
+    off = (bits != case.get("P", bits))[certain].any()
+    return "a probability of 0 should always give 0, and one of 1 should always give 1." if off else ""
 
 
 def _follows(law: Law) -> Callable[[Case, Outcome], bool]:
     def follows(case: Case, outcome: Outcome) -> bool:
         seen = _frequencies(case, outcome)
-        return seen is not None and bool(abs(seen - law(case)).max() <= _SLACK)
+        try:
+            return seen is not None and bool(abs(seen - law(case)).max() <= _SLACK)
+        except ValueError:  # That mistake cannot run on these shapes.
+            return False
 
     return follows
 
@@ -85,15 +94,35 @@ def _follows(law: Law) -> Callable[[Case, Outcome], bool]:
 def _judge(law: Law) -> Callable[[Case, Outcome], str]:
     def judge(case: Case, outcome: Outcome) -> str:
         seen = _frequencies(case, outcome)
-        if seen is None or _follows(law)(case, outcome):
+        if seen is None:
             return _format_problem(case, outcome)
-        row = abs(seen - law(case)).max(axis=1).argmax()
-        return (
-            f"from the row {show(_given(case)[row])}, how often 000, 001, 010, ... 111 come out:\n"
-            f"expected about {show(law(case)[row].round(2))}\nyours          {show(seen[row].round(2))}"
-        )
+        exact, row = law(case), abs(seen - law(case)).max(axis=1).argmax()
+        if _follows(law)(case, outcome):
+            return _rows_problem(as_array(outcome.value), exact)
+        start = f"from the row {show(_given(case)[row])}, over {_COPIES} draws"
+        yours, due = seen[row] @ _PATTERNS, exact[row] @ _PATTERNS
+        if abs(yours - due).max() > _SLACK / 2:
+            return (
+                f"{start}, your units are on {show(yours.round(2))} of the time. "
+                f"It should be {show(due.round(2))}."
+            )
+        return f"{start}, each unit is on often enough, but not together with the others as it should be."
 
     return judge
+
+
+def _rows_problem(bits: Array, exact: Array) -> str:
+    """Whether neighbours, and copies of one input, agree as often as independent rows would."""
+    on = exact @ _PATTERNS
+    fours = bits.reshape(-1, 2, 2, 3)
+    pairs = [(bits[0::2], bits[1::2], on[0] * on[1])]
+    pairs += [
+        (a.reshape(-1, 3), b.reshape(-1, 3), (on**2).mean(axis=0))
+        for a, b in [(fours[:, 0], fours[:, 1]), np.split(bits, 2)]
+    ]
+    if any(abs((a * b).mean(axis=0) - both).max() > _SLACK for a, b, both in pairs):
+        return "each row has the right odds, but different rows share their luck. Each needs its own draws."
+    return ""
 
 
 def _no_variety(case: Case, outcome: Outcome) -> bool:
@@ -112,7 +141,8 @@ def _not_bits(_case: Case, outcome: Outcome) -> bool:
 
 def _coin_cases(rng: np.random.Generator) -> list[Case]:
     P = np.array([rng.permutation([0.2, 0.45, 0.7]), rng.permutation([0.1, 0.6, 0.85])])
-    return [{"P": rows, "rng": generator(rng)} for rows in (P, np.tile(P, (_COPIES, 1)))]
+    tables = [P, np.tile(P, (_COPIES, 1)), rng.random((1, 5)), 1.0 * rng.integers(2, size=(200, 10))]
+    return [{"P": rows, "rng": generator(rng)} for rows in tables]
 
 
 _WRONG_STEPS: dict[tuple[str, str], Law] = {
@@ -124,6 +154,9 @@ _WRONG_STEPS: dict[tuple[str, str], Law] = {
     ),
     ("thresholding instead of sampling", "Given h, your v is always the likeliest one. Draw it too."): (
         lambda case: _step(case, visible=_thresholded)
+    ),
+    ("half a step", "You return the hidden states. Go back down, and return the visible ones."): (
+        lambda case: _independent(_rbm(case).hidden_probabilities(case["V"][:2]))
     ),
     SWAPPED: lambda case: _step(case | {"b": case["c"], "c": case["b"]}),
     TRANSPOSED: lambda case: _step(case | {"W": case["W"].T}),
@@ -147,7 +180,10 @@ def _step_cases(rng: np.random.Generator) -> list[Case]:
         ):
             break
     oblong, large = parameters(rng, 3, 2) | {"V": V}, case | {"V": np.tile(V, (_COPIES, 1))}
-    return [each | {"rng": generator(rng)} for each in (case, large, oblong)]
+    grey = oblong | {"W": 2 * oblong["W"], "V": np.tile(rng.choice([0.3, 0.45, 0.6], (2, 3)), (_COPIES, 1))}
+    medium = case | {"V": np.tile(V, (100, 1))}
+    *cases, grey = (each | {"rng": generator(rng)} for each in (case, medium, large, oblong, grey))
+    return [*cases, special("V holds probabilities, and W is not square", grey)]
 
 
 def _gibbs(W: Array, b: Array, c: Array, V: Array, rng: np.random.Generator) -> Any:
@@ -198,10 +234,18 @@ EXERCISES = [
         uses=[*CONDITIONALS, "sample_units"],
         mistakes=[
             _PROBABILITIES,
+            Mistake(
+                "returns its input",
+                "You return V as it came in. Return the states that you drew.",
+                recognise=lambda case, outcome: same(outcome.value, case["V"]),
+            ),
             Mistake(*_THRESHOLD, recognise=_ignores_rng),
             _SHARED,
             *(Mistake(*words, recognise=_follows(law)) for words, law in _WRONG_STEPS.items()),
         ],
-        hints=["Four calls of your own functions: probabilities, coins, probabilities, coins."],
+        hints=[
+            "Four calls of your own functions: probabilities, coins, probabilities, coins.",
+            "What you pass to `visible_probabilities` is the h that you drew, and not its probabilities.",
+        ],
     ),
 ]

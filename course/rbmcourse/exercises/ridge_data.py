@@ -1,20 +1,24 @@
 """hw1_ridge: drawing examples and splitting them. Many different results are right, so judges decide."""
 
 from collections.abc import Callable
+from itertools import combinations
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, generator, small
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, generator, small, with_integers
 from rbmcourse.checks.values import as_array, parts
 from rbmlib import datasets
 from rbmlib.inputs import Array
 
 # For n standard normal draws, P(|mean| > √(2t/n)) and P(|mean square − 1| > 2√(t/n) + 2t/n) are each below
 # 2e^−t (the second by Laurent and Massart, 2000), and so is P(Kolmogorov distance > √(t/2n)) (Massart,
-# 1990). With t = 20 and under 50 such tests in a graded run, a right answer fails less than once in 10⁶.
+# 1990). With t = 20 and under 200 such tests in a graded run, a right answer fails less than once in 10⁶.
 _T = 20
-_MANY = 4000
+_MANY = 12_000
+_POINTS = np.linspace(-2.5, 2.5, 21)
+_BELOW = np.array([NormalDist().cdf(point) for point in _POINTS])
 
 
 def _arrays(outcome: Outcome, count: int) -> list[Any]:
@@ -25,11 +29,11 @@ def _arrays(outcome: Outcome, count: int) -> list[Any]:
 
 def _standard_normal(values: Array) -> bool:
     ratio = _T / len(values)
-    below_one = np.mean(values < 1)  # One point of the distribution function, 0.841345 for a normal.
+    below = np.searchsorted(np.sort(values), _POINTS) / len(values)
     return bool(
         abs(values.mean()) <= np.sqrt(2 * ratio)
         and abs(np.mean(values**2) - 1) <= 2 * np.sqrt(ratio) + 2 * ratio
-        and abs(below_one - 0.841345) <= np.sqrt(ratio / 2)
+        and abs(below - _BELOW).max() <= np.sqrt(ratio / 2)
     )
 
 
@@ -44,15 +48,29 @@ def _drawn(case: Case, outcome: Outcome) -> tuple[Array, Array] | None:
 def _judge_draw(case: Case, outcome: Outcome) -> str:
     drawn = _drawn(case, outcome)
     if drawn is None:
-        return f"expected X of shape ({case['n']}, {len(case['w_star'])}) and y of shape ({case['n']},)"
+        return f"the shapes of X and y should be ({case['n']}, {len(case['w_star'])}) and ({case['n']},)."
     X, noise = drawn
     if case["sigma"] == 0:
-        return "" if abs(noise).max() < 1e-4 else "expected y = w*·x + b* exactly, since σ = 0"
-    if not all(map(_standard_normal, [*X.T, X.sum(axis=1) / np.sqrt(X.shape[1])])):
-        return f"expected independent N(0, 1) inputs; yours have mean {X.mean():.2f}, spread {X.std():.2f}"
-    independent = (noise / case["sigma"] + X[:, 0]) / np.sqrt(2)
-    if not (_standard_normal(noise / case["sigma"]) and _standard_normal(independent)):
-        return f"expected noise from N(0, σ²); yours has mean {noise.mean():.2f}, spread {noise.std():.2f}"
+        return "" if abs(noise).max() < 1e-4 else "with σ = 0, y should be exactly w*·x + b*, and it is not."
+    return _not_as_asked(X, noise, case["sigma"]) if len(X) == _MANY else ""
+
+
+def _not_as_asked(X: Array, noise: Array, sigma: float) -> str:
+    """Two independent standard normals, added and divided by √2, make another."""
+    draws = np.c_[X, noise / sigma]
+    for what, values, scale in [*(("inputs", x, 1) for x in X.T), ("noise", noise, sigma)]:
+        if not _standard_normal(values / scale):
+            seen = f"mean {values.mean():.2f} and standard deviation {values.std():.2f}"
+            near = abs(values.mean()) + abs(values.std() - scale) < 0.05 * scale
+            wanted = f"be normal, with mean 0 and standard deviation {scale:g}"
+            return f"the {what} should {wanted}. You get {seen}{', but no bell shape' * bool(near)}."
+    for a, b in combinations(range(len(draws.T)), 2):
+        if not _standard_normal((draws[:, a] + draws[:, b]) / np.sqrt(2)):
+            other = "the noise" if b == len(X.T) else f"column {b}"
+            return f"column {a} of X and {other} rise and fall together. Each needs draws of its own."
+    halves = [(draws[0::2], draws[1::2]), np.split(draws, 2)]
+    if not all(_standard_normal(column) for a, b in halves for column in (a + b).T / np.sqrt(2)):
+        return "your examples depend on each other. Each row needs draws of its own."
     return ""
 
 
@@ -72,20 +90,31 @@ def _unexplained(X: Array, noise: Array) -> bool:
     )
 
 
+def _is_uniform(values: Array) -> bool:
+    evenly = np.linspace(values.min(), values.max(), len(values))
+    return bool(abs(np.sort(values) - evenly).max() < 0.03 * np.ptp(values) - 1e-6)
+
+
 def _draw_cases(rng: np.random.Generator) -> list[Case]:
     return [
         {"n": n, "w_star": small(rng, d), "b_star": float(small(rng)), "sigma": sigma, "rng": generator(rng)}
-        for n, d, sigma in [(4, 2, 0.0), (_MANY, 2, rng.integers(20, 40) / 10)]
+        for n, d, sigma in [
+            (4, 2, 0.0),
+            (3, 3, 0.0),
+            (1, 4, 0.0),
+            (5, 1, 0.0),
+            (_MANY, 3, rng.integers(20, 40) / 10),
+        ]
     ]
 
 
 def _split_cases(rng: np.random.Generator) -> list[Case]:
     """Every row and every target is different, and they are sorted, as a file may be."""
     cases = []
-    for n in (4, 7, 200):
+    for n, d in [(4, 2), (7, 3), (5, 1), (2, 4), (200, 2)]:
         order = np.arange(n) + float(rng.integers(1, 9))
-        cases.append({"X": np.c_[order, small(rng, n)], "y": 10 * order, "rng": generator(rng)})
-    return cases
+        cases.append({"X": np.c_[order, small(rng, n, d - 1)], "y": 10 * order, "rng": generator(rng)})
+    return [*cases, with_integers(cases[1], "y")]
 
 
 def _split_fault(case: Case, outcome: Outcome) -> str:
@@ -93,30 +122,35 @@ def _split_fault(case: Case, outcome: Outcome) -> str:
     dimensions = [array.ndim for array in arrays]
     if dimensions == [2, 2, 1, 1]:
         return "results in another order"
-    if dimensions != [2, 1, 2, 1] or any(X.shape[1] != 2 for X in arrays[::2]):
+    if dimensions != [2, 1, 2, 1] or any(X.shape[1] != case["X"].shape[1] for X in arrays[::2]):
         return "not four arrays"
     if any(len(array) != half for array in arrays):
         return "unequal halves"
     rows = np.c_[np.r_[arrays[0], arrays[2]], np.r_[arrays[1], arrays[3]]]
+    if not set(map(tuple, rows[:, :-1])) <= set(map(tuple, case["X"])):
+        return "rows altered"
     if not set(map(tuple, rows)) <= set(map(tuple, np.c_[case["X"], case["y"]])):
         return "labels no longer match"
     if len(set(rows[:, 0])) < len(rows):
         return "examples used twice"
-    # A fair shuffle leaves the 200 examples in two sorted blocks with probability below 10⁻⁵⁸.
-    return "not shuffled" if half == 100 and np.ptp(arrays[1]) < 10 * half else ""
+    # A fair shuffle of 200 leaves under 10 or over 90 of the first 100 in one half, or keeps 50 pairs of
+    # neighbours together, with probability below 10⁻³⁰.
+    low, neighbours = np.sum(arrays[1] < np.median(case["y"])), np.sum(abs(np.diff(rows[:, 0])) == 1)
+    return "not shuffled" if half == 100 and (not 10 <= low <= 90 or neighbours >= 50) else ""
 
 
 def _split_mistake(name: str, advice: str) -> Mistake:
     return Mistake(name, advice, recognise=lambda *trial: _split_fault(*trial) == name)
 
 
-_SPLIT = "expected X_train, y_train, X_test, y_test: n // 2 shuffled examples each, none of them twice"
+_SPLIT = "X_train, y_train, X_test and y_test should have n // 2 shuffled examples each, none of them twice."
 
 EXERCISES = [
     Exercise(
         "draw_examples",
         solution=lambda n, w_star, b_star, sigma, rng: datasets.make_linear(n, w_star, b_star, sigma, rng),
         cases=_draw_cases,
+        results=["X", "y"],
         judge=_judge_draw,
         random=True,
         uses=["add_ones", "predict"],
@@ -139,9 +173,7 @@ EXERCISES = [
             _draw_mistake(
                 "uniform instead of normal",
                 "`random` and `uniform` draw evenly from an interval. These draws have to be normal.",
-                lambda X, noise, case: (
-                    len(X) == _MANY and (abs(X).max() < 2 or min(noise.min(), noise.std()) > 1e-6)
-                ),
+                lambda X, noise, case: len(X) == _MANY and (_is_uniform(X[:, 0]) or _is_uniform(noise)),
             ),
             _draw_mistake(
                 "no noise",
@@ -156,7 +188,7 @@ EXERCISES = [
             _draw_mistake(
                 "variance instead of standard deviation",
                 "N(0, σ²) names the variance, but numpy asks for the standard deviation.",
-                lambda X, noise, case: case["sigma"] and _standard_normal(noise / case["sigma"] ** 2),
+                lambda X, noise, case: len(X) == _MANY and _standard_normal(noise / case["sigma"] ** 2),
             ),
         ],
         hints=[
@@ -168,6 +200,8 @@ EXERCISES = [
         "split_halves",
         solution=lambda X, y, rng: datasets.split_halves(X, y, rng),
         cases=_split_cases,
+        results=["X_train", "y_train", "X_test", "y_test"],
+        in_place=True,
         judge=lambda *trial: _SPLIT if _split_fault(*trial) else "",
         random=True,
         mistakes=[
@@ -178,9 +212,12 @@ EXERCISES = [
             ),
             _split_mistake("results in another order", "The order is X_train, y_train, X_test, y_test."),
             _split_mistake("unequal halves", "Each half has n // 2 examples. If n is odd, leave one out."),
+            _split_mistake("rows altered", "Some of your rows are not in X. Move whole rows, along axis 0."),
             _split_mistake("labels no longer match", "X and y have to be shuffled in the same order."),
             _split_mistake("examples used twice", "An example is in both halves, or twice in one of them."),
-            _split_mistake("not shuffled", "On a file sorted by class, each half would hold only one class."),
+            _split_mistake(
+                "not shuffled", "Your halves keep the order of the file. Shuffle everything, then split."
+            ),
         ],
         hints=[
             "Shuffle the row numbers instead of the rows: `rng.permutation(n)`.",

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, small
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, small, special, with_integers
 from rbmlib import metrics, ridge
 from rbmlib.inputs import Array
 
@@ -63,13 +63,30 @@ def _protocol_mistakes(errors: Callable[..., Any], wrap: Callable[..., Any]) -> 
 
 
 def _halves(rng: np.random.Generator, n: int, d: int) -> Case:
-    X, y = small(rng, 2 * n + 1, d), small(rng, 2 * n + 1)
+    X, y = small(rng, 2 * n + d, d), small(rng, 2 * n + d)
     return {"X_train": X[:n], "y_train": y[:n], "X_test": X[n:], "y_test": y[n:]}
+
+
+def _pair_cases(rng: np.random.Generator) -> list[Case]:
+    cases = [{"predictions": small(rng, n), "y": small(rng, n)} for n in (3, 1, 8, 40)]
+    return [*cases, with_integers(cases[2], "y")]
+
+
+def _experiment_cases(rng: np.random.Generator) -> list[Case]:
+    cases = [_halves(rng, n, d) | {"lam": n / 2} for n, d in [(3, 1), (6, 2), (20, 5)]]
+    return [*cases, with_integers(cases[1], "y_train", "y_test")]
+
+
+def _with_other_grids(cases: list[Case]) -> list[Case]:
+    """The last case ends with whole values of λ."""
+    last = cases[-1]
+    unsorted = special("`lams` is not in increasing order", last | {"lams": last["lams"][::-1]})
+    return [*cases, unsorted, with_integers(last | {"lams": last["lams"][-2:]}, "lams")]
 
 
 def _grid_cases(rng: np.random.Generator) -> list[Case]:
     grids = [(3, 1, [0.5, 5.0, 20.0]), (6, 2, [2.0]), (20, 5, [0.01, 0.1, 3.0, 100.0])]
-    return [_halves(rng, n, d) | {"lams": lams} for n, d, lams in grids]
+    return _with_other_grids([_halves(rng, n, d) | {"lams": lams} for n, d, lams in grids])
 
 
 def _class_cases(rng: np.random.Generator) -> list[Case]:
@@ -84,25 +101,38 @@ def _class_cases(rng: np.random.Generator) -> list[Case]:
             if min(abs(model.predict(X) - 0.5).min() for model in models) > 1e-4:
                 break
         cases.append(case)
-    return cases
+    return _with_other_grids(cases)
 
 
 def _scores(rng: np.random.Generator, n: int) -> Array:
-    """Predictions with a tie at 0.5, one in (0, 0.5), and two that rounding would take outside {0, 1}."""
-    return rng.permutation(np.r_[0.5, rng.integers(1, 5) / 10, 1.7, -0.8, small(rng, n - 4)])
+    """Predictions on both sides of 0.5 and none at it, with two that rounding would take outside {0, 1}."""
+    others = small(rng, n - 4)
+    return rng.permutation(np.r_[0.51, 0.49, 1.7, -0.8, np.where(others == 0.5, 0.3, others)])
+
+
+def _score_cases(rng: np.random.Generator) -> list[Case]:
+    cases = [{"predictions": _scores(rng, n)} for n in (4, 9, 40)]
+    return [*cases, special("a prediction is exactly 0.5", {"predictions": np.r_[0.5, _scores(rng, 4)]})]
 
 
 def _labelled_scores(rng: np.random.Generator) -> list[Case]:
-    """An odd number of examples, so that accuracy never equals error, and a single tie."""
-    cases = []
+    """An odd number of examples, so that accuracy never equals error."""
+    cases: list[Case] = []
     for n in (5, 9, 41, 101):
-        scores = _scores(rng, n)
-        scores[np.flatnonzero(scores == 0.5)[1:]] = 0.6
-        wrong = rng.permutation(n) < rng.integers(1, n // 2 + 1)
+        scores, wrong = _scores(rng, n), rng.permutation(n) < rng.integers(1, n // 2 + 1)
         cases.append({"predictions": scores, "y": 1.0 * ((scores >= 0.5) ^ wrong)})
-    return cases
+    ties = [
+        {"predictions": np.r_[0.5, _scores(rng, 4)], "y": np.r_[y, rng.integers(2, size=4)]}
+        for y in (0.0, 1.0)
+    ]
+    return [
+        *cases,
+        *(special("a prediction is exactly 0.5", tie) for tie in ties),
+        with_integers(cases[1], "y"),
+    ]
 
 
+_CURVES = ["train curve", "test curve"]
 _TIE = "> instead of >=", "A prediction of exactly 0.5 belongs to class 1."
 _AT_ZERO = "threshold at 0", "The classes are 0 and 1, so the boundary is halfway between them."
 _ACCURACY = "accuracy instead of error", "You count the examples that are right. Count those that are wrong."
@@ -113,7 +143,7 @@ EXERCISES = [
     Exercise(
         "squared_error",
         solution=metrics.squared_error,
-        cases=lambda rng: [{"predictions": small(rng, n), "y": small(rng, n)} for n in (3, 1, 8, 40)],
+        cases=_pair_cases,
         mistakes=[
             Mistake(
                 "sum instead of mean",
@@ -134,12 +164,17 @@ EXERCISES = [
             ),
             Mistake(*_BROADCAST, lambda p, y: ((p[:, None] - y) ** 2).mean()),
         ],
-        hints=["Three steps, each on whole arrays: subtract, square, average."],
+        hints=[
+            "Three steps, each on whole arrays: subtract, square, average.",
+            "`**` squares every entry, and `np.mean` averages them. "
+            "Mind the brackets: the square comes first.",
+        ],
     ),
     Exercise(
         "train_test_errors",
         solution=_squared,
-        cases=lambda rng: [_halves(rng, n, d) | {"lam": n / 2} for n, d in [(3, 1), (6, 2), (20, 5)]],
+        cases=_experiment_cases,
+        results=["train error", "test error"],
         uses=[*_FITTING, "criterion", "squared_error"],
         mistakes=[
             *_protocol_mistakes(_squared, lambda errors: errors),
@@ -149,6 +184,14 @@ EXERCISES = [
                 lambda A, a, B, b, lam: tuple(
                     _squared(A, a, B, b, lam)
                     + lam * np.sum(ridge.fit(A, a, lam).weights ** 2) / [len(a), len(b)]
+                ),
+            ),
+            Mistake(
+                "criterion instead of error",
+                "You return C, which is what the fit minimises. An error has no penalty, and is a mean.",
+                lambda A, a, B, b, lam: tuple(
+                    np.multiply(_squared(A, a, B, b, lam), (len(a), len(b)))
+                    + lam * np.sum(ridge.fit(A, a, lam).weights ** 2)
                 ),
             ),
             Mistake(
@@ -166,7 +209,8 @@ EXERCISES = [
         "error_curves",
         solution=_along_grid(_squared),
         cases=_grid_cases,
-        uses=[*_FITTING, "squared_error", "train_test_errors"],
+        results=_CURVES,
+        uses=[*_FITTING, "criterion", "squared_error", "train_test_errors"],
         mistakes=[
             *_protocol_mistakes(_squared, _along_grid),
             Mistake(*_ONE_LAMBDA, lambda *a: _along_grid(_squared)(*a[:4], a[4][:1] * len(a[4]))),
@@ -184,7 +228,7 @@ EXERCISES = [
     Exercise(
         "classify",
         solution=lambda predictions: np.heaviside(predictions - 0.5, 1),
-        cases=lambda rng: [{"predictions": _scores(rng, n)} for n in (4, 9, 40)],
+        cases=_score_cases,
         mistakes=[
             Mistake(*_TIE, lambda p: p > 0.5),
             Mistake(*_AT_ZERO, lambda p: p >= 0),
@@ -194,7 +238,10 @@ EXERCISES = [
                 "rounding", "Rounding sends 1.7 to class 2, and 0.5 to class 0. Compare instead.", np.round
             ),
         ],
-        hints=["Comparing an array with a number gives an array of True and False, which count as 1 and 0."],
+        hints=[
+            "Comparing an array with a number gives an array of True and False, which count as 1 and 0.",
+            "Exactly 0.5 is class 1, which decides the comparison. `.astype(int)` then gives 0 and 1.",
+        ],
     ),
     Exercise(
         "classification_error",
@@ -236,13 +283,25 @@ EXERCISES = [
         "classification_curves",
         solution=_along_grid(_misclassified),
         cases=_class_cases,
-        uses=[*_FITTING, "squared_error", "classify", "classification_error"],
+        results=_CURVES,
+        uses=[
+            *_FITTING,
+            "squared_error",
+            "train_test_errors",
+            "error_curves",
+            "classify",
+            "classification_error",
+        ],
         mistakes=[
             *_protocol_mistakes(_misclassified, _along_grid),
             Mistake("squared error again", "These curves count wrong classes.", _along_grid(_squared)),
             Mistake(*_ACCURACY, _along_grid(lambda *args: 1 - np.array(_misclassified(*args)))),
             Mistake(*_ONE_LAMBDA, lambda *a: _along_grid(_misclassified)(*a[:4], a[4][:1] * len(a[4]))),
         ],
-        hints=["The model is fitted exactly as before. Only the way you measure its predictions changes."],
+        hints=[
+            "The model is fitted exactly as before. Only the way you measure its predictions changes.",
+            "For each λ: one fit on the training half, then "
+            "`predict` and `classification_error` on each half.",
+        ],
     ),
 ]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, small
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, small, with_integers
 from rbmlib import ridge
 from rbmlib.inputs import Array
 
@@ -32,29 +32,47 @@ def _criterion(theta: Array, X: Array, y: Array, lam: float) -> float:
 def _gradient(theta: Array, X: Array, y: Array, lam: float) -> Array:
     """Central differences, which are exact for a quadratic and do not spell out the answer."""
     steps = np.eye(len(theta))
-    return np.array([_criterion(theta + s, X, y, lam) - _criterion(theta - s, X, y, lam) for s in steps]) / 2
+    points = np.concatenate([theta + steps, theta - steps])
+    w = points[:, 1:]
+    C = ((points[:, :1] + w @ np.transpose(X) - y) ** 2).sum(axis=1) + lam * (w**2).sum(axis=1)
+    return (C[: len(theta)] - C[len(theta) :]) / 2
 
 
-def _with_penalty(penalty: Callable[[int, float], Any]) -> Callable[..., Array]:
+def _with_penalty(
+    penalty: Callable[[int, float], Any], solve: Callable[[Array, Array], Array] = np.linalg.solve
+) -> Callable[..., Array]:
     def fit(X: Array, y: Array, lam: float) -> Array:
         design = _design(X)
-        return np.linalg.solve(design.T @ design + penalty(design.shape[1], lam), design.T @ y)
+        return solve(design.T @ design + penalty(design.shape[1], lam), design.T @ y)
 
     return fit
 
 
+def _diagonal(size: int, lam: float) -> Array:
+    return lam * np.diag(np.arange(size) > 0)
+
+
 def _problem(rng: np.random.Generator, n: int, d: int) -> Case:
     """Inputs that are not centred, so that the bias matters, and a λ that differs from λ² and √λ."""
-    return {"X": small(rng, n, d) + 3, "y": small(rng, n) + 3, "lam": rng.integers(15, 60) / 10}
+    return {"X": small(rng, n, d) + 1, "y": small(rng, n) + 3, "lam": rng.integers(15, 60) / 10}
 
 
 def _fit_cases(rng: np.random.Generator) -> list[Case]:
     """Every system has a single solution, so that `solve` is as valid as `lstsq`."""
-    return [*(_problem(rng, n, d) for n, d in SHAPES), _problem(rng, 30, 2) | {"lam": 0.0}]
+    cases = [*(_problem(rng, n, d) for n, d in SHAPES), _problem(rng, 30, 2) | {"lam": 0.0}]
+    return [*cases, _problem(rng, 20, 3) | {"lam": 0.5}, with_integers(cases[1], "X", "y")]
 
 
 def _theta_cases(rng: np.random.Generator) -> list[Case]:
-    return [{"theta": small(rng, d + 1)} | _problem(rng, n, d) for n, d in SHAPES]
+    cases = [{"theta": small(rng, d + 1)} | _problem(rng, n, d) for n, d in [*SHAPES, (1, 3)]]
+    return [*cases, with_integers(cases[1], "X", "y")]
+
+
+def _predict_cases(rng: np.random.Generator) -> list[Case]:
+    cases = [
+        {"theta": small(rng, d + 1), "X": small(rng, n, d)} for n, d in [*SHAPES, (1, 2), (3, 3), (4, 3)]
+    ]
+    return [*cases, with_integers(cases[1], "X")]
 
 
 _PENALISED_BIAS = "penalised bias", "Your penalty includes b, the first entry of θ. It applies to w alone."
@@ -91,7 +109,7 @@ EXERCISES = [
         "criterion",
         solution=_criterion,
         cases=_theta_cases,
-        uses=["add_ones", "predict"],
+        uses=["add_ones", "predict", "squared_error"],
         mistakes=[
             Mistake(*_PENALISED_BIAS, lambda t, X, y, lam: _criterion(t, X, y, lam) + lam * t[0] ** 2),
             Mistake(*_MEAN, lambda t, X, y, lam: _criterion(t, X, y, lam * len(y)) / len(y)),
@@ -104,7 +122,8 @@ EXERCISES = [
             ),
             Mistake(
                 "penalty inside the sum",
-                "You add the penalty once per example. It counts once in all.",
+                "Your penalty counts n times, as it does inside the sum over examples. "
+                "It counts once in all.",
                 lambda t, X, y, lam: _criterion(t, X, y, lam * len(y)),
             ),
             Mistake(
@@ -165,8 +184,22 @@ EXERCISES = [
         "fit_ridge",
         solution=_fit,
         cases=_fit_cases,
-        uses=["add_ones", "criterion", "gradient"],
+        uses=["add_ones", "criterion", "gradient", "predict"],
+        workload=lambda rng: (_problem(rng, 20, 3), 3000),
+        allows=lambda case: (
+            case["lam"] != 0 or np.linalg.matrix_rank(_design(case["X"])) > case["X"].shape[1]
+        ),
         mistakes=[
+            Mistake(
+                "multiplied instead of solved",
+                "For Aθ = r you return the product Ar. The system has to be solved for θ.",
+                _with_penalty(_diagonal, np.matmul),
+            ),
+            Mistake(
+                "entrywise inverse",
+                "`1 / A` and `A ** -1` invert each entry on its own, which does not invert the matrix.",
+                _with_penalty(_diagonal, lambda A, r: (1 / A) @ r),
+            ),
             Mistake(*_PENALISED_BIAS, _with_penalty(lambda size, lam: lam * np.eye(size))),
             Mistake(
                 "λ added to every entry",
@@ -186,7 +219,9 @@ EXERCISES = [
             Mistake(
                 "no bias",
                 "You return d numbers, and θ has d + 1: the bias, then the weights. Solve with X̃, not X.",
-                recognise=lambda case, outcome: getattr(outcome.value, "size", -1) == case["X"].shape[1],
+                recognise=lambda case, outcome: (
+                    getattr(outcome.value, "size", -1) == case["X"].shape[1] and outcome.value.ndim
+                ),
             ),
             Mistake(
                 "no bias",
@@ -198,7 +233,11 @@ EXERCISES = [
                 "Your w is right. After centring, b has to make up for the mean of X as well.",
                 lambda X, y, lam: _fit(X - X.mean(axis=0), y, lam),
             ),
-            Mistake(*_MEAN, lambda X, y, lam: _fit(X, y, lam * len(y))),
+            Mistake(
+                _MEAN[0],
+                "You get the fit for n × λ, as if the errors were averaged. In C they are added up.",
+                lambda X, y, lam: _fit(X, y, lam * len(y)),
+            ),
             Mistake(*_NO_PENALTY, lambda X, y, lam: _fit(X, y, 0) if len(X) > X.shape[1] else np.nan),
             Mistake(
                 "λ squared", "You get the fit for λ² instead of λ.", lambda X, y, lam: _fit(X, y, lam**2)
@@ -220,7 +259,7 @@ EXERCISES = [
     Exercise(
         "predict",
         solution=_predict,
-        cases=lambda rng: [{"theta": small(rng, d + 1), "X": small(rng, n, d)} for n, d in [*SHAPES, (1, 2)]],
+        cases=_predict_cases,
         uses=["add_ones"],
         mistakes=[
             Mistake(*_NO_BIAS, lambda theta, X: _predict(theta, X) - theta[0]),
@@ -231,6 +270,9 @@ EXERCISES = [
                 lambda theta, X: _design(X) * theta,
             ),
         ],
-        hints=["One prediction is a dot product, so all n of them are one matrix product with X̃."],
+        hints=[
+            "One prediction is a dot product, so all n of them are one matrix product with X̃.",
+            "`add_ones` makes X̃, of shape (n, d + 1). Which side of `@` must θ go on?",
+        ],
     ),
 ]

@@ -4,18 +4,26 @@ import copy
 from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import rbmlib
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, Service, small
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, Service, small, special, with_integers
 from rbmcourse.exercises.rbm_model import NO_BIASES, SWAPPED, TRANSPOSED, Parameters
 from rbmlib.inputs import Array
 from rbmlib.plateau import good_enough
 
 Layers = Sequence[Parameters]
 _MAPS = ["go_up", "go_down", "reconstruction_error"]
+
+
+class Layer(NamedTuple):
+    """A tuple whose parts a verdict can name."""
+
+    W: Array
+    b: Array
+    c: Array
 
 
 def _stack(layers: Layers) -> rbmlib.Stack:
@@ -27,7 +35,7 @@ def _up(layers: Layers, V: Array) -> Array:
 
 
 def _down(layers: Layers, H: Array) -> Array:
-    return _stack(layers).down(H)
+    return _stack(layers).down(H) if layers else H
 
 
 def _error(layers: Layers, V: Array) -> float:
@@ -46,9 +54,25 @@ def _stack_cases(rng: np.random.Generator, name: str = "V") -> list[Case]:
     """Layers of one size come first: there, a wrong order or transpose runs, and can be recognised."""
     cases = []
     for n, widths in [(3, (2, 2, 2)), (1, (3, 2)), (4, (3, 3, 3, 3)), (7, (6, 4, 5, 2))]:
-        layers = [(small(rng, r, q), small(rng, q), small(rng, r)) for q, r in pairwise(widths)]
+        layers = [Layer(small(rng, r, q), small(rng, q), small(rng, r)) for q, r in pairwise(widths)]
         cases.append({"layers": layers, name: rng.integers(11, size=(n, widths[-(name == "H")])) / 10})
-    return cases
+    return [*cases, with_integers(cases[-1], name)]
+
+
+def _up_cases(rng: np.random.Generator) -> list[Case]:
+    cases = _stack_cases(rng)
+    return [*cases, special("`layers` is empty, and V should come back as it is", cases[0] | {"layers": []})]
+
+
+def _layer_cases(rng: np.random.Generator) -> list[Case]:
+    cases = [{"layer": case["layers"][0], "V": case["V"]} for case in _stack_cases(rng)[:-1]]
+    return [*cases, with_integers(cases[-1], "V")]
+
+
+def _workload(name: str, calls: int) -> Callable[[np.random.Generator], tuple[Case, float]]:
+    """A 500th of the validation set through a typical layer."""
+    layer = Layer(np.zeros((40, 40)), np.zeros(40), np.zeros(40))
+    return lambda rng: ({"layers": [layer], name: rng.random((20, 40))}, 500 * calls)
 
 
 def _mix_ups(solution: Callable[..., Any]) -> list[Mistake]:
@@ -66,24 +90,41 @@ def _mix_ups(solution: Callable[..., Any]) -> list[Mistake]:
 
 
 def _plateau_cases(rng: np.random.Generator) -> list[Case]:
-    """No error is near the limit, where rounding could decide, except at tolerance 0, where it is exact."""
-    curves: list[tuple[list[float], float]] = [
-        ([6, 4, 2.3, 2.1, 2], 0.1),
-        ([9, 8.1, 8.02, 8, 8.3], 0.05),
-        ([5, 7, 3.3, 3, 3.1], 0.1),
-        ([5, 3, 2, 2.5], 0.0),
-        ([-10, -30, -48, -50, -20], 0.1),
-        ([2, 3, 4], 0.2),
-        ([9, 6, 3], 0.05),
-        ([8, 2.4, 5, 2.1, 2], 0.1),
+    """No error is near the limit, where rounding could decide, unless all the arithmetic is exact."""
+
+    def case(errors: list[float], tolerance: float) -> Case:
+        sizes = (10 * np.cumsum(rng.integers(1, 6, len(errors)))).tolist()
+        return {"sizes": sizes, "errors": np.array(errors) + float(rng.integers(3)), "tolerance": tolerance}
+
+    def falling(n: int) -> list[float]:
+        return [11, *sorted(1 + rng.choice(np.arange(1, 20), n - 2, replace=False) / 2, reverse=True), 1]
+
+    cases = [
+        case([6, 4, 2.3, 2.1, 2], 0.1),
+        case([9, 8.1, 8.02, 8.01, 8], 0.05),
+        case([20, 13, 11.5, 10.6, 10.1, 10], 0.2),
+        case([9, 6, 3], 0.05),
+        case([4, 3, 1.4, 0.5, 0], 0.4),
+        case([9, 5, 2.3, 2, 2.05, 2.1], 0.1),
+        *(case(falling(n), float(rng.choice([0.13, 0.27, 0.41]))) for n in (5, 6, 7, 8, 9)),
     ]
+    at_limit = "an error is exactly at the limit, which is good enough. Look for `<` where `<=` is needed"
     return [
-        {
-            "sizes": (10 * np.cumsum(rng.integers(1, 6, len(errors)))).tolist(),
-            "errors": np.array(errors) + float(rng.integers(3)),
-            "tolerance": tolerance,
-        }
-        for errors, tolerance in curves
+        *cases,
+        special(
+            "the errors rise again at the end, so that the last is not the lowest",
+            case([9, 5, 2.2, 2, 6], 0.1),
+        ),
+        special("the first error is not the highest", case([5, 7, 3.3, 3, 3.1], 0.1)),
+        special("the errors are negative, as energies are", case([-10, -30, -48, -50], 0.1)),
+        special(
+            "a bump lies between the first size that is good enough and the best",
+            case([8, 2.4, 5, 2.1, 2], 0.1),
+        ),
+        special(at_limit, case([10, 6, 4, 3, 2], 0.25)),
+        special(at_limit, case([5, 3, 2, 2], 0.0)),
+        special("the first error is the lowest, so that the drop is 0", case([2, 3, 4], 0.2)),
+        special("there is a single size", case([2], 0.2)),
     ]
 
 
@@ -148,14 +189,18 @@ def _search_case(rng: np.random.Generator, n: int, sizes: list[int], useful: int
 
 
 def _greedy_cases(rng: np.random.Generator) -> list[Case]:
-    """Each plateau starts before the lowest error, and no error is near enough the limit for rounding."""
+    """Each plateau starts before the lowest error, and no error is near enough the limit for rounding.
+
+    In the last, the layers differ in size, and the tolerance decides.
+    """
     cases: list[Case] = []
-    for n, sizes, useful, depth in [(4, [1, 3, 4], 3, 2), (12, [2, 4, 5, 7], 4, 3), (9, [1, 3, 5], 3, 1)]:
+    plans = [(4, [1, 3, 4], 3, 2, 0.2), (12, [2, 4, 5, 7], 4, 3, 0.15), (9, [1, 3, 5], 3, 1, 0.2)]
+    for n, sizes, useful, depth, tolerance in [*plans, (10, [1, 2, 3, 4, 5, 6], 6, 3, 0.45)]:
         while True:
-            case = _search_case(rng, n, sizes, useful, n_layers=depth, tolerance=0.2)
+            case = _search_case(rng, n, sizes, useful, n_layers=depth, tolerance=tolerance)
             picks, rows = _search(*copy.deepcopy(case).values())
-            clear = all(abs(row - good_enough(row, 0.2)).min() > 1e-4 for row in rows)
-            if clear and picks[0] != sizes[rows[0].argmin()]:
+            clear = all(abs(row - good_enough(row, tolerance)).min() > 1e-4 for row in rows)
+            if clear and picks[0] != sizes[rows[0].argmin()] and (tolerance < 0.4 or picks[0] != picks[1]):
                 break
         cases.append(case)
     return cases
@@ -186,7 +231,8 @@ EXERCISES = [
     Exercise(
         "go_up",
         solution=_up,
-        cases=lambda rng: [*_stack_cases(rng), {"layers": [], "V": abs(small(rng, 2, 3)) / 2}],
+        cases=_up_cases,
+        workload=_workload("V", 130),
         mistakes=[
             *_mix_ups(_up),
             Mistake(
@@ -194,21 +240,34 @@ EXERCISES = [
                 "Each layer gives probabilities.",
                 lambda ls, V: reduce(lambda v, l: rbmlib.RBM(*l).hidden_input(v), ls, V),
             ),
-            Mistake("first layer only", "Is your `return` inside the loop?", lambda ls, V: _up(ls[:1], V)),
+            Mistake(
+                "first layer only",
+                "Your result is that of the first layer. Is `return` inside the loop?",
+                lambda ls, V: _up(ls[:1], V),
+            ),
             Mistake(
                 "every layer sees the pixels",
                 "Each layer takes the output of the one below.",
                 lambda layers, V: _up(layers[-1:], V),
             ),
         ],
-        hints=["Loop over the layers, and unpack each into W, b and c. Only one of the biases is needed."],
+        hints=[
+            "Loop over the layers, and unpack each into W, b and c. Only one of the biases is needed.",
+            "Each round is `hidden_probabilities` of Assignment 2, and its result is the next round's input.",
+        ],
     ),
     Exercise(
         "go_down",
         solution=_down,
         cases=lambda rng: _stack_cases(rng, "H"),
+        uses=_MAPS[:1],
+        workload=_workload("H", 70),
         mistakes=[*_mix_ups(_down), Mistake(*_ORDER, lambda layers, H: _down(layers[::-1], H))],
-        hints=["Three things change from going up: the order of the layers, the transpose, and the bias."],
+        hints=[
+            "Three things change from going up: the order of the layers, the transpose, and the bias.",
+            "`reversed(layers)` starts at the top without changing the list. "
+            "Each round is `visible_probabilities`.",
+        ],
     ),
     Exercise(
         "reconstruction_error",
@@ -247,7 +306,7 @@ EXERCISES = [
     Exercise(
         "induced_energy",
         solution=_energy,
-        cases=lambda rng: [{"layer": case["layers"][0], "V": case["V"]} for case in _stack_cases(rng)],
+        cases=_layer_cases,
         uses=_MAPS[:1],
         mistakes=[
             *_mix_ups(_energy),
@@ -281,6 +340,26 @@ EXERCISES = [
         mistakes=[
             Mistake(*_ARGMIN, lambda sizes, errors, _: sizes[errors.argmin()]),
             Mistake(
+                "last instead of first",
+                "You return the last size that is good enough. Stop at the first.",
+                lambda sizes, errors, t: max(np.compress(errors <= good_enough(errors, t), sizes)),
+            ),
+            Mistake(
+                "limit without the lowest error",
+                "Your limit is the share of the drop alone. That share is a margin above the lowest error.",
+                _first_below(lambda e, t: t * (e[0] - e.min())),
+            ),
+            Mistake(
+                "one size too early",
+                "You return the size before the first one that is good enough.",
+                lambda s, *a: s[s.index(rbmlib.find_plateau(s, *a)) - 1],
+            ),
+            Mistake(
+                "always the first size",
+                "Which way does your comparison go? An error is good enough when it is low.",
+                lambda sizes, *_: sizes[0],
+            ),
+            Mistake(
                 "index instead of size",
                 "Look it up in `sizes`.",
                 lambda s, *a: s.index(rbmlib.find_plateau(s, *a)),
@@ -303,25 +382,18 @@ EXERCISES = [
                 "The curve can rise again at the end.",
                 _first_below(lambda e, t: e[-1] + t * (e[0] - e[-1])),
             ),
-            Mistake(
-                "no drop",
-                "Here the first error is the lowest, so the drop is 0. Do you divide by it?",
-                recognise=lambda case, outcome: case["errors"].argmin() == 0,
-                only=True,
-            ),
-            Mistake(
-                "< instead of <=",
-                "An error exactly at the limit is good enough, or a tolerance of 0 would accept nothing.",
-                recognise=lambda case, outcome: case["tolerance"] == 0,
-                only=True,
-            ),
         ],
-        hints=["Compute the limit once. Then walk along the sizes, and return as soon as one meets it."],
+        hints=[
+            "Compute the limit once. Then walk along the sizes, and return as soon as one meets it.",
+            "The limit needs two of the errors, the first and the lowest. "
+            "`zip` pairs each size with its error.",
+        ],
     ),
     Exercise(
         "greedy_search",
         solution=_search,
         cases=_greedy_cases,
+        results=["list of sizes", "table of errors"],
         uses=[*_MAPS, "plateau"],
         mistakes=[
             Mistake(*_ARGMIN, lambda *a: _search(*a, choose=lambda sizes, errors, _: sizes[errors.argmin()])),
@@ -354,6 +426,10 @@ EXERCISES = [
             Mistake(*_ON_VALIDATION, lambda _, validation, *rest: _joint(validation, validation, *rest)),
             _ON_PIXELS,
         ],
-        hints=["Two nested loops. The outer one trains a first layer and sends `train` through it."],
+        hints=[
+            "Two nested loops. The outer one trains a first layer and sends `train` through it.",
+            "The inner one trains a second layer on that output, "
+            "and scores `[first, second]` on `validation`.",
+        ],
     ),
 ]

@@ -73,13 +73,34 @@ def role(cell: NotebookNode) -> Role:
 
 
 @lru_cache(1000)
-def statements(source: str) -> list[ast.stmt] | None:
-    """The top-level statements of a cell, with magics allowed, or None if it is not valid Python."""
+def _parsed(source: str) -> list[ast.stmt] | SyntaxError:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(TransformerManager().transform_cell(source)).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+            blank_lines = re.match(
+                r"(?:[ \t]*\r?\n)*", source
+            )  # IPython drops them, and so renumbers the rest.
+            padding = "\n" * blank_lines[0].count("\n") if blank_lines else ""
+            return ast.parse(padding + TransformerManager().transform_cell(source)).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return error if isinstance(error, SyntaxError) else SyntaxError(str(error))
+
+
+def statements(source: str) -> list[ast.stmt] | None:
+    """The top-level statements of a cell, with magics allowed, or None if it is not valid Python."""
+    return None if isinstance(found := _parsed(source), SyntaxError) else found
+
+
+def syntax_error(source: str) -> SyntaxError | None:
+    return found if isinstance(found := _parsed(source), SyntaxError) else None
+
+
+def headings(notebook: NotebookNode) -> list[str]:
+    """For each cell, the heading that it comes under, without the points in brackets."""
+    found = [""]
+    for cell in notebook.cells:
+        text = cell.source if role(cell) == Role.LOCKED and cell.cell_type == "markdown" else ""
+        found.append([found[-1], *re.findall(r"(?m)^#+ (.*?)(?: \([^()]*\))?$", text)][-1])
+    return found[1:]
 
 
 def functions(cell: NotebookNode) -> set[str]:

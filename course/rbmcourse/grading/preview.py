@@ -1,12 +1,17 @@
 """`rbmcourse check`: the grader's repair and run steps, on a student's own machine. It records nothing."""
 
-import textwrap
+import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from nbformat import NotebookNode
+
 from rbmcourse import kit
+from rbmcourse.checks.board import Board, Row
+from rbmcourse.checks.errors import did_not_run
 from rbmcourse.checks.exercise import Symptom
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import Question, questions
+from rbmcourse.grading.cells import Role, answer_cells, grade_id, headings, question, role, syntax_error
 from rbmcourse.grading.intake.files import disk_file
 from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.notes import Unusable
@@ -18,9 +23,10 @@ from rbmcourse.grading.run.execute import execute, exercises_for
 from rbmcourse.grading.run.kernel import Bench
 from rbmcourse.grading.values import Edition, Limits, Result
 
+_UNWRITTEN = "not written"
 
-def preview(path: Path, timeout: float | None = None) -> bool:
-    """Print the score for each question, and return whether every check passes."""
+
+def preview(path: Path, timeout: float | None = None, say: Callable[[str], object] = print) -> Board:
     try:
         submitted = parse_notebook(disk_file(path.resolve(), (path.name,)).read(), path.name)
     except Unusable as error:
@@ -33,27 +39,47 @@ def preview(path: Path, timeout: float | None = None) -> bool:
     release = (kit.releases(kit.ROOT) | kit.releases(root))[name]
     edition = Edition(name, history.read_notebook(release), outlines[name], kit.companions(release))
     bench = Bench(Limits(timeout or Limits.timeout), files=edition.files, exercises=root / kit.EXERCISES)
-    print(f"Checking {path.name} as {name}, in a fresh kernel.\n", flush=True)
-    result, _ = execute(rebuild(edition, submitted), exercises_for(edition, bench.exercises), bench)
-    return _report(questions(edition.notebook), result)
+    say(f"Checking {path.name} as {name}, in a fresh kernel.\n")
+    result, notebook = execute(rebuild(edition, submitted), exercises_for(edition, bench.exercises), bench)
+    return Board(list(_rows(notebook, result)), [wording.sentence(n, flagged=False) for n in result.notes])
 
 
-def _report(asked: list[Question], result: Result) -> bool:
-    earned = possible = by_hand = 0.0
-    for question in asked:
-        outcome, name, points = result.outcomes[question.id], question.name, question.points
-        if question.automatic:
-            score, mistake = (outcome.share or 0) * points, wording.verdict(outcome).mistake
-            earned, possible = earned + score, possible + points
-            print(f"{name:<26}{score:>5g} / {points:<5g} {mistake or 'correct'}")
-            if mistake not in ("", Symptom.NOT_ATTEMPTED):
-                print(textwrap.indent(wording.explanation(outcome), "    "))
-        else:
-            by_hand += points
-            print(
-                f"{name:<26}{'-':>5} / {points:<5g} {'answered' if outcome.share is None else 'left blank'}"
+def _rows(notebook: NotebookNode, result: Result) -> Iterator[Row]:
+    tested = {place for asked, places in answer_cells(notebook) if asked.automatic for place in places}
+    for place, (cell, heading) in enumerate(zip(notebook.cells, headings(notebook), strict=True)):
+        if (asked := question(cell)) and asked.automatic:
+            outcome = result.outcomes[asked.id]
+            score, mistake = (outcome.share or 0) * asked.points, wording.verdict(outcome).mistake
+            detail = "" if mistake == Symptom.NOT_ATTEMPTED else wording.explanation(outcome)
+            yield Row(
+                heading, asked.name, outcome.share == 1, mistake or "correct", asked.points, score, detail
             )
-    for note in result.notes:
-        print(f"Note: {wording.sentence(note, flagged=False)}")
-    print(f"\nAutograded: {earned:g} / {possible:g}. A person marks the other {by_hand:g} points.")
-    return earned == possible
+        elif asked:
+            answered = result.outcomes[asked.id].share is None
+            state, detail = _trouble(cell) or ("answered" if answered else "left blank", "")
+            yield Row(heading, asked.name, state == "answered", state, asked.points, detail=detail)
+        elif cell.cell_type == "code" and (trouble := _trouble(cell)):
+            if place not in tested or trouble[0] != _UNWRITTEN:
+                yield Row(
+                    heading, grade_id(cell) or "a cell of your own", False, trouble[0], detail=trouble[1]
+                )
+        elif role(cell) == Role.ANSWER and place not in tested:
+            drawn = any("image/png" in output.get("data", {}) for output in cell.outputs)
+            if cell.source.startswith("# Figure"):
+                yield Row(heading, grade_id(cell), drawn, "figure drawn" if drawn else "draws no figure")
+            else:
+                yield Row(heading, grade_id(cell), True, "runs")
+
+
+def _trouble(cell: NotebookNode) -> tuple[str, str] | None:
+    """The state of a cell that fails, and the detail."""
+    failure = next((output for output in cell.get("outputs", []) if output.output_type == "error"), None)
+    if not failure:
+        return None
+    if error := syntax_error(cell.source):
+        return f"syntax error on line {error.lineno}", did_not_run(error).advice
+    if failure.ename == "NotImplementedError":
+        return _UNWRITTEN, ""
+    line = re.search(r"-> *(\d+) (.*)", re.sub(r"\x1b\[[\d;]*m", "", "\n".join(failure.traceback)))
+    where = f"Line {line[1]}: `{line[2].strip()}`\n" if line else ""
+    return f"crashes with {failure.ename}", where + failure.evalue[:300]

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from jupyter_core.paths import jupyter_config_path
+
 from rbmcourse.grading.settings import load_course
 
 _HEADER = (
@@ -18,11 +20,14 @@ def settings(root: Path) -> str:
     return f"c.Exchange.root = {str(exchange)!r}\nc.CourseDirectory.course_id = {course.course_id!r}\n"
 
 
-def connect(workspace: Path, root: Path) -> None:
-    """Fetch and Submit then use the assignments that the workspace already has."""
-    path = workspace / "nbgrader_config.py"
+def connect(workspace: Path, root: Path) -> bool:
+    """Whether there is an exchange. Fetch and Submit then use the assignments that the workspace has."""
+    path, lines = workspace / "nbgrader_config.py", settings(root)
     if path.exists() and not path.read_text(encoding="utf-8").startswith(_HEADER):
-        return
+        return True
+    if not lines and not any(Path(folder, path.name).exists() for folder in jupyter_config_path()):
+        return path.exists()
     folder = 'c.Exchange.assignment_dir = str(Path(__file__).resolve().parent / "assignments")\n'
-    text = f"{_HEADER}from pathlib import Path\n\nc = get_config()  # noqa: F821\n{folder}{settings(root)}"
+    text = f"{_HEADER}from pathlib import Path\n\nc = get_config()  # noqa: F821\n{folder}{lines}"
     path.write_text(text, encoding="utf-8")
+    return True

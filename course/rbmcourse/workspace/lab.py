@@ -1,15 +1,26 @@
-"""Opening JupyterLab."""
+"""Opening JupyterLab, set up for a student or for an instructor."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from rbmcourse import kit
 
+_NEWS = "@jupyterlab/apputils-extension:announcements"
+FOR_INSTRUCTORS = ["formgrader", "course-list", "create-assignment", "validate-assignment"]
+FOR_AN_EXCHANGE = ["menu", "assignment-list"]
 
-def open_lab(root: Path, page: str, config_folder: Path) -> None:
-    """Serve `root` and open the browser on `page`, until the user stops the server."""
-    folders = [str(config_folder.resolve()), os.environ.get("JUPYTER_CONFIG_PATH")]
-    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
+
+def open_lab(root: Path, page: str, config_folder: Path, hidden: Sequence[str] = ()) -> None:
+    """Serve `root` and open the browser on `page`, until Ctrl-C. `hidden` names parts of nbgrader."""
+    # lab_settings makes notebooks keep their widgets' state, so that a slider's picture survives a restart.
+    folders = [
+        config_folder.resolve(),
+        Path(__file__).with_name("lab_settings"),
+        os.environ.get("JUPYTER_CONFIG_PATH"),
+    ]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(map(str, filter(None, folders)))
     kit.put_scripts_on_path()  # For `rbmcourse check` in JupyterLab's terminals.
     os.chdir(root)
     options = [f"--LabApp.default_url={page}"]
@@ -17,4 +28,11 @@ def open_lab(root: Path, page: str, config_folder: Path) -> None:
         options.append("--allow-root")
     from jupyterlab.labapp import LabApp
 
-    LabApp.launch_instance(options)
+    def hide(_handler: Any, config: dict[str, Any]) -> dict[str, Any]:
+        plugins = [*config["disabledExtensions"], _NEWS, *(f"@jupyter/nbgrader:{name}" for name in hidden)]
+        return config | {"disabledExtensions": sorted(set(plugins))}
+
+    server = LabApp.initialize_server(options)
+    server.web_app.settings["page_config_hook"] = hide
+    server.answer_yes = True  # One Ctrl-C is enough.
+    server.start()

@@ -44,10 +44,20 @@ def private_seed(path: Path) -> str:
 
 def put(path: Path, data: bytes) -> None:
     if not path.is_file() or path.read_bytes() != data:
-        with contextlib.suppress(OSError):  # nbgrader leaves files read-only, which Windows will not replace.
-            path.chmod(path.stat().st_mode | 0o200)
+        _make_writable(path)
         with writing(path) as file:
             file.write(data)
+
+
+def remove(path: Path) -> None:
+    _make_writable(path)
+    path.unlink()
+
+
+def _make_writable(path: Path) -> None:
+    """nbgrader leaves files read-only, and Windows will neither replace nor delete those."""
+    with contextlib.suppress(OSError):
+        path.chmod(path.stat().st_mode | 0o200)
 
 
 def checksum(data: bytes) -> str:
@@ -108,7 +118,7 @@ class Folder:
         for path, data in new.items():
             put(path, data)
         for path in set(old) - set(new):
-            path.unlink()
+            remove(path)
 
     def write_page(self, student: str, notebook: NotebookNode) -> str:
         """Save the autograded notebook, which formgrader shows. Returns its digest."""
@@ -123,7 +133,7 @@ class Folder:
             if source.is_file() and not source.is_symlink():
                 put(copy, source.read_bytes())
             elif copy.exists():
-                copy.unlink()
+                remove(copy)
                 gone = True
         return gone
 

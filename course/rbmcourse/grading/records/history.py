@@ -16,7 +16,7 @@ def read_notebook(path: Path) -> NotebookNode:
     """A master or a release."""
     try:
         return nbformat.read(path, 4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+    except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
         raise CourseError(f"{path} is not a notebook that can be read: {str(error)[:200]}") from None
 
 

@@ -17,7 +17,7 @@ from rbmcourse import kit
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.cells import Role, grade_id, role
 from rbmcourse.grading.records import history
-from rbmcourse.grading.records.folder import Folder, put
+from rbmcourse.grading.records.folder import Folder, put, remove
 from rbmcourse.grading.values import Edition
 
 
@@ -93,7 +93,7 @@ def write(folder: Folder, new: Draft) -> None:
         put(target, source.read_bytes())
     put(folder.release, nbformat.writes(new.release).encode() + b"\n")
     for path in set(kit.files_under(folder.release.parent)) - {folder.release, *new.files}:
-        path.unlink()
+        remove(path)
 
 
 def released(folder: Folder) -> Edition:

@@ -1,11 +1,10 @@
 """An autograded notebook cut up by question, for pages that show one question at a time."""
 
-import re
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
-from rbmcourse.grading.cells import STUDENTS_OWN, Role, grade_id, question, role
+from rbmcourse.grading.cells import STUDENTS_OWN, Role, grade_id, headings, question, role
 from rbmcourse.grading.reports.rendering import picture
 
 
@@ -22,13 +21,12 @@ class Section:
 def sections(notebook: NotebookNode) -> dict[str, Section]:
     """By grade id. What follows the last question is under ""."""
     found, section = {}, Section()
-    for cell in notebook.cells:
-        if role(cell) == Role.LOCKED and cell.cell_type == "markdown":
-            section.title = [section.title, *re.findall(r"(?m)^#+ (.*?)(?: \([^()]*\))?$", cell.source)][-1]
+    for cell, heading in zip(notebook.cells, headings(notebook), strict=True):
+        section.title = heading
         section.answers += [cell] * (role(cell) in STUDENTS_OWN)
         section.cells.append(grade_id(cell))
         if role(cell) != Role.TEST:
             section.figures += filter(None, (picture(out.get("data", {})) for out in cell.get("outputs", [])))
         if question(cell):
-            found[grade_id(cell)], section = section, Section(section.title)
+            found[grade_id(cell)], section = section, Section()
     return found | {"": section}

@@ -20,8 +20,8 @@ import numpy.testing
 from IPython import get_ipython
 from IPython.display import JSON
 
-from rbmcourse.checks import notebook
-from rbmcourse.checks.calling import Namespace, assistance, observe, replaced
+from rbmcourse.checks import passing
+from rbmcourse.checks.calling import Namespace
 from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Case
 from rbmcourse.checks.values import to_json
@@ -42,6 +42,7 @@ def serve(request: str) -> JSON:
 
 
 def prepare(max_file_bytes: int) -> None:
+    passing.by_grader = True
     _shell.ask_exit = lambda: None  # A stray exit() would end the kernel during some later cell.
     inline = _shell.enable_matplotlib
     _shell.enable_matplotlib = lambda _backend=None: inline("inline")  # No other one gives us figures.
@@ -102,24 +103,27 @@ def definitions(name: str) -> list[int]:
     return list(_versions.get(name, {}))
 
 
-def call(name: str, index: int, cases: list[Case], assisted: bool) -> list[dict[str, Any]]:
-    """The outcomes of the first few cases. It stops after a moment, so that each has the whole time limit."""
-    outcomes, pause = [], time.monotonic() + 0.1
+def _answer(name: str, index: int) -> passing.LocalAnswer:
     function, names_then = _versions[name][index]
-    names = _shell.user_ns
-    shield = names_then | _provided | assistance(find(name), names) if assisted else {}
-    with (
-        Path(os.devnull).open("w", encoding="utf-8") as sink,
-        contextlib.redirect_stdout(sink),
-        replaced(names, shield),
-    ):
+    return passing.LocalAnswer(find(name), function, _shell.user_ns, names_then | _provided)
+
+
+def helpers(name: str, index: int) -> tuple[list[str], list[str]]:
+    return _answer(name, index).helpers()
+
+
+def call(name: str, index: int, cases: list[Case], patience: float | None, own: bool) -> list[dict[str, Any]]:
+    """The outcomes of the first few cases. It stops after a moment, so that each has the whole time limit."""
+    answer, outcomes, pause = _answer(name, index), [], time.monotonic() + 0.1
+    with Path(os.devnull).open("w", encoding="utf-8") as sink, contextlib.redirect_stdout(sink):
         for case in cases:
-            outcomes.append(observe(function, case))
+            outcomes += answer.call([case], patience, own=own)
             if time.monotonic() > pause:
                 break
     return [vars(outcome) | {"value": to_json(outcome.value)} for outcome in outcomes]
 
 
-def accept(name: str, index: int) -> None:
-    """Let the experiments further down use this answer, as they would after `check`."""
-    _shell.user_ns[name] = _previous[name] = notebook.passed[name] = _versions[name][index][0]
+def accept(name: str, index: int, own: bool, slow: bool) -> None:
+    """Let the cells further down use this answer, as they would after `check`."""
+    _shell.user_ns[name] = _previous[name] = _versions[name][index][0]
+    _answer(name, index).accept(own, slow)

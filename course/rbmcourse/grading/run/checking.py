@@ -2,16 +2,41 @@
 
 from collections.abc import Sequence
 
-from rbmcourse.checks import exercise
-from rbmcourse.checks.exercise import Case, Exercise, Symptom, Verdict
-from rbmcourse.checks.judging import examine
-from rbmcourse.checks.notebook import undefined
+from rbmcourse.checks.exercise import Case, Exercise, Outcome, Symptom, Verdict
+from rbmcourse.checks.judging import Examination, confirm, examine
+from rbmcourse.checks.passing import undefined
 from rbmcourse.checks.values import from_json
 from rbmcourse.grading.notes import Kind, Note, note
 from rbmcourse.grading.run.kernel import Stopped
 from rbmcourse.grading.run.session import Session
 
 MAX_VERSIONS = 5  # Of one function: the latest are tried.
+
+
+class _RemoteAnswer:
+    """One version of a function in the student's kernel."""
+
+    def __init__(self, session: Session, name: str, index: int) -> None:
+        self.session, self.key, limits = session, (name, index), session.bench.limits
+        self.allowed = max(limits.notebook_timeout, limits.timeout)
+        self.deadline = session.seconds + self.allowed
+        self.stop: Note | None = None  # The last limit that it ran into.
+
+    def helpers(self) -> tuple[list[str], list[str]]:
+        return self.session.ask("helpers", *self.key)
+
+    def call(self, cases: Sequence[Case], patience: float | None = None, *, own: bool) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        try:
+            while len(outcomes) < len(cases):
+                if self.session.seconds > self.deadline:
+                    raise Stopped(note(Kind.TOO_SLOW, self.allowed))
+                replies = self.session.ask("call", *self.key, cases[len(outcomes) :], patience, own)
+                outcomes += [Outcome(**reply | {"value": from_json(reply["value"])}) for reply in replies]
+        except Stopped as error:
+            self.stop = self.stop if patience else error.stop  # An experiment of ours is not held against it.
+            outcomes.append(Outcome(error="TimeoutError", seconds=patience or 0.0))
+        return outcomes
 
 
 class Check:
@@ -21,6 +46,7 @@ class Check:
         self.stop: Note | None = None  # The last limit that it ran into.
         self.notes: list[Note] = []
         self._verdicts: dict[int, Verdict] = {}  # By the cell that defined the function.
+        self._passes: dict[int, Examination] = {}
 
     def first_look(self) -> None:
         """Where the check stands in the notebook, as the student saw it."""
@@ -50,26 +76,15 @@ class Check:
 
     def _examine(self, index: int) -> Verdict:
         """Feedback comes from the visible inputs. The private ones only confirm a pass."""
-        allowed = max(self.session.bench.limits.notebook_timeout, self.session.bench.limits.timeout)
-        deadline = self.session.seconds + allowed
-
-        def call(cases: Sequence[Case], assisted: bool) -> list[exercise.Outcome]:
-            replies: list[dict] = []
-            while len(replies) < len(cases):
-                if self.session.seconds > deadline:
-                    raise Stopped(note(Kind.TOO_SLOW, allowed))
-                replies += self.session.ask(
-                    "call", self.exercise.name, index, cases[len(replies) :], assisted
-                )
-            return [exercise.Outcome(**reply | {"value": from_json(reply["value"])}) for reply in replies]
-
-        try:
-            verdict = examine(self.exercise, call)
-            if verdict.passed and not examine(self.exercise, call, self.session.bench.seed).passed:
-                return Verdict(False, Symptom.FRESH_INPUTS)
-        except Stopped as error:
-            self.session.stopped, self.stop = True, error.stop
-            return Verdict(False, Symptom.STOPPED)
+        answer = _RemoteAnswer(self.session, self.exercise.name, index)
+        found = self._passes[index] = examine(self.exercise, answer)
+        verdict = found.verdict
+        if verdict.passed:
+            answer.stop = None
+            if not confirm(self.exercise, answer, found.own, self.session.bench.seed):
+                verdict = Verdict(False, Symptom.STOPPED if answer.stop else Symptom.FRESH_INPUTS)
+        if answer.stop and not verdict.passed:
+            self.session.stopped, self.stop = True, answer.stop
         return verdict
 
     def _decide(self) -> None:
@@ -79,7 +94,7 @@ class Check:
         index = max(attempts, key=lambda i: (attempts[i].passed, i))
         self.verdict = attempts[index]
         if self.verdict.passed:
-            self.session.tell("accept", name, index)
+            self.session.tell("accept", name, index, self._passes[index].own, self._passes[index].slow)
             if not all(other.passed for other in attempts.values()):
                 self.notes.append(note(Kind.RIGHT_AND_WRONG, name, review=True))
             elif index not in self.answer_cells and len(attempts) == 1:

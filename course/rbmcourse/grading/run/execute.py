@@ -11,9 +11,19 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from rbmcourse.checks import catalogue
+from rbmcourse.checks.errors import did_not_run
 from rbmcourse.checks.exercise import Exercise, Symptom, Verdict
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import Question, Role, answer_cells, answers, exercise_of, grade_id, role
+from rbmcourse.grading.cells import (
+    Question,
+    Role,
+    answer_cells,
+    answers,
+    exercise_of,
+    grade_id,
+    role,
+    syntax_error,
+)
 from rbmcourse.grading.notes import Kind, Note, note
 from rbmcourse.grading.run.checking import Check
 from rbmcourse.grading.run.kernel import Bench, Run
@@ -74,9 +84,9 @@ def execute(work: Repaired, exercises: Mapping[str, Exercise], bench: Bench) -> 
         test_error = "" if question.id in checks else runs[places[question.id]].error
         if doubt := _never_ran(question, verdict, test_error, cells, errors):
             notes.append(doubt)
-            verdict = (
-                Verdict(False, Symptom.DID_NOT_RUN) if verdict.mistake == Symptom.NOT_ATTEMPTED else verdict
-            )
+            if verdict.mistake == Symptom.NOT_ATTEMPTED:
+                error = next(filter(None, (syntax_error(notebook.cells[i].source) for i in cells)), None)
+                verdict = did_not_run(error) if error else Verdict(False, Symptom.DID_NOT_RUN)
         outcomes[question.id] = Outcome(share, digests[question.id], verdict, stop)
     limits = bench.limits if session.stopped or session.overdue else None
     return Result(outcomes=outcomes, notes=tuple(dict.fromkeys(notes)), limits=limits), notebook

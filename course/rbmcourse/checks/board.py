@@ -1,0 +1,156 @@
+"""`scoreboard()`: every question of an assignment, its state and its points."""
+
+import html
+import json
+import os
+import re
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from rbmcourse import kit
+from rbmcourse.checks import cards, passing
+from rbmcourse.checks.calling import Namespace
+
+
+@dataclass
+class Row:
+    heading: str
+    name: str
+    fine: bool | None  # None if it cannot be seen.
+    state: str
+    points: float | None = None  # None for a cell that carries none itself.
+    score: float | None = None  # None if a person marks it.
+    detail: str = ""
+
+
+@dataclass
+class Board:
+    rows: list[Row]
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def full_marks(self) -> bool:
+        return all(row.score == row.points for row in self.rows if row.score is not None)
+
+    @property
+    def total(self) -> str:
+        earned = sum(row.score or 0 for row in self.rows)
+        automatic = sum(row.points or 0 for row in self.rows if row.score is not None)
+        by_hand = sum(row.points or 0 for row in self.rows) - automatic
+        left = sum(row.fine is False for row in self.rows)
+        advice = f" Still to do or to mend: {left}." * bool(left)
+        return f"Autograded: {earned:g} / {automatic:g}. A person marks the other {by_hand:g} points.{advice}"
+
+    def text(self) -> str:
+        lines = []
+        for row in self.rows:
+            score, points = "-" if row.score is None else f"{row.score:g}", row.points
+            lines.append(
+                f"{row.name:<26}{'' if points is None else f'{score:>5} / {points:g}':<13} {row.state}"
+            )
+            lines += [textwrap.indent(row.detail, "    ")] * bool(row.detail)
+        return "\n".join([*lines, *(f"Note: {note}" for note in self.notes), "", self.total])
+
+    def card(self, source: str) -> str:
+        lines = []
+        for row in self.rows:
+            sign = {True: "✓", False: "✗", None: "?"}[row.fine]
+            state = html.escape(row.state)
+            if row.detail:
+                detail = cards.prose(row.detail.partition("\n\nWith this input")[0])
+                state = f'<details><summary style="cursor: pointer">{state}</summary>{detail}</details>'
+            points = (
+                ""
+                if row.points is None
+                else f"{'–' if row.score is None else f'{row.score:g}'} / {row.points:g}"
+            )
+            cells = [sign, html.escape(row.heading), f"<code>{html.escape(row.name)}</code>", points, state]
+            weight = "font-weight: bold" * (row.fine is False)
+            lines += [f'<div style="{weight}">{cell}</div>' for cell in cells]
+        grid = (
+            "display: grid; grid-template-columns: "
+            "auto auto auto max-content 1fr; gap: 2px 1em; margin-top: 0.5em"
+        )
+        sign = "✗" if any(row.fine is False for row in self.rows) else "✓"
+        notes = cards.prose("\n".join(f"Note: {note}" for note in self.notes))
+        return cards.card(
+            sign, self.total, cards.prose(source), f'<div style="{grid}">{"".join(lines)}</div>', notes
+        )
+
+
+def scoreboard() -> None:
+    """Show what the saved notebook would get if you handed it in now."""
+    if os.environ.get("NBGRADER_EXECUTION"):
+        return
+    namespace = sys._getframe(1).f_globals
+    if path := _saved_notebook(namespace):
+        saved = datetime.fromtimestamp(path.stat().st_mtime)
+        minutes = (datetime.now() - saved).total_seconds() // 60
+        age = "just now" if minutes < 1 else f"{minutes:.0f} min ago"
+        source = (
+            f"This is `{path.name}` as it was saved at {saved:%H:%M on %Y-%m-%d} ({age}), run as the grader "
+        )
+        source += "will run it. If you have changed anything since, save, and run this again."
+        board = _of_file(path, namespace)
+    else:
+        source = "No saved file was found, so this judges the functions that have been run in this kernel."
+        board = _of_kernel(namespace)
+    cards.show(f"{source}\n\n{board.text()}", board.card(source))
+
+
+def _saved_notebook(namespace: Namespace) -> Path | None:
+    """Editors tell a kernel its notebook's name, but not that it has been renamed."""
+    told = [
+        namespace.get("__vsc_ipynb_file__"),
+        namespace.get("__session__"),
+        os.environ.get("JPY_SESSION_NAME"),
+    ]
+    named = [place for name in filter(None, told) for place in (Path(name), Path(Path(name).name))]
+    beside = sorted(Path.cwd().glob("*.ipynb"), key=lambda path: -path.stat().st_mtime)
+    found = [path for path in named if path.suffix == ".ipynb" and path.is_file()]
+    found += [path for path in beside if b"scoreboard()" in path.read_bytes()] if not found else []
+    return found[0] if found else None
+
+
+def _of_file(path: Path, namespace: Namespace) -> Board:
+    command = [sys.executable, "-P", "-m", "rbmcourse", "check", "--json", str(path.resolve())]
+    done = subprocess.run(
+        command, capture_output=True, encoding="utf-8", errors="replace", stdin=subprocess.DEVNULL
+    )
+    if not done.stdout.startswith("{"):
+        return Board([Row("", path.name, False, "could not be checked", detail=done.stderr.strip()[-1000:])])
+    data = json.loads(done.stdout)
+    board = Board([Row(**row) for row in data["rows"]], data["notes"])
+    for row in board.rows:
+        known = passing.judged.get(row.name)
+        if row.score == 0 and known and known.passed and known.function is namespace.get(row.name):
+            board.notes.append(f"{row.name} passes here, and not in the saved file. Have you saved it?")
+    return board
+
+
+def _of_kernel(namespace: Namespace) -> Board:
+    """The assignment is the one with the most of its functions in the kernel."""
+
+    def questions(path: Path) -> list[tuple[str, dict]]:
+        cells = json.loads(path.read_bytes())["cells"]
+        checked = (re.match(r"""\s*check\(\s*["'](\w+)""", "".join(cell["source"])) for cell in cells)
+        entries = (cell["metadata"].get("nbgrader", {}) for cell in cells)
+        return [
+            (name[1] if name else "", e) for name, e in zip(checked, entries, strict=True) if "points" in e
+        ]
+
+    releases = kit.releases(kit.ROOT) | kit.releases(kit.course_or_kit(Path.cwd()))
+    asked = max(map(questions, releases.values()), key=lambda found: sum(n in namespace for n, _ in found))
+    rows = []
+    for name, entry in asked:
+        if name:
+            verdict, points = passing.judge(name, namespace).verdict, entry["points"]
+            state = verdict.mistake or "correct"
+            rows.append(Row("", name, verdict.passed, state, points, points * verdict.passed, verdict.advice))
+        else:
+            rows.append(Row("", entry["grade_id"], None, "cannot be seen from here", entry["points"]))
+    return Board(rows)

@@ -1,0 +1,58 @@
+"""Finding out what is wrong with an answer, as a teaching assistant would. It says only what it has seen.
+
+The rules know nothing of any one exercise, so they serve a teacher's own as well.
+"""
+
+import contextlib
+
+from rbmcourse.checks.diagnosis import experiments, symptoms
+from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry
+from rbmcourse.checks.diagnosis.known import known_mistake
+from rbmcourse.checks.diagnosis.relations import relation
+from rbmcourse.checks.values import result_of
+
+UNKNOWN = Finding(
+    "wrong result", "This is not a mistake the check knows. Work through this input step by step."
+)
+
+
+def diagnose(inquiry: Inquiry) -> Finding:
+    """Named after the most telling finding, with the words of up to three."""
+    if not inquiry.failures:
+        return Finding(
+            "differs from call to call", "It failed on this input, and passed when it was called again."
+        )
+    if known := known_mistake(inquiry):
+        return known
+    found: list[Finding] = []
+    with contextlib.suppress(Exception):  # An exercise may hold what no rule foresaw. The verdict stands.
+        found = [finding for finding in _findings(inquiry) if finding][:3]
+    return Finding(found[0].name, "\n".join(finding.words for finding in found)) if found else UNKNOWN
+
+
+def _findings(inquiry: Inquiry) -> list[Finding | None]:
+    exercise, (case, outcome, problem) = inquiry.exercise, inquiry.failures[0]
+    special = symptoms.special_case(inquiry)
+    if failure := symptoms.no_result(outcome):
+        return [failure, special]
+    shape = symptoms.form(outcome.value, result_of(exercise.solution, case), list(exercise.results))
+    if exercise.judge:
+        said = Finding("not what the question asks for", f"{problem[0].upper()}{problem[1:]}")
+        return [shape] if shape else [special, said]
+    if not inquiry.wrong or inquiry.wrong[0].expected is None or (shape and shape.name in symptoms.PLAIN):
+        return [shape, special]
+
+    parts, related = symptoms.right_parts(inquiry), relation(inquiry)
+    if special or related:
+        return [special, related, shape, parts]
+    if shape:
+        return [shape, parts, experiments.simpler_input(inquiry)]
+    if unsteady := experiments.repeatability(inquiry):
+        return [unsteady]
+    odd, (influence, term) = symptoms.odd_values(inquiry), experiments.influences(inquiry)
+    if odd and odd.name == symptoms.CONSTANT:
+        return [odd]
+    entries = symptoms.right_entries(inquiry) or experiments.one_at_a_time(inquiry)
+    simpler = experiments.simpler_input(inquiry) or term
+    found = [parts, influence, entries, simpler, None if influence else experiments.blind_spot(inquiry), odd]
+    return found if any(found) else [symptoms.same_order(inquiry) or experiments.still_wrong(inquiry)]

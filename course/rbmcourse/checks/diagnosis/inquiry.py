@@ -1,0 +1,173 @@
+"""What is known about a wrong answer, and the means to try it on more inputs."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rbmcourse.checks.exercise import Case, Exercise, Outcome, Special
+from rbmcourse.checks.values import as_array, parts, result_of, same
+
+Call = Callable[..., list[Outcome]]  # Takes cases and, if it likes, the seconds to wait for each.
+_BUDGET = 4.0  # Seconds of the answer's time for all the experiments.
+_DRAWS = 3  # Of the cases, so that a pattern is not an accident of a few numbers.
+
+
+class Finding(NamedTuple):
+    name: str  # The same for everyone who makes this mistake, so that a class report can count them.
+    words: str
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One call, and the result under study: the first that is wrong, if there are several."""
+
+    case: Case
+    outcome: Outcome
+    wrong: bool
+    actual: Any
+    expected: Any
+
+    @property
+    def comparable(self) -> bool:
+        return isinstance(self.actual, np.ndarray) and self.actual.shape == np.shape(self.expected)
+
+
+def problem_with(exercise: Exercise, case: Case, outcome: Outcome) -> str:
+    """Nothing, if the outcome is right."""
+    if outcome.error:
+        return outcome.error
+    if exercise.judge:
+        return exercise.judge(case, outcome)
+    return "" if same(outcome.value, result_of(exercise.solution, case)) else "another result"
+
+
+class Inquiry:
+    def __init__(
+        self, exercise: Exercise, call: Call, cases: Sequence[Case], redraw: Callable[[int], Sequence[Case]]
+    ) -> None:
+        self.exercise, self._call, self._spent = exercise, call, 0.0
+        self.trials: list[tuple[Case, Outcome, str]] = []
+        for case in sorted(cases, key=lambda case: isinstance(case, Special)):
+            # A judge's later cases are large, and a wrong shape can make them enormous.
+            if not self.failures or not (exercise.judge or self._spent > _BUDGET):
+                self._add(case, self.run(case) if self.failures else call([case])[0])
+        self.draws = [list(cases)] + [list(redraw(number)) for number in range(1, _DRAWS)]
+        for case in (case for draw in self.draws[1:] for case in draw if not exercise.judge):
+            self._add(case, self.run(case))
+
+    def _add(self, case: Case, outcome: Outcome | None) -> None:
+        if outcome:
+            self.trials.append((case, outcome, problem_with(self.exercise, case, outcome)))
+
+    @property
+    def failures(self) -> list[tuple[Case, Outcome, str]]:
+        return [trial for trial in self.trials if trial[2]]
+
+    def run(self, case: Case) -> Outcome | None:
+        """None once the answer has taken too long for more experiments."""
+        if self._spent > _BUDGET:
+            return None
+        (outcome,) = self._call([case], 1.0)
+        self._spent += _BUDGET / 2 if outcome.error == "TimeoutError" else outcome.seconds
+        return None if outcome.error == "TimeoutError" else outcome
+
+    @cached_property
+    def verdicts_by_part(self) -> list[bool]:
+        """For an exercise with several results, whether each is right on every case that gave them."""
+        case, outcome, _ = self.failures[0]
+        expected = None if self.exercise.judge else result_of(self.exercise.solution, case)
+        if not isinstance(expected, list) or not parts(outcome.value, len(expected)):
+            return []
+        right = [True] * len(expected)
+        for case, outcome, _ in self.failures:
+            pairs = zip(
+                parts(outcome.value, len(right)) or [], result_of(self.exercise.solution, case), strict=False
+            )
+            for index, pair in enumerate(pairs):
+                right[index] &= same(*pair) or isinstance(case, Special) != self.only_special
+        return right
+
+    @property
+    def only_special(self) -> bool:
+        return all(isinstance(case, Special) for case, _, _ in self.failures)
+
+    def name_of(self, index: int) -> str:
+        return self.exercise.results[index] if self.exercise.results else f"result {index + 1}"
+
+    @property
+    def subject(self) -> str:
+        """What to call the result under study."""
+        several = self.verdicts_by_part
+        return f"Your {self.name_of(several.index(False))}" if several else "Your result"
+
+    def _part(self, value: Any) -> Any:
+        if several := self.verdicts_by_part:
+            value = (parts(value, len(several)) or [None] * len(several))[several.index(False)]
+        return as_array(value)
+
+    def expected(self, case: Case) -> Any:
+        """None for an input that the exercise does not allow."""
+        with contextlib.suppress(Exception):
+            value = self._part(result_of(self.exercise.solution, case))
+            return value if self.exercise.allows(case) and value.size and (abs(value) < 1e9).all() else None
+        return None
+
+    def _sample(self, case: Case, outcome: Outcome, expected: Any) -> Sample:
+        actual = self._part(outcome.value)
+        return Sample(case, outcome, not same(actual, expected), actual, expected)
+
+    def sample(self, case: Case) -> Sample | None:
+        """An experiment, if the input is allowed and there is time for it."""
+        expected = self.expected(case)
+        outcome = None if expected is None else self.run(case)
+        return self._sample(case, outcome, expected) if outcome else None
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        """Without the special cases, unless it is they that fail: they may show a second mistake."""
+        trials = [trial for trial in self.trials if self.only_special or not isinstance(trial[0], Special)]
+        return [self._sample(case, outcome, self.expected(case)) for case, outcome, _ in trials]
+
+    @property
+    def wrong(self) -> list[Sample]:
+        return [sample for sample in self.samples if sample.wrong]
+
+    @cached_property
+    def variations(self) -> list[Sample]:
+        """Failing cases with other values of their settings, to catch a pattern that holds by chance."""
+        cases = [sample.case for sample in self.wrong[:4]]
+        settings = [(case, name) for case in cases for name in case if isinstance(case[name], float)]
+        found = (self.sample(other) for case, name in settings for other in self.others(case, name))
+        return [sample for sample in found if sample and sample.actual is not None]
+
+    def others(self, case: Case, name: str) -> Iterator[Case]:
+        """The case with other values for one argument."""
+        value, values = case[name], list[Any]()
+        if isinstance(value, int | float):
+            values = [value + 1, value + 2] if isinstance(value, int) else [value * 3 + 0.1, value / 10]
+        else:
+            twins = (other[name] for draw in self.draws for other in draw if name in other)
+            values = [twin for twin in twins if layout(twin) == layout(value) and repr(twin) != repr(value)][
+                :2
+            ]
+            if not values and isinstance(value, list) and all(isinstance(item, float) for item in value):
+                values = [[3 * item + 1 for item in value]]
+        yield from (case | {name: other} for other in values)
+
+
+def layout(value: Any) -> Any:
+    """The shapes of all the arrays in a value."""
+    if isinstance(value, list | tuple):
+        return [layout(item) for item in value]
+    return value.shape if isinstance(value, np.ndarray) else type(value)
+
+
+def is_data(value: Any) -> bool:
+    """Whether an argument is made of numbers, unlike a generator or a function."""
+    if isinstance(value, list | tuple):
+        return all(map(is_data, value))
+    return isinstance(value, int | float | np.ndarray)

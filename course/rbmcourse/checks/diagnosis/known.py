@@ -1,0 +1,48 @@
+"""Matching the exercise's list of mistakes. One is named only if no case contradicts it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry
+from rbmcourse.checks.exercise import Case, Mistake, Outcome, Special
+from rbmcourse.checks.values import result_of, same
+
+
+def known_mistake(inquiry: Inquiry) -> Finding | None:
+    found = (mistake for mistake in inquiry.exercise.mistakes if _makes(mistake, inquiry))
+    return next((Finding(mistake.name, mistake.advice) for mistake in found), None)
+
+
+def _makes(mistake: Mistake, inquiry: Inquiry) -> bool:
+    failures = [
+        trial for trial in inquiry.failures if inquiry.only_special or not isinstance(trial[0], Special)
+    ]
+    if recognise := mistake.recognise:
+        first, *rest = failures[: 1 if mistake.only else None]
+        return all(
+            recognise(case, outcome) for case, outcome, _ in [first, *(t for t in rest if not t[1].error)]
+        )
+    if not (imitate := mistake.imitate):
+        return False
+    votes = []
+    for case, outcome, problem in inquiry.trials:
+        vote = _agrees(imitate, case, outcome)
+        if vote is False and not (problem and isinstance(case, Special) and not inquiry.only_special):
+            return False
+        votes.append(bool(vote and problem))
+    return any(votes)
+
+
+def _agrees(imitate: Callable[..., Any], case: Case, outcome: Outcome) -> bool | None:
+    """None if this case cannot tell. Many mistakes run on some shapes only, and so must the answer."""
+    try:
+        imitation = result_of(imitate, case)
+    except np.linalg.LinAlgError:
+        return None
+    except (ValueError, IndexError):
+        return None if outcome.error else False
+    if outcome.error or (isinstance(imitation, np.ndarray) and not (abs(imitation) < 1e6).all()):
+        return None
+    return same(outcome.value, imitation)

@@ -1,0 +1,184 @@
+"""What can be read from the results themselves: their form, their values, and which of them are right."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry
+from rbmcourse.checks.exercise import Outcome, Special, Symptom
+from rbmcourse.checks.values import as_array, close, listing, parts, same
+
+CONSTANT = "same result for every input"
+PLAIN = _COLUMN, _COUNT = "column instead of flat array", "wrong number of results"  # These say it all.
+_REGIONS = {
+    "first entry": (1, np.s_[:1]),
+    "last entry": (1, np.s_[-1:]),
+    "first row": (2, np.s_[:1]),
+    "last row": (2, np.s_[-1:]),
+    "first column": (2, np.s_[:, :1]),
+    "last column": (2, np.s_[:, -1:]),
+}
+
+
+def no_result(outcome: Outcome) -> Finding | None:
+    if outcome.error == "NameError":
+        return Finding(
+            Symptom.UNKNOWN_NAME, f"{outcome.detail}\nCheck its spelling, and run the cell that defines it."
+        )
+    if outcome.error in ("ImportError", "ModuleNotFoundError"):
+        return Finding(Symptom.MISSING_PACKAGE, f"{outcome.detail}\nnumpy is all that you need.")
+    if outcome.error:
+        return Finding(f"raises {outcome.error}", outcome.detail)
+    if outcome.value is None:
+        words = "On this input, no `return` is reached. Printing a result does not return it."
+        return Finding("returns nothing", words)
+    return None
+
+
+def form(actual: Any, expected: Any, names: list[str], subject: str = "Your result") -> Finding | None:
+    if isinstance(expected, list):
+        names = names or [f"result {number + 1}" for number in range(len(expected))]
+        if (items := parts(actual, len(expected))) is None:
+            words = f"Return {len(expected)} results, separated by commas: {listing(names)}."
+            return Finding(_COUNT, words)
+        found = (form(a, e, [], f"Your {name}") for name, a, e in zip(names, items, expected, strict=False))
+        return next(filter(None, found), None)
+    if (array := as_array(actual)) is None:
+        what = "several arrays of different shapes" if isinstance(actual, list) else actual
+        words = f"{subject} is {what}, and should be a number or an array of numbers."
+        return Finding(
+            "wrong type", f"{words} Print what you return: a function may give more than you want."
+        )
+    if expected.ndim == 1 and array.shape == (len(expected), 1):
+        shapes = f"{subject} has shape {array.shape}, and should have {expected.shape}. "
+        return Finding(_COLUMN, shapes + "Mixing the two broadcasts into a square table.")
+    if array.shape != expected.shape:
+        wanted = f"have shape {expected.shape}" if expected.ndim else "be a single number"
+        has = f"has shape {array.shape}" if array.ndim else "is a single number"
+        lost = " An axis has gone: look for a missing `axis`, or one too many." * (
+            0 < array.ndim < expected.ndim
+        )
+        return Finding("wrong shape", f"{subject} {has}, and should {wanted}.{lost}")
+    return None
+
+
+def special_case(inquiry: Inquiry) -> Finding | None:
+    case = inquiry.failures[0][0]
+    if not (inquiry.only_special and isinstance(case, Special)):
+        return None
+    name = f"wrong when {case.about.partition('. ')[0].replace('`', '')}"
+    return Finding(name, f"It is right on ordinary inputs, and wrong when {case.about}.")
+
+
+def right_parts(inquiry: Inquiry) -> Finding | None:
+    verdicts = inquiry.verdicts_by_part
+    if not any(verdicts):
+        return None
+    good, bad = ([inquiry.name_of(i) for i, v in enumerate(verdicts) if v == side] for side in (True, False))
+    are = ["are" if len(names) > 1 else "is" for names in (good, bad)]
+    return Finding(
+        f"wrong {listing(bad)}", f"Your {listing(good)} {are[0]} right, and your {listing(bad)} {are[1]} not."
+    )
+
+
+def right_entries(inquiry: Inquiry) -> Finding | None:
+    samples = [sample for sample in inquiry.wrong if sample.comparable and sample.actual.size > 1]
+    if len(samples) < 2:
+        return None
+    masks = [close(sample.actual, sample.expected) for sample in samples]
+    for words, (dimensions, region) in _REGIONS.items():
+        fitting = [mask for mask in masks if mask.ndim == dimensions and mask[region].size < mask.size]
+        if len(fitting) > 1 and all(mask[region].all() for mask in masks if mask.ndim == dimensions):
+            rest = sum(mask.sum() - mask[region].size for mask in fitting)
+            if 2 * rest < sum(mask.size - mask[region].size for mask in fitting):
+                return Finding(
+                    f"only the {words} is right",
+                    f"{inquiry.subject} has its {words} right, and goes wrong elsewhere.",
+                )
+        if len(fitting) > 1 and all((~mask).sum() == (~mask[region]).sum() for mask in fitting):
+            return Finding(f"wrong {words}", f"{inquiry.subject} is right except for its {words}.")
+    return next(_ranges(inquiry), None)
+
+
+def _ranges(inquiry: Inquiry) -> Iterator[Finding]:
+    """For a function of each entry alone, the entries that it gets wrong."""
+    samples = [sample for sample in inquiry.samples if sample.comparable]
+    for name in samples[0].case:
+        if not all(
+            isinstance(s.case[name], np.ndarray) and s.case[name].shape == s.actual.shape for s in samples
+        ):
+            continue
+        entries = np.concatenate([sample.case[name].ravel() for sample in samples])
+        right = np.concatenate([close(sample.actual, sample.expected).ravel() for sample in samples])
+        for word, inside in (("wrong", ~right), ("right", right)):
+            if min(inside.sum(), (~inside).sum()) >= 5:
+                low, high = entries[inside].min(), entries[inside].max()
+                if not ((low <= entries[~inside]) & (entries[~inside] <= high)).any():
+                    where = f"is {low:.4g}" if low == high else f"lies between {low:.4g} and {high:.4g}"
+                    words = f"Of the entries tried, it gets {word} just those where `{name}` {where}."
+                    yield Finding("wrong for some values", words)
+
+
+def same_order(inquiry: Inquiry) -> Finding | None:
+    samples = [sample for sample in inquiry.samples if sample.comparable]
+    expected = np.concatenate([[], *(sample.expected.ravel() for sample in samples)])
+    actual = np.concatenate([[], *(sample.actual.ravel() for sample in samples)])[expected.argsort()]
+    if len(set(actual)) < 12 or np.diff(actual).min() < -1e-9:
+        return None
+    words = (
+        "is larger exactly where the expected one is. Look at the last step: a function too many, or too few."
+    )
+    return Finding("wrong last step", f"{inquiry.subject} {words}")
+
+
+def odd_values(inquiry: Inquiry) -> Finding | None:
+    samples = [sample for sample in inquiry.samples if sample.comparable]
+    if not samples or not any(sample.wrong for sample in samples):
+        return None
+    actual, expected = (
+        np.concatenate([np.ravel(getattr(s, side)) for s in samples]) for side in ("actual", "expected")
+    )
+    subject, tables = (
+        inquiry.subject,
+        [sample for sample in samples if sample.actual.ndim and len(sample.actual) > 1],
+    )
+    if not np.isfinite(actual).all():
+        words = (
+            "holds NaN or infinity. Look for 0 / 0, the mean of "
+            "nothing, an overflow, or the log or root of a negative."
+        )
+        return Finding("not a finite number", f"{subject} {words}")
+    if (expected % 1).any() and not (actual % 1).any():
+        words = "holds whole numbers only. Look for a comparison, a rounding, `//`, or an array of integers."
+        return Finding("whole numbers only", f"{subject} {words}")
+    if len(samples) > 2 and all(same(sample.actual, samples[0].actual) for sample in samples):
+        return Finding(CONSTANT, "Compute it from the arguments, not from notebook variables.")
+    if (
+        len(tables) > 1
+        and all((s.actual == s.actual[0]).all() for s in tables)
+        and any((s.expected != s.expected[0]).any() for s in tables)
+    ):
+        what = "rows" if tables[0].actual.ndim > 1 else "entries"
+        words = (
+            f"has identical {what}. "
+            "Look for a sum or a mean with no `axis`, or a loop that ignores its variable."
+        )
+        return Finding(f"identical {what}", f"{subject} {words}")
+    if (
+        len(expected) > 8
+        and expected.min() >= 0
+        and (actual.min() < -1e-6 or expected.max() <= 1 < actual.max() - 1e-6)
+    ):
+        worst, allowed = actual[abs(actual - 0.5).argmax()], "lies between 0 and 1"
+        worst, allowed = (worst, allowed) if expected.max() <= 1 else (actual.min(), "is 0 or more")
+        return Finding(
+            "impossible values", f"{subject} can be {worst:.4g}, while every right value {allowed}."
+        )
+    if (abs(actual - expected) <= 0.01 * (abs(expected) + 0.1)).all():
+        words = (
+            "is always within about 1% of the right one, and not close enough. "
+            "Look for rounding, a small constant that you add, or a loop that stops early."
+        )
+        return Finding("close, but not exact", f"{subject} {words}")
+    return None

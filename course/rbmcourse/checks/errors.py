@@ -1,0 +1,142 @@
+"""An exception in a student's terms: their own line, the shapes on it, and the rule that these break."""
+
+import ast
+import contextlib
+import itertools
+import linecache
+import re
+import traceback
+from collections.abc import Iterator
+from numbers import Number
+from types import FrameType, TracebackType
+from typing import Any
+
+import numpy as np
+
+from rbmcourse.checks.exercise import Service, Symptom, Verdict
+from rbmcourse.checks.values import listing
+
+_RULES = {
+    r"matmul|not aligned": "In a matrix product, the last size on the left must be the first on the right.",
+    r"broadcast": "Entry by entry, two shapes must agree from the right, except where a size is 1.",
+    r"truth value of an array": "`if`, `and`, `or`, `min` and `max` need one True or False, and get one per "
+    "entry. `np.where` and `np.maximum` work entry by entry.",
+    (
+        r"concatenation axis|same number of " r"dimensions|must have the same shape"
+    ): "Arrays that are joined need the same number of dimensions, and the same sizes except along the join.",
+    r"Singular matrix|not positive definite": "This matrix has no inverse. Look at how it is built.",
+    r"must be square|^solve|Incompatible dimensions|at least two-dim": "A system needs a table of "
+    "coefficients, square for `solve` and `inv`, and one right-hand side for each of its rows.",
+    r"converted to Python scalars|with a sequence": "One number is needed here, and this is an array.",
+    r"Cannot cast ufunc": "An array of integers cannot take decimals in place. Make a new one, without `+=`.",
+    r"boolean subtract|boolean negative": (
+        "True and False cannot be subtracted. Turn them into numbers first."
+    ),
+    (
+        r"only integer|integer scalar arrays|indices must "
+        r"be int|interpreted as an integer|must be of integer"
+    ): "A "
+    "size or an index must be a whole number here. `/` gives a decimal and `//` a whole number, and a list "
+    "cannot be indexed by an array.",
+    r"axis .* out of bounds for array": "The array does not have this axis. They are counted from 0.",
+    r"out of bounds|out of range": "The index is past the end. The last one is the length minus 1.",
+    r"too many indices|invalid index to scalar": "There are more indices than the array has dimensions.",
+    r"cannot reshape": "A new shape must hold the same number of entries.",
+    r"values to unpack|cannot unpack": "The names on the left do not match the number of items on the right.",
+    r"cannot access local variable '(\w+)'": (
+        "`{0}` has no value yet: no line that sets it has run on this input."
+    ),
+    r"bitwise_xor|for \^": "In Python a power is written `**`. `^` works on the bits of whole numbers.",
+    r"division by zero": "This divides by 0.",
+    r"'(list|tuple)' object has no attribute '(\w+)'": "A {0} has no `{1}`. `np.array` makes it an array.",
+    r"Cannot interpret .* as a data type": "A shape is one tuple, with brackets of its own.",
+}
+
+
+def explain(error: BaseException) -> str:
+    """For an exception that has just come out of the student's function."""
+    entries = list(_entries(error.__traceback__))[1:]
+    own = [entry for entry in entries if _is_students(entry.tb_frame, entries[0].tb_frame)]
+    rule = str(error)[:300]
+    for pattern, words in _RULES.items():
+        if match := re.search(pattern, rule):
+            rule = words.format(*match.groups())
+            break
+    for frame in (entry.tb_frame for entry in entries if entry.tb_frame.f_code is Service.__call__.__code__):
+        name = frame.f_locals["self"].name  # Its own message would be about code that they never wrote.
+        rule = f"`{name}` cannot use the arguments that it gets here. Check their order and shapes."
+    return "\n".join(filter(None, [*(_place(own[-1]) if own else []), rule]))
+
+
+def _entries(entry: TracebackType | None) -> Iterator[TracebackType]:
+    while entry:
+        yield entry
+        entry = entry.tb_next
+
+
+def _is_students(frame: FrameType, first: FrameType) -> bool:
+    return frame.f_globals is first.f_globals and not str(frame.f_globals.get("__name__")).startswith("rbm")
+
+
+def _place(entry: TracebackType) -> list[str]:
+    frame, code = entry.tb_frame, entry.tb_frame.f_code
+    lines = linecache.getlines(code.co_filename)
+    if not 0 < entry.tb_lineno <= len(lines):
+        return []
+    function = code.co_qualname.partition(".")[0]
+    where = (
+        f"In `{function}`, line {entry.tb_lineno} of the cell: `{lines[entry.tb_lineno - 1].strip()[:200]}`"
+    )
+    span = next(itertools.islice(code.co_positions(), entry.tb_lasti // 2, None))
+    facts = {}
+    with contextlib.suppress(SyntaxError):
+        for node in _operands(ast.parse("".join(lines)), span, entry.tb_lineno):
+            with contextlib.suppress(Exception):  # An operand may be the very thing that fails.
+                value = eval(compile(ast.Expression(node), "", "eval"), frame.f_globals | frame.f_locals)
+                facts[ast.unparse(node)] = _sketch(value)
+    shown = [f"`{text}` {fact}" for text, fact in facts.items() if fact][:6]
+    return [where, *[f"There, {listing(shown)}."] * bool(shown)]
+
+
+def _operands(tree: ast.AST, span: tuple, line: int) -> list[ast.expr]:
+    """The parts of the operation that failed, then the variables on its line."""
+    nodes = [node for node in ast.walk(tree) if isinstance(node, ast.expr | ast.stmt)]
+    parts: list[ast.expr] = []
+    for node in nodes:
+        if (node.lineno, node.end_lineno, node.col_offset, node.end_col_offset) == span:
+            for child in ast.iter_child_nodes(node):
+                child = (
+                    child.value if isinstance(child, ast.Attribute) and isinstance(node, ast.Call) else child
+                )
+                inner = child.elts if isinstance(child, ast.List | ast.Tuple) else [child]
+                parts += [part for part in inner if isinstance(part, ast.expr)]
+    names = [node for node in nodes if isinstance(node, ast.Name) and node.lineno == line]
+    parts += sorted(names, key=lambda name: name.col_offset)
+    texts = [
+        ast.unparse(part) for part in parts if not isinstance(part, ast.Constant | ast.Slice | ast.Starred)
+    ]
+    return [ast.parse(text, mode="eval").body for text in texts]
+
+
+def _sketch(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        kind = {"b": " of True and False", "i": " of integers"}.get(value.dtype.kind, "")
+        return f"has shape {value.shape}{kind and ',' + kind}"
+    if isinstance(value, list | tuple):
+        return f"is a {'list' if isinstance(value, list) else 'tuple'} of {len(value)}"
+    if isinstance(value, Number):
+        return f"is {float(f'{value:.4g}') if isinstance(value, float) else value}"
+    return "is None" if value is None else ""
+
+
+def did_not_run(error: BaseException) -> Verdict:
+    """For a cell that failed before its function was defined."""
+    if isinstance(error, SyntaxError):
+        line = f": `{error.text.strip()[:200]}`" if error.text and error.text.strip() else ""
+        advice = f"Line {error.lineno} of its cell is not valid Python ({error.msg}){line}"
+        return Verdict(False, Symptom.SYNTAX_ERROR, f"{advice}\nMend it, and run that cell again.")
+    reason = traceback.format_exception_only(error)[-1].strip()[:200]
+    advice = (
+        f"Its cell stopped before it reached the `def`, with {reason}\nMend that, and run the cell again."
+    )
+    return Verdict(False, Symptom.DID_NOT_RUN, advice)

@@ -1,0 +1,173 @@
+"""Which functions run where. One rule holds in checks, in experiments and in grading:
+
+Your function is used once it passes, exactly as it ran in its check; until then the course's stands in.
+"""
+
+import builtins
+import contextlib
+import inspect
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from types import CodeType, FunctionType
+from typing import Any
+
+import numpy as np
+
+from rbmcourse.checks.calling import Namespace, bound, observe, replaced
+from rbmcourse.checks.catalogue import find
+from rbmcourse.checks.errors import did_not_run
+from rbmcourse.checks.exercise import Case, Exercise, Outcome, Service, Symptom, Verdict
+from rbmcourse.checks.judging import Examination, examine
+
+PATIENCE = 20.0  # Seconds for one call in a notebook, as under the grader's default limit.
+
+
+@dataclass(frozen=True)
+class Judged:
+    function: Any
+    passed: bool = False
+    runs_as: Callable[..., Any] | None = None  # None if the course's version stands in.
+
+
+judged: dict[str, Judged] = {}
+by_grader = False  # Then only the grader gives verdicts.
+_outdated: dict[str, tuple[Any, Verdict]] = {}  # Functions whose cell has since failed, and why.
+
+
+class LocalAnswer:
+    """A function in this kernel. Its second try, with the course's helpers, also has the names in `seen`."""
+
+    def __init__(
+        self, exercise: Exercise, function: Any, namespace: Namespace, seen: Namespace | None = None
+    ):
+        self.exercise, self.function, self.namespace = exercise, function, namespace
+        self.seen = seen or {}
+        self._mentioned = _mentions(function, namespace | self.seen, exercise.uses)
+        called = [name for name in exercise.uses if name in self._mentioned]
+        self._own = {name: usable(name, namespace) for name in called}
+        self._calls = 0
+
+    def helpers(self) -> tuple[list[str], list[str]]:
+        return [name for name, own in self._own.items() if own], [
+            n for n, own in self._own.items() if not own
+        ]
+
+    def names(self, own: bool) -> Namespace:
+        """What it sees: its helpers, and a shield from the rest of the notebook, such as `sum = 0`."""
+        visible = self.namespace if own else self.namespace | self.seen
+        names = {name: visible[name] for name in self._mentioned & visible.keys() - {self.exercise.name}}
+        shadowed = [name for name in names if hasattr(builtins, name) and not callable(names[name])]
+        names |= {name: getattr(builtins, name) for name in shadowed} | {"np": np}
+        for name in self.exercise.uses:
+            names[name] = (own and self._own.get(name)) or stand_in(find(name), current(name, visible))
+        return names
+
+    def call(self, cases: Sequence[Case], patience: float | None = None, *, own: bool) -> list[Outcome]:
+        """What it prints is shown for the first call only."""
+        outcomes = []
+        for case in cases:
+            self._calls += 1
+            silence = (
+                contextlib.redirect_stdout(io.StringIO()) if self._calls > 1 else contextlib.nullcontext()
+            )
+            with replaced(self.namespace, self.names(own)), silence:
+                outcomes.append(observe(self.function, case, patience or (None if by_grader else PATIENCE)))
+            if outcomes[-1].error == "TimeoutError":
+                break
+        return outcomes
+
+    def accept(self, own: bool, slow: bool) -> None:
+        runs_as = None if slow else bound(self.function, self.namespace, self.names(own))
+        judged[self.exercise.name] = Judged(self.function, True, runs_as)
+
+
+def judge(name: str, namespace: Namespace, explain: bool = True) -> Examination:
+    """Examine the function as it is now, and remember the verdict."""
+    function = current(name, namespace)
+    judged[name] = Judged(function)  # It stays failed if the student has to interrupt it.
+    if name in _outdated and _outdated[name][0] is function:
+        return Examination(_outdated[name][1])
+    if not callable(function):
+        return Examination(undefined(name))
+    answer = LocalAnswer(find(name), function, namespace)
+    found = examine(answer.exercise, answer, explain)
+    if found.verdict.passed:
+        answer.accept(found.own, found.slow)
+    return found
+
+
+def current(name: str, namespace: Namespace) -> Any:
+    """The student's function, even inside `with stand_ins():`."""
+    return getattr(namespace.get(name), "own", namespace.get(name))
+
+
+def is_slow(name: str, function: Any) -> bool:
+    return judged.get(name) == Judged(function, passed=True)
+
+
+def undefined(name: str) -> Verdict:
+    advice = f"There is no function called {name}. Run the cell that defines it, and keep that name for it."
+    return Verdict(False, Symptom.NOT_ATTEMPTED, advice)
+
+
+def usable(name: str, namespace: Namespace) -> Callable[..., Any] | None:
+    """The student's function if it passes, whether or not they have run its check."""
+    function = current(name, namespace)
+    if not by_grader and (name not in judged or judged[name].function is not function):
+        with contextlib.redirect_stdout(io.StringIO()):
+            judge(name, namespace, explain=False)
+    return judged[name].runs_as if name in judged and judged[name].function is function else None
+
+
+def stand_in(exercise: Exercise, own: Any) -> Service:
+    """The course's version. It takes keywords by the question's names, or by those in the student's `def`."""
+
+    def solve(*args: Any, **kwargs: Any) -> Any:
+        names = exercise.parameters[len(args) :] if kwargs else []
+        if kwargs.keys() != set(names) and isinstance(own, FunctionType):
+            names = list(inspect.signature(own).parameters)[len(args) : len(exercise.parameters)]
+        if kwargs.keys() != set(names):
+            raise TypeError(f"{exercise.name} takes {', '.join(exercise.parameters)}.")
+        return exercise.solution(*args, *(kwargs[name] for name in names))
+
+    return Service(exercise.name, solve)
+
+
+def _mentions(function: Any, namespace: Namespace, exercises: Sequence[str]) -> set[str]:
+    """The global names that it uses, itself or through the student's other functions."""
+
+    def names_in(code: CodeType) -> Iterator[str]:
+        yield from code.co_names
+        for constant in code.co_consts:
+            yield from names_in(constant) if isinstance(constant, CodeType) else ()
+
+    found: set[str] = set()
+    waiting = [function]
+    while waiting:
+        if isinstance(current := inspect.unwrap(waiting.pop()), FunctionType):
+            new = set(names_in(current.__code__)) - found
+            found |= new
+            helpers = (namespace.get(name) for name in new - set(exercises))
+            waiting += [h for h in helpers if getattr(h, "__globals__", None) is current.__globals__]
+    return found
+
+
+def watch_cells(shell: Any) -> None:
+    """Notice a cell that fails before it reaches its `def`, which leaves the older function in place."""
+    before: Namespace = {}
+
+    def pre_run_cell(info: Any) -> None:
+        before.clear()
+        for name in re.findall(r"(?m)^\s*def\s+(\w+)", info.raw_cell):
+            before[name] = shell.user_ns.get(name)
+
+    def post_run_cell(result: Any) -> None:
+        error = result and (result.error_before_exec or result.error_in_exec)
+        for name, function in before.items():
+            if error and shell.user_ns.get(name) is function:
+                _outdated[name], judged[name] = (function, did_not_run(error)), Judged(function)
+
+    shell.events.register("pre_run_cell", pre_run_cell)
+    shell.events.register("post_run_cell", post_run_cell)

@@ -1,0 +1,97 @@
+"""Bringing a student's workspace up to date."""
+
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from rbmcourse import kit
+from rbmcourse.workspace.folder import Workspace
+from support import cell, position, release, run
+
+HW1 = "assignments/hw1_ridge/hw1_ridge.ipynb"
+LESSON = "notebooks/01_closed_form.ipynb"
+OLD = Path(__file__).with_name("data") / "workspace_8ff1850.zip"
+
+
+@pytest.fixture
+def old(tmp_path):
+    """Two notebooks of a workspace as commit 8ff1850 made it."""
+    with zipfile.ZipFile(OLD) as archive:
+        archive.extractall(tmp_path / "work é")
+    return tmp_path / "work é"
+
+
+def sources(path):
+    return [c.source for c in nbformat.read(path, 4).cells]
+
+
+def test_untouched_notebooks_become_the_current_ones(old):
+    said = run("rbmcourse", "update", old, cwd=old.parent)
+    assert sources(old / HW1) == [c.source for c in release().cells]
+    assert sources(old / LESSON) == sources(kit.ROOT / LESSON)
+    assert f"{HW1}: " in said and "corrected" in said
+    assert "already up to date" in run("rbmcourse", "update", cwd=old)
+
+
+def test_answers_and_own_cells_stay_in_place_and_the_old_file_is_kept(old):
+    notebook = nbformat.read(old / HW1, 4)
+    cell(notebook, "predict").source = "def predict(theta, X): return 'mine'"
+    cell(notebook, "proof").source = "![](attachment:p.png)"
+    cell(notebook, "proof").attachments = {"p.png": {"image/png": "AAAA"}}
+    cell(notebook, "setup").source += "\nimport math"
+    notebook.cells.insert(position(notebook, "predict") + 1, new_code_cell("scratch = 1"))
+    notebook.cells.insert(0, new_markdown_cell("My name"))
+    nbformat.write(notebook, old / HW1)
+    before = (old / HW1).read_bytes()
+
+    assert "There is an update" in run("rbmcourse", "start", old, "--no-lab", cwd=old.parent)
+    assert (old / HW1).read_bytes() == before
+    list(Workspace(old).update())
+    updated = nbformat.read(old / HW1, 4)
+    nbformat.validate(updated)
+    assert cell(updated, "predict").source.endswith("'mine'") and "p.png" in cell(updated, "proof").attachments
+    assert updated.cells[position(updated, "predict") + 1].source == "scratch = 1"
+    assert updated.cells[0].source == "My name" and updated.cells[-1].source.endswith("scoreboard()")
+    assert updated.cells[position(updated, "setup") - 1].source.endswith("import math")
+    assert cell(updated, "setup").source == cell(release(), "setup").source
+    assert [path.read_bytes() for path in old.glob(f"before_update/*/{HW1}")] == [before]
+    assert Workspace(old).outdated() == []
+
+
+def test_work_in_a_current_workspace_is_no_reason_to_update(tmp_path):
+    Workspace(tmp_path).fill()
+    for name in (HW1, LESSON):
+        notebook = nbformat.read(tmp_path / name, 4)
+        notebook.cells[1].source += "\n# mine"
+        del notebook.cells[3]
+        nbformat.write(notebook, tmp_path / name)
+    (tmp_path / "syllabus.md").write_text("My notes", encoding="utf-8")
+    assert list(Workspace(tmp_path).update()) == []
+
+
+def test_a_damaged_notebook_is_left_alone_and_another_folder_is_refused(old, tmp_path):
+    (old / HW1).write_text("{", encoding="utf-8")
+    assert f"{HW1} cannot be read" in "\n".join(Workspace(old).update())
+    assert (old / HW1).read_text(encoding="utf-8") == "{"
+    assert "is not a workspace" in run("rbmcourse", "update", tmp_path, cwd=tmp_path, expect=2)
+
+
+def test_a_newer_handout_brings_a_teachers_correction(course, old, tmp_path):
+    lesson = nbformat.read(course / LESSON, 4)
+    lesson.cells[0].source += "\n\nA teacher's correction."
+    nbformat.write(lesson, course / LESSON)
+    list(Workspace(old).update())
+    run("rbmcourse", "handout", cwd=course)
+    with zipfile.ZipFile(course / "handout.zip") as archive:
+        archive.extractall(tmp_path / "new")
+    run("rbmcourse", "update", old, cwd=tmp_path, PYTHONPATH=str(tmp_path / "new" / "rbmcourse" / "course"))
+    assert sources(old / LESSON) == [c.source for c in lesson.cells]
+
+
+def test_a_worked_solution_has_its_own_name_and_title(tmp_path):
+    Workspace(tmp_path).fill(solutions=True)
+    title = sources(tmp_path / "solutions" / "hw1_ridge" / "SOLUTION_hw1_ridge.ipynb")[0]
+    assert title.startswith("# Worked solution · ")
