@@ -57,6 +57,7 @@ ANSWERS = {
         (A + "V @ b + np.logaddexp(0, a).sum(1)", "wrong sign"),
     ],
     "sample_units": [
+        ("return P", "returns probabilities"),
         ("return rng.binomial(1, P)", ""),
         ("return [[rng.uniform() > 1 - p for p in row] for row in P]", ""),
         ("return P > 0.5", "thresholding instead of sampling"),
@@ -66,6 +67,12 @@ ANSWERS = {
         ("return np.random.random(P.shape) < P", "ignores rng"),
     ],
     "gibbs_step": [
+        ("return V", "returns its input"),
+        ("return sample_units(hidden_probabilities(W, b, c, V), rng)", "half a step"),
+        (
+            "H = sample_units(sigmoid(V @ W + c), rng)\nreturn sample_units(sigmoid(H @ W.T + b), rng)",
+            "transposed weights",
+        ),
         (UP + f"return rng.binomial(1, {DOWN.format('rng.binomial(1, P)')})", ""),
         (
             "H = rng.logistic(size=(len(V), len(c))) < V @ W.T + c\n"
@@ -111,7 +118,7 @@ ANSWERS = {
         (
             "for rows in np.array_split(X, -(-len(X) // batch_size)) * epochs:\n"
             "    W, b, c = cd_update(W, b, c, rows, rate)\nreturn W, b, c",
-            "wrong result",
+            "wrong, but right when all the rows of X are equal",
         ),
         (LOOP.format("1", "len(X)", "W, b, c = "), "one epoch only"),
         (LOOP.format("epochs", "len(X) - batch_size + 1", "W, b, c = "), "last batch dropped"),
@@ -148,7 +155,10 @@ ANSWERS = {
         (LIMIT + "return np.array(sizes)[errors <= limit].min()", ""),
         (LIMIT + "for s, e in zip(sizes, errors):\n    if e <= limit: return s", ""),
         ("return sizes[np.argmin(errors)]", "argmin instead of the plateau"),
-        (LIMIT + "for s, e in zip(sizes, errors):\n    if e < limit: return s", "< instead of <="),
+        (
+            LIMIT + "for s, e in zip(sizes, errors):\n    if e < limit: return s",
+            "wrong when an error is exactly at the limit, which is good enough",
+        ),
         (LIMIT + "return np.argmax(errors <= limit)", "index instead of size"),
         (
             "return sizes[np.argmax(errors <= errors.min() * (1 + tolerance))]",

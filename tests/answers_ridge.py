@@ -39,6 +39,7 @@ ANSWERS = {
         (RESIDUALS + "2 * r @ A + lam * w", "factor of 2 on one term only"),
     ],
     "fit_ridge": [
+        (SYSTEM + "return np.linalg.inv(A.T @ A + lam * J) * (A.T @ y)", "entrywise product"),
         (SYSTEM + "return np.linalg.lstsq(np.r_[A, lam**0.5 * J], np.r_[y, np.zeros(len(J))])[0]", ""),
         (
             "U, s, Vt = np.linalg.svd(X - X.mean(0), full_matrices=False)\n"
@@ -52,7 +53,7 @@ ANSWERS = {
         ("return np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)", "no bias"),
         ("return np.r_[0, np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)]", "no bias"),
         (SOLVE.format("lam * J") + "[:, None]", "column instead of flat array"),
-        (SOLVE.format("7 * lam * J"), "wrong result"),
+        (SOLVE.format("7 * lam * J"), "wrong, but right when lam is 0"),
         (
             "from rbmlib.ridge import fit as f\nm = f(X, y, lam)\nreturn np.r_[m.bias, m.weights]",
             "ready-made solution",
@@ -74,7 +75,7 @@ ANSWERS = {
         ("return np.mean((predictions.reshape(-1, 1) - y) ** 2)", "(n, 1) against (n,)"),
         ("return np.mean(predictions - y) ** 2", "squared after averaging"),
         ("return 0.123", "same result for every input"),
-        ("return np.nan", "wrong result"),
+        ("return np.nan", "not a finite number"),
     ],
     "train_test_errors": [
         (FIT + "e(*a, *a), e(*a, *b)", ""),
@@ -105,6 +106,16 @@ ANSWERS = {
         ("rng = np.random.default_rng(0)\n" + DRAW + "b_star + rng.normal(0, sigma, n)", "ignores rng"),
     ],
     "split_halves": [
+        (
+            "p = rng.shuffle(np.arange(len(y)))\nreturn X[p][:1], y[p][:1], X[p][1:], y[p][1:]",
+            "indexed with None",
+        ),
+        (SPLIT + "(X + 1)[p[:h]], y[p[:h]], X[p[-h:]], y[p[-h:]]", "rows altered"),
+        (
+            "h, twin = len(y) // 2, __import__('copy').deepcopy(rng)\nrng.shuffle(X), twin.shuffle(y)\n"
+            "return X[:h], y[:h], X[-h:], y[-h:]",
+            "",
+        ),
         (SPLIT + "X[p[:h]], y[p[:h]], X[p[-h:]], y[p[-h:]]", ""),
         ("a, b = rng.choice(len(y), (2, len(y) // 2), replace=False)\nreturn X[a], y[a], X[b], y[b]", ""),
         (SPLIT + "X[p[:h]], y[p[:h]], X[p[h:]], y[p[h:]]", "unequal halves"),

@@ -35,12 +35,9 @@ def open_page(chromium):
 def serve(arguments, cwd, home):
     """Run an rbmcourse command that opens JupyterLab. Yields the server's address, with `{}` for a path."""
     settings = home / "lab" / "user-settings" / "@jupyterlab"
-    for name, values in {
-        "notebook-extension/tracker": {"windowingMode": "none"},
-        "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    }.items():
-        (settings / name).parent.mkdir(parents=True, exist_ok=True)
-        (settings / f"{name}.jupyterlab-settings").write_text(json.dumps(values), encoding="utf-8")
+    tracker = settings / "notebook-extension" / "tracker.jupyterlab-settings"
+    tracker.parent.mkdir(parents=True, exist_ok=True)
+    tracker.write_text(json.dumps({"windowingMode": "none"}), encoding="utf-8")
     config = {"LabApp": {"open_browser": False, "expose_app_in_browser": True}, "ServerApp": {"port": 0}}
     (home / "jupyter_lab_config.json").write_text(json.dumps(config), encoding="utf-8")
     folders = dict.fromkeys(["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR"], str(home))
@@ -54,12 +51,15 @@ def serve(arguments, cwd, home):
                 info = json.loads(next(home.glob("jpserver-*.json")).read_text(encoding="utf-8"))
                 break
             time.sleep(0.1)
+        serve.process = server
         yield f"http://127.0.0.1:{info['port']}/{{}}?token={info['token']}"
     finally:
         with contextlib.suppress(psutil.NoSuchProcess):
             for process in [*psutil.Process(server.pid).children(recursive=True), server]:
                 process.kill()
         server.wait()
+        for file in home.glob("jpserver-*.json"):
+            file.unlink()
 
 
 def run_all(page):

@@ -45,7 +45,7 @@ def examined(body, exercise=LAYER):
         (OUTPUT, f"np.r_[7, ({DRIFT})[1:]]", "right except for its first entry"),
         ("-" + OUTPUT, DRIFT, "with its sign changed"),
         (OUTPUT + ".T", DRIFT, "the transpose"),
-        (f"np.tanh({OUTPUT})", DRIFT, "Your output is"),
+        (f"np.tanh({OUTPUT})", DRIFT, "Look at the last step"),
         ("np.tanh(X @ W.reshape(W.T.shape) + c)", DRIFT, "`W` reshaped where it needs transposing"),
         ("np.tanh(X[:1] @ W.T + c).repeat(len(X), 0)", DRIFT, "the first row or entry of `X` throughout"),
         ("1.0 * (X @ W.T + c > 0)", DRIFT, "whole numbers only"),
@@ -63,7 +63,7 @@ def test_an_exception_shows_the_students_line_and_its_shapes():
 
 
 def test_with_nothing_found_it_says_so():
-    verdict = examined("return np.hypot(predictions, y).max() * (y[0] + 3)", find("squared_error")).verdict
+    verdict = examined("return 5 + np.sin(predictions[0] + 2 * y[0] + 1)", find("squared_error")).verdict
     assert (verdict.mistake, verdict.advice) == UNKNOWN
 
 

@@ -123,15 +123,16 @@ def test_a_slow_right_answer_passes_with_a_warning_and_is_stood_in_for(notebook,
 def test_a_stand_in_or_a_library_function_is_not_an_answer(notebook):
     exec("with stand_ins(): kept = predict", notebook)
     for code in ["predict = kept", "def predict(theta, X): return kept(theta, X)"]:
-        with pytest.raises(CheckFailed, match="ready-made"):
+        with pytest.raises(CheckFailed, match=r"ready-made|not attempted"):
             exec(code + "\ncheck('predict')", notebook)
 
 
 def test_memorising_the_visible_check_earns_nothing(notebook):
-    spy = "seen = {}\ndef squared_error(p, y): return seen.setdefault(p[0], float(np.mean((p - y) ** 2)))"
-    exec(spy.replace("p[0]", "len(p)") + "\ncheck('squared_error')", notebook)
-    memorised = f"def squared_error(predictions, y): return {notebook['seen']}[len(y)]"
+    key = "float(p[0] + np.pi * y[0] + len(y))"
+    spy = f"seen = {{}}\ndef squared_error(p, y): return seen.setdefault({key}, float(np.mean((p - y) ** 2)))"
+    exec(spy + "\ncheck('squared_error')", notebook)
+    memorised = f"def squared_error(p, y): return {notebook['seen']}[{key}]"
     exec(memorised + "\ncheck('squared_error')", notebook)
     graded = Graded(without_experiments(solved(squared_error=memorised)), without_experiments(release()))
     assert graded.mistakes == {"squared_error": "fails on fresh inputs"}
-    assert "[" not in cell(graded.notebook, "check_squared_error").outputs[0].evalue
+    assert not any(outcome.verdict.evidence for outcome in graded.result.outcomes.values())

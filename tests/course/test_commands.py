@@ -27,7 +27,9 @@ def test_start_never_overwrites_and_adds_solutions_on_request(tmp_path):
     (work / kit.FIRST_LESSON).unlink()
     run("rbmcourse", "start", "--no-lab", "--solutions", cwd=tmp_path)
     assert mine.read_text(encoding="utf-8") == "my work" and (work / kit.FIRST_LESSON).exists()
-    assert "Model answer" in (work / "solutions/hw1_ridge/hw1_ridge.ipynb").read_text(encoding="utf-8")
+    assert "Model answer" in (work / "solutions/hw1_ridge/SOLUTION_hw1_ridge.ipynb").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_check_prints_each_score_and_fails_on_a_wrong_answer(tmp_path):
@@ -86,7 +88,7 @@ def test_installed_outside_the_checkout(source, tmp_path, require):
         run("rbmcourse", "grade", "hw1_ridge", tmp_path / "s.ipynb", cwd=tmp_path / "class", python=python)
         graded = nbformat.read(tmp_path / "class/course/autograded/s/hw1_ridge/hw1_ridge.ipynb", 4)
         assert graded.cells[-1].outputs[0].ename == "FileNotFoundError"
-    worked = "work/solutions/hw1_ridge/hw1_ridge.ipynb"
+    worked = "work/solutions/hw1_ridge/SOLUTION_hw1_ridge.ipynb"
     assert "Autograded: 5 / 5." in run("rbmcourse", "check", worked, cwd=tmp_path, python=python)
 
 
@@ -113,12 +115,36 @@ def test_the_handout_installs_and_holds_no_solution(tmp_path, require):
         assert " ".join(secret.split()) not in everything, c.id
 
 
-def test_launcher_installs_once_and_again_when_the_requirements_change(tmp_path, monkeypatch):
+@pytest.fixture
+def launch(tmp_path):
+    """The launcher of a clone in a folder with an accent."""
+    root = tmp_path / "Zoë"
     for name in ("course/launch.py", "requirements.txt", "pyproject.toml"):
-        kit.copy_missing(kit.ROOT / name, tmp_path / name)
-    spec = importlib.util.spec_from_file_location("launch", tmp_path / "course" / "launch.py")
-    launch = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(launch)
+        kit.copy_missing(kit.ROOT / name, root / name)
+    spec = importlib.util.spec_from_file_location("launch", root / "course" / "launch.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def test_the_environment_follows_the_clone_with_no_pth_file(launch):
+    venv.create(launch.VENV, symlinks=os.name != "nt")
+    launch.point_at_clone()
+    (launch.ROOT / "rbmlib").mkdir()
+    (launch.ROOT / "rbmlib" / "__init__.py").write_text("from rbmlib import pulled", encoding="utf-8")
+    (launch.ROOT / "rbmlib" / "pulled.py").write_text("print('added later')", encoding="utf-8")
+    assert b"added later" in subprocess.check_output([launch.PYTHON, "-I", "-c", "import rbmlib"])
+    assert not list(launch.VENV.rglob("*.pth"))
+
+
+def test_a_deep_folder_on_windows_gets_a_short_environment(launch):
+    deep = Path("C:/", "OneDrive - A University" * 4)
+    assert launch.environment(deep, windows=False).parent == deep
+    assert launch.environment(deep, windows=True).is_relative_to(Path.home())
+    assert launch.environment(Path("C:/course"), windows=True).name == ".venv"
+
+
+def test_launcher_installs_once_and_again_when_the_requirements_change(launch, monkeypatch):
     installs = []
     monkeypatch.setattr(
         launch.venv, "create", lambda *_, **__: kit.copy_missing(Path(sys.executable), launch.PYTHON)
@@ -126,7 +152,7 @@ def test_launcher_installs_once_and_again_when_the_requirements_change(tmp_path,
     monkeypatch.setattr(launch.subprocess, "run", lambda command, check: installs.append(command))
     counts = []
     for extra in ("", "", "# changed"):
-        with (tmp_path / "requirements.txt").open("a", encoding="utf-8") as file:
+        with (launch.ROOT / "requirements.txt").open("a", encoding="utf-8") as file:
             file.write(extra)
         launch.install()
         counts.append(len(installs))

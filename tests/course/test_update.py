@@ -52,7 +52,9 @@ def test_answers_and_own_cells_stay_in_place_and_the_old_file_is_kept(old):
     list(Workspace(old).update())
     updated = nbformat.read(old / HW1, 4)
     nbformat.validate(updated)
-    assert cell(updated, "predict").source.endswith("'mine'") and "p.png" in cell(updated, "proof").attachments
+    assert (
+        cell(updated, "predict").source.endswith("'mine'") and "p.png" in cell(updated, "proof").attachments
+    )
     assert updated.cells[position(updated, "predict") + 1].source == "scratch = 1"
     assert updated.cells[0].source == "My name" and updated.cells[-1].source.endswith("scoreboard()")
     assert updated.cells[position(updated, "setup") - 1].source.endswith("import math")

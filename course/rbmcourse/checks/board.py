@@ -62,6 +62,7 @@ class Board:
             state = html.escape(row.state)
             if row.detail:
                 detail = cards.prose(row.detail.partition("\n\nWith this input")[0])
+                detail = f'<div style="font-weight: normal">{detail}</div>'
                 state = f'<details><summary style="cursor: pointer">{state}</summary>{detail}</details>'
             points = (
                 ""

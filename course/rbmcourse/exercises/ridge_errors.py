@@ -92,7 +92,7 @@ def _grid_cases(rng: np.random.Generator) -> list[Case]:
 def _class_cases(rng: np.random.Generator) -> list[Case]:
     """No prediction is near 0.5, where two correct solvers could round to different classes."""
     cases: list[Case] = []
-    for n, d, lams in [(5, 1, [0.5, 5.0, 20.0]), (15, 8, [0.1, 10.0]), (41, 20, [0.01, 3.0, 30.0, 300.0])]:
+    for n, d, lams in [(5, 1, [0.5, 5.0, 20.0]), (15, 8, [8.0, 40.0]), (41, 20, [0.01, 3.0, 30.0, 300.0])]:
         while True:
             case: Case = _halves(rng, n, d) | {"lams": lams}
             case |= {name: 1.0 * (case[name] > 0) for name in ("y_train", "y_test")}

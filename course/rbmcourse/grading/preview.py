@@ -59,7 +59,7 @@ def _rows(notebook: NotebookNode, result: Result) -> Iterator[Row]:
             state, detail = _trouble(cell) or ("answered" if answered else "left blank", "")
             yield Row(heading, asked.name, state == "answered", state, asked.points, detail=detail)
         elif cell.cell_type == "code" and (trouble := _trouble(cell)):
-            if place not in tested or trouble[0] != _UNWRITTEN:
+            if place not in tested or not (trouble[0] == _UNWRITTEN or _named_by_its_check(cell, result)):
                 yield Row(
                     heading, grade_id(cell) or "a cell of your own", False, trouble[0], detail=trouble[1]
                 )
@@ -69,6 +69,12 @@ def _rows(notebook: NotebookNode, result: Result) -> Iterator[Row]:
                 yield Row(heading, grade_id(cell), drawn, "figure drawn" if drawn else "draws no figure")
             else:
                 yield Row(heading, grade_id(cell), True, "runs")
+
+
+def _named_by_its_check(cell: NotebookNode, result: Result) -> bool:
+    verdicts = [outcome.verdict for outcome in result.outcomes.values() if outcome.verdict]
+    error = syntax_error(cell.source)
+    return bool(error and any(did_not_run(error).advice in verdict.advice for verdict in verdicts))
 
 
 def _trouble(cell: NotebookNode) -> tuple[str, str] | None:

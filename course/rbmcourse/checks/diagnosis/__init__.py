@@ -55,4 +55,6 @@ def _findings(inquiry: Inquiry) -> list[Finding | None]:
     entries = symptoms.right_entries(inquiry) or experiments.one_at_a_time(inquiry)
     simpler = experiments.simpler_input(inquiry) or term
     found = [parts, influence, entries, simpler, None if influence else experiments.blind_spot(inquiry), odd]
-    return found if any(found) else [symptoms.same_order(inquiry) or experiments.still_wrong(inquiry)]
+    return (
+        found if any(found[1:]) else [parts, symptoms.same_order(inquiry) or experiments.still_wrong(inquiry)]
+    )

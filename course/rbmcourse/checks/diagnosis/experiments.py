@@ -62,7 +62,7 @@ def simpler_input(inquiry: Inquiry) -> Finding | None:
     best = [words for words in cured if harm[words] == min(harm.values())][:2]
     look = listing(list(dict.fromkeys(cures[words][0] for words in best)), "and at")
     words = f"{inquiry.subject} is right when {listing(best, 'and also when')}, so look at {look}."
-    return Finding(f"right when {best[0].replace('`', '')}", words)
+    return Finding(f"wrong, but right when {best[0].replace('`', '')}", words)
 
 
 def _chained(first: Change, second: Change, case: Case) -> Case:
