@@ -1,6 +1,7 @@
-"""Ridge regression and restricted Boltzmann machines in plain numpy, written to be read.
+"""Ridge regression and restricted Boltzmann machines in numpy, written to be read.
 
-A good order to read it in: ridge, rbm, training, stack, criteria, plateau, topology, likelihood.
+A good order to read it in: ridge, rbm, training, stack, criteria, plateau, topology,
+likelihood.
 """
 
 from rbmlib import datasets, likelihood, metrics, ridge, theory

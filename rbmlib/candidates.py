@@ -18,7 +18,10 @@ from rbmlib.training import train_rbm
 
 # criterion(stack, validation) gives a score, and lower is better.
 Criterion: TypeAlias = Callable[[Stack, Array], float]
-CRITERIA: dict[str, Criterion] = {"reconstruction": reconstruction_error, "energy": induced_energy}
+CRITERIA: dict[str, Criterion] = {
+    "reconstruction": reconstruction_error,
+    "energy": induced_energy,
+}
 
 
 @dataclass(frozen=True)
@@ -49,36 +52,70 @@ class Trials:
     ) -> None:
         if not callable(criterion) and criterion not in CRITERIA:
             raise ValueError(
-                f"criterion must be 'reconstruction', 'energy' or a function, not {criterion!r}."
+                "criterion must be 'reconstruction', "
+                f"'energy' or a function, not {criterion!r}."
             )
         self.criterion = criterion if callable(criterion) else CRITERIA[criterion]
-        self.validation, self.seed, self.n_jobs = as_pixels(validation, "validation"), seed, n_jobs
+        self.validation, self.seed, self.n_jobs = (
+            as_pixels(validation, "validation"),
+            seed,
+            n_jobs,
+        )
         self.training = dict(training)
         self.rates = np.atleast_1d(self.training.pop("learning_rate", None)).tolist()
         if not self.rates:
-            raise ValueError("learning_rate is empty: give one rate, or several to choose from.")
+            raise ValueError(
+                "learning_rate is empty: give one rate, or several to choose from."
+            )
 
-    def run(self, lower: Sequence[RBM], data: Array, sizes: Sequence[int], progress: bool) -> list[Candidate]:
-        """Every size at every learning rate, trained on `data`: what `lower` makes of the training set."""
+    def run(
+        self, lower: Sequence[RBM], data: Array, sizes: Sequence[int], progress: bool
+    ) -> list[Candidate]:
+        """Every size at every learning rate, trained on `data`: what `lower` makes of
+        the training set.
+        """
         if not lower and data.shape[1] != self.validation.shape[1]:
             raise ValueError(
-                f"train has {data.shape[1]} columns but validation has {self.validation.shape[1]}."
+                f"train has {data.shape[1]} columns but "
+                f"validation has {self.validation.shape[1]}."
             )
-        data = as_pixels(data)  # Laid out by rows here, once, instead of by each candidate.
+        data = as_pixels(
+            data
+        )  # Laid out by rows here, once, instead of by each candidate.
         # Largest first, so that no core is left alone with a big model at the end.
-        jobs = [delayed(self._try)(lower, data, size, rate) for size in sizes[::-1] for rate in self.rates]
-        # One core per candidate beats sharing each product, and rounds the same way for any n_jobs.
+        jobs = [
+            delayed(self._try)(lower, data, size, rate)
+            for size in sizes[::-1]
+            for rate in self.rates
+        ]
+        # One core per candidate beats sharing each product, and rounds the same way for
+        # any n_jobs.
         with threadpool_limits(1, "blas"):
-            results = Parallel(self.n_jobs, prefer="threads", return_as="generator")(jobs)
-            done = list(progress_bar(results, f"Layer {len(lower) + 1}", len(jobs), progress))
+            results = Parallel(self.n_jobs, prefer="threads", return_as="generator")(
+                jobs
+            )
+            done = list(
+                progress_bar(results, f"Layer {len(lower) + 1}", len(jobs), progress)
+            )
         return sorted(done, key=lambda candidate: candidate.size)
 
-    def _try(self, lower: Sequence[RBM], data: Array, size: int, rate: float | None) -> Candidate:
+    def _try(
+        self, lower: Sequence[RBM], data: Array, size: int, rate: float | None
+    ) -> Candidate:
         seed = layer_seed(self.seed, len(lower), size)
-        rbm = train_rbm(data, size, learning_rate=rate, seed=seed, progress=False, **self.training)
+        rbm = train_rbm(
+            data, size, learning_rate=rate, seed=seed, progress=False, **self.training
+        )
         stack = Stack([*lower, rbm])
-        error, energy = reconstruction_error(stack, self.validation), induced_energy(stack, self.validation)
-        score = error if self.criterion is reconstruction_error else self.criterion(stack, self.validation)
+        error, energy = (
+            reconstruction_error(stack, self.validation),
+            induced_energy(stack, self.validation),
+        )
+        score = (
+            error
+            if self.criterion is reconstruction_error
+            else self.criterion(stack, self.validation)
+        )
         if not np.isfinite(score):
             raise ValueError(f"The criterion gave {score} for the sizes {stack.sizes}.")
         return Candidate(stack, rate, float(score), error, energy)

@@ -9,20 +9,25 @@ from rbmlib.stack import Stack, as_stack
 
 
 def reconstruction_error(model: RBM | Stack, X: ArrayLike) -> float:
-    """The mean Euclidean distance ‖g(f(v)) − v‖, going up the whole stack and down again: equation 6."""
-    stack, X = as_stack(model), as_pixels(X)
-    return float(np.linalg.norm(stack.down(stack.up(X)) - X, axis=1).mean(dtype=float))
+    """The mean of ‖g(f(v)) − v‖, up the whole stack and down again: equation 6."""
+    stack, v = as_stack(model), as_pixels(X)
+
+    distances = np.linalg.norm(stack.down(stack.up(v)) - v, axis=1)
+    return float(distances.mean(dtype=float))
 
 
 def induced_energy(rbm: RBM | Stack, X: ArrayLike) -> float:
-    """The mean of E(v, f(v)), biases included: equation 7. For a stack, that of its top layer."""
-    *lower, top = as_stack(rbm).layers
-    v = Stack(lower).up(as_pixels(X)) if lower else as_pixels(X)
-    return float(top.energy(v, top.hidden_probabilities(v)).mean(dtype=float))
+    """The mean of E(v, f(v)): equation 7. For a stack, that of its top layer."""
+    (*below, top), v = as_stack(rbm).layers, as_pixels(X)
+    for layer in below:
+        v = layer.hidden_probabilities(v)
+
+    h = top.hidden_probabilities(v)
+    return float(top.energy(v, h).mean(dtype=float))
 
 
 class LearningCurve:
-    """Pass one as `train_rbm(..., monitor=curve)` to record the reconstruction error on X as it learns."""
+    """A `monitor` for `train_rbm`, which records the reconstruction error on X."""
 
     def __init__(self, X: ArrayLike, every: int = 1000) -> None:
         self.X, self.every = as_pixels(X), as_count(every, "every")

@@ -1,4 +1,4 @@
-"""The exhaustive search over all kⁿ topologies, to compare the layer-wise search with."""
+"""The search over all kⁿ topologies, to compare the layer-wise search with."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,8 +21,11 @@ MAX_TOPOLOGIES = 1000  # Every model is kept in memory.
 class Grid:
     stack: Stack
     axis: list[int]  # The sizes tried, in increasing order.
-    scores: Array  # One dimension per layer: scores[i, j] is for the sizes (axis[i], axis[j]).
-    candidates: dict[tuple[int, ...], Candidate]  # By their sizes, the shallower stacks included.
+    # One dimension per layer: scores[i, j] is for the sizes (axis[i], axis[j]).
+    scores: Array
+    candidates: dict[
+        tuple[int, ...], Candidate
+    ]  # By their sizes, the shallower stacks included.
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -49,18 +52,25 @@ def grid_search(
     progress: bool = True,
     **training: Any,
 ) -> Grid:
-    """Score every topology, and of those on the plateau keep the one with the fewest units.
+    """Score every topology, and keep the one on the plateau with the fewest units.
 
-    Topologies share their lower layers, so this trains k + k² + ... + kⁿ RBMs. With the same seed, those
-    that `select_topology` also trains are the very same models.
+    Topologies share their lower layers, so this trains k + k² + ... + kⁿ RBMs. With the
+    same seed, those that `select_topology` also trains are the very same models.
     """
-    X, axis, tolerance = as_pixels(train, "train"), checked_sizes(sizes), checked_tolerance(tolerance)
+    X, axis, tolerance = (
+        as_pixels(train, "train"),
+        checked_sizes(sizes),
+        checked_tolerance(tolerance),
+    )
     if len(axis) ** min(as_count(n_layers, "n_layers"), 100) > MAX_TOPOLOGIES:
-        raise ValueError(f"{len(axis)}^{n_layers} topologies is past the limit of {MAX_TOPOLOGIES}.")
+        raise ValueError(
+            f"{len(axis)}^{n_layers} topologies is past the limit of {MAX_TOPOLOGIES}."
+        )
     trials = Trials(validation, criterion, root_seed(seed), n_jobs, training)
     if len(trials.rates) > 1:
         raise ValueError(
-            "grid_search takes a single learning_rate. select_topology can choose among several."
+            "grid_search takes a single learning_rate. "
+            "select_topology can choose among several."
         )
 
     found = {c.stack.sizes: c for c in trials.run((), X, axis, progress)}
@@ -69,15 +79,29 @@ def grid_search(
             list(product(axis, repeat=depth)), f"Layer {depth + 1}", show=progress
         ):
             lower = found[lower_sizes].stack
-            found |= {c.stack.sizes: c for c in trials.run(lower.layers, lower.up(X), axis, progress=False)}
+            found |= {
+                c.stack.sizes: c
+                for c in trials.run(lower.layers, lower.up(X), axis, progress=False)
+            }
 
     topologies = list(product(axis, repeat=n_layers))
-    scores = np.reshape([found[topology].score for topology in topologies], (len(axis),) * n_layers)
-    return Grid(found[smallest_on_plateau(axis, scores, tolerance)].stack, axis, scores, found)
+    scores = np.reshape(
+        [found[topology].score for topology in topologies], (len(axis),) * n_layers
+    )
+    return Grid(
+        found[smallest_on_plateau(axis, scores, tolerance)].stack, axis, scores, found
+    )
 
 
-def smallest_on_plateau(axis: Sequence[int], scores: Array, tolerance: float = TOLERANCE) -> tuple[int, ...]:
-    """The plateau rule on a whole grid. Of two topologies with as many units, the better score wins."""
+def smallest_on_plateau(
+    axis: Sequence[int], scores: Array, tolerance: float = TOLERANCE
+) -> tuple[int, ...]:
+    """The plateau rule on a whole grid.
+
+    Of two topologies with as many units, the better score wins.
+    """
     places = np.argwhere(scores <= good_enough(scores, tolerance))
-    best = min(places, key=lambda place: (np.take(axis, place).sum(), scores[tuple(place)]))
+    best = min(
+        places, key=lambda place: (np.take(axis, place).sum(), scores[tuple(place)])
+    )
     return tuple(np.take(axis, best).tolist())

@@ -15,11 +15,14 @@ def squared_error(predictions: ArrayLike, y: ArrayLike) -> float:
 def classification_error(predictions: ArrayLike, y: ArrayLike) -> float:
     """The share of wrong classes, answering 1 when f(x) ≥ 0.5.
 
-    With one-hot targets of shape (n, k), the answer is the class with the highest prediction.
+    With one-hot targets of shape (n, k), the answer is the class with the highest
+    prediction.
     """
     predictions, y = _paired(predictions, y)
     if not np.isin(y, (0, 1)).all():
-        raise ValueError("y must hold only 0 and 1. For more than two classes, use one-hot rows.")
+        raise ValueError(
+            "y must hold only 0 and 1. For more than two classes, use one-hot rows."
+        )
     if y.ndim == 2:
         return float(np.mean(predictions.argmax(axis=1) != y.argmax(axis=1)))
     return float(np.mean((predictions >= 0.5) != y))
@@ -28,5 +31,7 @@ def classification_error(predictions: ArrayLike, y: ArrayLike) -> float:
 def _paired(predictions: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     predictions, y = as_targets(predictions, "predictions"), as_targets(y)
     if predictions.shape != y.shape:
-        raise ValueError(f"predictions has shape {predictions.shape} but y has shape {y.shape}.")
+        raise ValueError(
+            f"predictions has shape {predictions.shape} but y has shape {y.shape}."
+        )
     return predictions, y

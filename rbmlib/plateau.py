@@ -1,4 +1,7 @@
-"""Where a falling curve stops being worth following. The paper leaves this to the eye; the rule is ours."""
+"""Where a falling curve stops being worth following.
+
+The paper leaves this to the eye; the rule is ours.
+"""
 
 from collections.abc import Sequence
 
@@ -14,29 +17,39 @@ class NoPlateauWarning(UserWarning):
     """The score is still improving at the largest size tried."""
 
 
-def find_plateau(sizes: Sequence[int], scores: ArrayLike, tolerance: float = TOLERANCE) -> int:
-    """The smallest size that gets all but `tolerance` of the way from the first score to the best."""
+def find_plateau(
+    sizes: Sequence[int], scores: ArrayLike, tolerance: float = TOLERANCE
+) -> int:
+    """The smallest size whose score is good enough."""
     ordered, scores = _by_size(sizes, scores)
-    return int(ordered[scores <= good_enough(scores, tolerance)][0])
+    return int(ordered[scores <= good_enough(scores, tolerance)].min())
 
 
 def good_enough(scores: Array, tolerance: float) -> float:
-    """The score to reach. The first entry of `scores` belongs to the smallest model."""
-    best = scores.min()
-    return float(best + checked_tolerance(tolerance) * (scores.flat[0] - best))
+    """best + tolerance × (first − best). The first score is the smallest model's."""
+    tolerance = checked_tolerance(tolerance)
+    first, best = scores.flat[0], scores.min()
+    return float(best + tolerance * (first - best))
 
 
-def has_flattened(sizes: Sequence[int], scores: ArrayLike, tolerance: float = TOLERANCE) -> bool:
-    """Whether the choice is below the largest size, and the last doubling gained at most the tolerance."""
+def has_flattened(
+    sizes: Sequence[int], scores: ArrayLike, tolerance: float = TOLERANCE
+) -> bool:
+    """Whether the choice is not the largest, and the last doubling gained little."""
     ordered, scores = _by_size(sizes, scores)
     last_gain = np.interp(np.log(ordered[-1] / 2), np.log(ordered), scores) - scores[-1]
     allowed = good_enough(scores, tolerance) - scores.min()
-    return bool(last_gain <= allowed and find_plateau(ordered.tolist(), scores, tolerance) < ordered[-1])
+    return bool(
+        last_gain <= allowed
+        and find_plateau(ordered.tolist(), scores, tolerance) < ordered[-1]
+    )
 
 
 def checked_tolerance(tolerance: float) -> float:
     if not 0 <= tolerance < 1:
-        raise ValueError(f"tolerance is a share, at least 0 and below 1, not {tolerance!r}.")
+        raise ValueError(
+            f"tolerance is a share, at least 0 and below 1, not {tolerance!r}."
+        )
     return tolerance
 
 
@@ -50,5 +63,7 @@ def checked_sizes(sizes: Sequence[int]) -> list[int]:
 def _by_size(sizes: Sequence[int], scores: ArrayLike) -> tuple[Array, Array]:
     scores = as_numbers(scores, "scores")
     if scores.shape != (len(sizes),):
-        raise ValueError(f"There are {len(sizes)} sizes, but scores has shape {scores.shape}.")
+        raise ValueError(
+            f"There are {len(sizes)} sizes, but scores has shape {scores.shape}."
+        )
     return np.sort(sizes), scores[np.argsort(sizes)]

@@ -9,8 +9,12 @@ from tqdm import tqdm
 T = TypeVar("T")
 
 
-def progress_bar(items: Iterable[T], label: str, total: int | None = None, show: bool = True) -> Iterable[T]:
+def progress_bar(
+    items: Iterable[T], label: str, total: int | None = None, show: bool = True
+) -> Iterable[T]:
     if not show:
         return items
-    stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr  # Notebooks paint stderr red.
+    stream = (
+        sys.stdout if "ipykernel" in sys.modules else sys.stderr
+    )  # Notebooks paint stderr red.
     return tqdm(items, label, total, file=stream, delay=1, mininterval=0.5, ncols=80)

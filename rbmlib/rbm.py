@@ -1,9 +1,11 @@
-"""The restricted Boltzmann machine: binary visible units v, binary hidden units h, and
+"""The restricted Boltzmann machine.
+
+Binary visible units v, binary hidden units h, and
 
     P(v, h) = exp(−E(v, h)) / Z.
 
-Equation numbers are those of Arnold, Paugam-Moisy and Sebag, who fold the biases b and c into W.
-Every method takes one state, or one state per row.
+Equation numbers are those of Arnold, Paugam-Moisy and Sebag, who fold the biases b and
+c into W. Every method takes one state, or one state per row.
 """
 
 from dataclasses import dataclass
@@ -37,11 +39,16 @@ class RBM:
     hidden_bias: Array  # c, (hidden,)
 
     def __post_init__(self) -> None:
-        dtype = np.float32 if getattr(self.weights, "dtype", None) == np.float32 else np.float64
+        dtype = (
+            np.float32
+            if getattr(self.weights, "dtype", None) == np.float32
+            else np.float64
+        )
         W, b, c = (as_numbers(value, name, dtype) for name, value in vars(self).items())
         if b.ndim != 1 or c.ndim != 1 or W.shape != (len(c), len(b)):
             raise ValueError(
-                f"weights must be (hidden, visible) and the biases flat, but weights is {W.shape}, "
+                "weights must be (hidden, visible) and the "
+                f"biases flat, but weights is {W.shape}, "
                 f"visible_bias {b.shape} and hidden_bias {c.shape}."
             )
         self.weights, self.visible_bias, self.hidden_bias = W, b, c
@@ -58,12 +65,14 @@ class RBM:
         return len(self.hidden_bias)
 
     def hidden_input(self, v: ArrayLike) -> Array:
-        """W v + c: by how much each hidden unit lowers the energy if it turns on."""
-        return (self.weights @ as_states(v, self.n_visible, "visible").T).T + self.hidden_bias
+        """a = W v + c: by how much each hidden unit lowers the energy if it is on."""
+        v = as_states(v, self.n_visible, "visible")
+        return v @ self.weights.T + self.hidden_bias
 
     def visible_input(self, h: ArrayLike) -> Array:
         """Wᵀ h + b: the same for each visible unit."""
-        return (self.weights.T @ as_states(h, self.n_hidden, "hidden").T).T + self.visible_bias
+        h = as_states(h, self.n_hidden, "hidden")
+        return h @ self.weights + self.visible_bias
 
     def hidden_probabilities(self, v: ArrayLike) -> Array:
         """P(hᵢ = 1 | v) = sigmoid(W v + c)ᵢ, equation 3."""
@@ -74,18 +83,23 @@ class RBM:
         return sigmoid(self.visible_input(h))
 
     def energy(self, v: ArrayLike, h: ArrayLike) -> Array:
-        """E(v, h) = −hᵀ W v − b·v − c·h, equation 1."""
+        """E(v, h) = −b·v − h·a, where a = W v + c: equation 1."""
         h = as_states(h, self.n_hidden, "hidden")
-        return -(h * self.hidden_input(v)).sum(axis=-1) - np.asarray(v) @ self.visible_bias
+        a = self.hidden_input(v)
+        return -np.dot(v, self.visible_bias) - (h * a).sum(axis=-1)
 
     def free_energy(self, v: ArrayLike) -> Array:
-        """F(v) = −log Σₕ exp(−E(v, h)) = −b·v − Σᵢ softplus(W v + c)ᵢ, so that P(v) = exp(−F(v)) / Z."""
-        return -softplus(self.hidden_input(v)).sum(axis=-1) - np.asarray(v) @ self.visible_bias
+        """F(v) = −b·v − Σᵢ log(1 + exp(aᵢ)), so that P(v) = exp(−F(v)) / Z."""
+        a = self.hidden_input(v)
+        return -np.dot(v, self.visible_bias) - softplus(a).sum(axis=-1)
 
     def gibbs(self, v: ArrayLike, steps: int = 1, seed: Seed = 0) -> Array:
-        """Draw h given v, then v given h, `steps` times. In a loop, pass a Generator as the seed."""
-        rng, v = np.random.default_rng(seed), as_states(v, self.n_visible, "visible")
-        for _ in range(as_count(steps, "steps", least=0)):
+        """Draw h given v, then v given h. In a loop, pass a Generator as the seed."""
+        v = as_states(v, self.n_visible, "visible")
+        steps = as_count(steps, "steps", least=0)
+        rng = np.random.default_rng(seed)
+
+        for _ in range(steps):
             h = sample(self.hidden_probabilities(v), rng)
             v = sample(self.visible_probabilities(h), rng)
         return v

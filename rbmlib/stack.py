@@ -42,9 +42,16 @@ class Stack:
         return np.asarray(H)
 
     def generate(self, n: int, steps: int = 200, seed: Seed = 0) -> Array:
-        """Pixel probabilities of n new images: Gibbs sampling in the top RBM, then sampling downwards."""
+        """Pixel probabilities of n new images.
+
+        Gibbs sampling in the top RBM, then sampling downwards.
+        """
         rng, top = np.random.default_rng(seed), self.layers[-1]
-        v = top.gibbs(sample(np.full((as_count(n, "n"), top.n_visible), 0.5, np.float32), rng), steps, rng)
+        v = top.gibbs(
+            sample(np.full((as_count(n, "n"), top.n_visible), 0.5, np.float32), rng),
+            steps,
+            rng,
+        )
         probabilities = top.hidden_probabilities(v)
         for layer in reversed(self.layers):
             probabilities = layer.visible_probabilities(sample(probabilities, rng))
@@ -55,13 +62,18 @@ def as_stack(model: RBM | Stack) -> Stack:
     return model if isinstance(model, Stack) else Stack([model])
 
 
-def train_stack(X: ArrayLike, sizes: Sequence[int], *, seed: Seed = 0, **training: Any) -> Stack:
-    """Greedy training: each RBM learns from the hidden probabilities of the one below, which is frozen."""
-    data, root, layers = as_pixels(X), root_seed(seed), list[RBM]()
+def train_stack(
+    X: ArrayLike, sizes: Sequence[int], *, seed: Seed = 0, **training: Any
+) -> Stack:
+    """Each RBM learns from the hidden probabilities of the frozen one below it."""
+    data, root = as_pixels(X), root_seed(seed)
+
+    layers: list[RBM] = []
     for depth, size in enumerate(sizes):
         if layers:
             data = layers[-1].hidden_probabilities(data)
-        layers.append(train_rbm(data, size, seed=layer_seed(root, depth, size), **training))
+        rng = layer_seed(root, depth, size)
+        layers.append(train_rbm(data, size, seed=rng, **training))
     return Stack(layers)
 
 
@@ -70,5 +82,5 @@ def root_seed(seed: Seed) -> int:
 
 
 def layer_seed(root: int, depth: int, size: int) -> np.random.Generator:
-    """A layer's randomness depends on its place and size alone, not on what else is trained or when."""
+    """A layer's randomness depends on its place and size, and on no other model."""
     return np.random.default_rng([root, depth, as_count(size, "a layer's size")])

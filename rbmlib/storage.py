@@ -1,7 +1,7 @@
-"""Saving and loading models as .npz files, which hold arrays only, so loading one runs no code.
+"""Models as .npz files, which hold arrays only, so loading one runs no code.
 
-Format 1: `format_version`, `kind` ("rbm" or "stack"), `n_layers`, and for each layer i from 0,
-`weights_i`, `visible_bias_i` and `hidden_bias_i`.
+Format 1: `format_version`, `kind` ("rbm" or "stack"), `n_layers`, and for each layer i
+from 0, `weights_i`, `visible_bias_i` and `hidden_bias_i`.
 """
 
 import uuid
@@ -22,19 +22,30 @@ _FIELDS = ("weights", "visible_bias", "hidden_bias")
 
 
 def save(model: RBM | Stack, path: str | Path) -> None:
-    """Write to exactly this path. If writing fails, a file that was there stays whole."""
+    """Write to exactly this path.
+
+    If writing fails, a file that was there stays whole.
+    """
     layers, path = as_stack(model).layers, Path(path)
     arrays: dict[str, Any] = {
-        f"{name}_{i}": getattr(rbm, name) for i, rbm in enumerate(layers) for name in _FIELDS
+        f"{name}_{i}": getattr(rbm, name)
+        for i, rbm in enumerate(layers)
+        for name in _FIELDS
     }
     kind = "stack" if isinstance(model, Stack) else "rbm"
     with writing(path) as file:
-        np.savez(file, format_version=FORMAT_VERSION, kind=kind, n_layers=len(layers), **arrays)
+        np.savez(
+            file,
+            format_version=FORMAT_VERSION,
+            kind=kind,
+            n_layers=len(layers),
+            **arrays,
+        )
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` in one step, once it has been written in full."""
+    """A file that takes the place of `path` in one step, once it is complete."""
     draft = path.with_name(f".{uuid.uuid4().hex}.draft")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -52,9 +63,22 @@ def load(path: str | Path) -> RBM | Stack:
             version = int(arrays["format_version"])
             if version == FORMAT_VERSION:
                 layers = [
-                    RBM(*(arrays[f"{name}_{i}"] for name in _FIELDS)) for i in range(arrays["n_layers"])
+                    RBM(*(arrays[f"{name}_{i}"] for name in _FIELDS))
+                    for i in range(arrays["n_layers"])
                 ]
                 return layers[0] if arrays["kind"] == "rbm" else Stack(layers)
-    except (ValueError, TypeError, LookupError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise ValueError(f"{path} is damaged, or is not a model saved by rbmlib.") from error
-    raise ValueError(f"{path} has format version {version}. Upgrade rbmlib, which reads {FORMAT_VERSION}.")
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        EOFError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise ValueError(
+            f"{path} is damaged, or is not a model saved by rbmlib."
+        ) from error
+    raise ValueError(
+        f"{path} has format version {version}. "
+        f"Upgrade rbmlib, which reads {FORMAT_VERSION}."
+    )

@@ -1,14 +1,14 @@
 """Choosing a stack one layer at a time, after Arnold, Paugam-Moisy and Sebag."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
 from rbmlib.candidates import Candidate, Criterion, Trials
-from rbmlib.inputs import Seed, as_amount, as_count, as_pixels
+from rbmlib.inputs import Array, Seed, as_amount, as_count, as_pixels
 from rbmlib.plateau import (
     TOLERANCE,
     NoPlateauWarning,
@@ -17,6 +17,7 @@ from rbmlib.plateau import (
     find_plateau,
     has_flattened,
 )
+from rbmlib.rbm import RBM
 from rbmlib.stack import Stack, root_seed
 
 
@@ -34,7 +35,9 @@ class LayerSearch:
 @dataclass(frozen=True)
 class Selection:
     stack: Stack
-    layers: list[LayerSearch]  # With a depth budget, the last may be a layer that was turned down.
+    layers: list[
+        LayerSearch
+    ]  # With a depth budget, the last may be a layer that was turned down.
     stopped: str = ""  # Why the stack has fewer than n_layers.
 
     @property
@@ -47,6 +50,10 @@ class Selection:
 
     def __repr__(self) -> str:
         return f"Selection(sizes={self.sizes}, models_trained={self.models_trained})"
+
+
+# Trains every size on top of some layers, given what those make of the training set.
+Search: TypeAlias = Callable[[Sequence[RBM], Array, list[int]], LayerSearch]
 
 
 def select_topology(
@@ -63,43 +70,84 @@ def select_topology(
     progress: bool = True,
     **training: Any,
 ) -> Selection:
-    """For each layer, train every size on top of the layers already chosen, and keep the plateau's start.
+    """Train every size on top of the layers chosen, and keep the plateau's start.
 
-    `criterion` is "reconstruction", "energy", or a function of (stack, validation) where lower is better.
-    Other keywords go to `train_rbm`; given a list as `learning_rate`, each layer chooses from it.
+    `criterion` is "reconstruction", "energy", or a function of (stack, validation)
+    where lower is better. Other keywords go to `train_rbm`; given a list as
+    `learning_rate`, each layer chooses from it.
 
-    With a `depth_budget`, the depth is chosen too, up to `n_layers`. Every layer loses something, so the
-    lowest error would always pick a single one. What depth buys is a shorter code. So each new layer must
-    be narrower than the last, and is kept while the reconstruction error of the whole stack stays within
-    (1 + depth_budget) times that of the first layer alone.
+    With a `depth_budget`, the depth is chosen too, up to `n_layers`. Every layer loses
+    something, so the lowest error would always pick a single one. What depth buys is a
+    shorter code. So each new layer must be narrower than the last, and is kept while
+    the reconstruction error of the whole stack stays within (1 + depth_budget) times
+    that of the first layer alone.
     """
-    data, sizes, tolerance = as_pixels(train, "train"), checked_sizes(sizes), checked_tolerance(tolerance)
-    budget = None if depth_budget is None else as_amount(depth_budget, "depth_budget")
+    data, sizes = as_pixels(train, "train"), checked_sizes(sizes)
+    n_layers, tolerance = as_count(n_layers, "n_layers"), checked_tolerance(tolerance)
     trials = Trials(validation, criterion, root_seed(seed), n_jobs, training)
-    layers: list[LayerSearch] = []
-    for depth in range(1, as_count(n_layers, "n_layers") + 1):
-        lower = layers[-1].chosen.stack.layers if layers else ()
-        if lower:
-            data = lower[-1].hidden_probabilities(data)
-        if lower and budget is not None:
-            sizes = [size for size in sizes if size < lower[-1].n_hidden]
-            if not sizes:
-                return Selection(Stack(lower), layers, f"no size is narrower than {lower[-1].n_hidden}")
-        layers.append(choose(trials.run(lower, data, sizes, progress), sizes, tolerance))
-        if lower and budget is not None:
-            first, error = layers[0].chosen.reconstruction_error, layers[-1].chosen.reconstruction_error
-            if error > (limit := (1 + budget) * first):
-                reason = f"layer {depth} would raise the error to {error:.2f}, past {limit:.2f}"
-                return Selection(Stack(lower), layers, reason)
-        elif not layers[-1].flattened:
-            message = f"Layer {depth}: the score has not flattened by {sizes[-1]} units. Try larger sizes."
-            warnings.warn(message, NoPlateauWarning, stacklevel=2)
+
+    def search(below: Sequence[RBM], data: Array, sizes: list[int]) -> LayerSearch:
+        return choose(trials.run(below, data, sizes, progress), sizes, tolerance)
+
+    if depth_budget is None:
+        selection = layer_by_layer(search, data, sizes, n_layers)
+    else:
+        budget = as_amount(depth_budget, "depth_budget")
+        selection = within_budget(search, data, sizes, n_layers, budget)
+    # Under a budget, an upper layer cannot be given larger sizes.
+    for depth, layer in enumerate(selection.layers, start=1):
+        if not layer.flattened and (depth == 1 or depth_budget is None):
+            message = (
+                f"Layer {depth}: the score has not flattened by {sizes[-1]} units."
+            )
+            warnings.warn(
+                f"{message} Try larger sizes.", NoPlateauWarning, stacklevel=2
+            )
+    return selection
+
+
+def layer_by_layer(search: Search, data: Array, sizes: list[int], n: int) -> Selection:
+    """The paper's method: try every size, keep one, freeze it, and go up. n times."""
+    layers = [search([], data, sizes)]
+    while len(layers) < n:
+        below = layers[-1].chosen.stack.layers
+        data = below[-1].hidden_probabilities(data)
+        layers.append(search(below, data, sizes))
     return Selection(layers[-1].chosen.stack, layers)
 
 
-def choose(candidates: list[Candidate], sizes: list[int], tolerance: float) -> LayerSearch:
+def within_budget(
+    search: Search, data: Array, sizes: list[int], n: int, budget: float
+) -> Selection:
+    """The same with ever narrower layers, for as long as the error stays in budget."""
+    layers = [search([], data, sizes)]
+    limit = (1 + budget) * layers[0].chosen.reconstruction_error
+    while len(layers) < n:
+        stack = layers[-1].chosen.stack
+        sizes = [size for size in sizes if size < stack.sizes[-1]]
+        if not sizes:
+            return Selection(
+                stack, layers, f"no size is narrower than {stack.sizes[-1]}"
+            )
+        data = stack.layers[-1].hidden_probabilities(data)
+        layers.append(search(stack.layers, data, sizes))
+        if (error := layers[-1].chosen.reconstruction_error) > limit:
+            rise = f"would raise the error to {error:.2f}, past {limit:.2f}"
+            return Selection(stack, layers, f"layer {len(layers)} {rise}")
+    return Selection(layers[-1].chosen.stack, layers)
+
+
+def choose(
+    candidates: list[Candidate], sizes: list[int], tolerance: float
+) -> LayerSearch:
     """Give each size its best learning rate, then apply the plateau rule."""
-    best = {size: min((c for c in candidates if c.size == size), key=lambda c: c.score) for size in sizes}
+    best = {}
+    for size in sizes:
+        best[size] = min(
+            (c for c in candidates if c.size == size), key=lambda c: c.score
+        )
     scores = [candidate.score for candidate in best.values()]
     chosen = best[find_plateau(sizes, scores, tolerance)]
-    return LayerSearch(candidates, sizes, scores, chosen, has_flattened(sizes, scores, tolerance))
+    return LayerSearch(
+        candidates, sizes, scores, chosen, has_flattened(sizes, scores, tolerance)
+    )

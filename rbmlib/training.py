@@ -1,21 +1,29 @@
 """Training an RBM by contrastive divergence.
 
-The gradient of log P(v) with respect to W is ⟨h vᵀ⟩ on the data minus ⟨h vᵀ⟩ under the model. The second
-average needs samples from the model, and the three methods differ only in how they fake those.
+The gradient of log P(v) with respect to W is ⟨h vᵀ⟩ on the data minus ⟨h vᵀ⟩ under the
+model. The second average needs samples from the model, and the three methods differ
+only in how they fake those.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from rbmlib.inputs import Array, Seed, as_amount, as_count, as_pixels
 from rbmlib.progress import progress_bar
 from rbmlib.rbm import RBM, sample
 
-LEARNING_RATES = {"mean-field": 0.5, "cd": 0.1, "pcd": 0.02}  # The defaults: noisier methods step less.
-MAX_WEIGHT = 100  # A sigmoid is saturated long before this, so sound training never gets here.
+LEARNING_RATES = {
+    "mean-field": 0.5,
+    "cd": 0.1,
+    "pcd": 0.02,
+}  # The defaults: noisier methods step less.
+MAX_WEIGHT = (
+    100  # A sigmoid is saturated long before this, so sound training never gets here.
+)
 
 
 class DivergenceError(ValueError):
@@ -37,54 +45,80 @@ def train_rbm(
 ) -> RBM:
     """An RBM trained on the rows of X, whose entries lie in [0, 1].
 
-    `method` is "mean-field", "cd" or "pcd". `monitor(rbm, examples_seen)` is called after each update.
+    `method` is "mean-field", "cd" or "pcd". `monitor(rbm, examples_seen)` is called
+    after each update.
     """
     X, rate = as_pixels(X), _checked_rate(method, learning_rate)
-    for name, count in {
-        "n_hidden": n_hidden,
-        "steps": steps,
-        "batch_size": batch_size,
-        "epochs": epochs,
-    }.items():
-        as_count(count, name)
+    n_hidden, steps = as_count(n_hidden, "n_hidden"), as_count(steps, "steps")
+    batch_size, epochs = as_count(batch_size, "batch_size"), as_count(epochs, "epochs")
+
     rng = np.random.default_rng(seed)
     weights = 0.01 * rng.standard_normal((n_hidden, X.shape[1]), dtype=np.float32)
     rbm = RBM(weights, np.zeros(X.shape[1]), np.zeros(n_hidden))
+    updates = learn(rbm, _batches(X, batch_size, epochs, rng), method, steps, rate, rng)
 
-    seen, h_model = 0, None
-    n_updates = epochs * math.ceil(len(X) / batch_size)
-    batches = progress_bar(_batches(X, batch_size, epochs, rng), "Training", n_updates, progress)
-    for update, v in enumerate(batches, start=1):
-        h = rbm.hidden_probabilities(v)
-        if method != "pcd" or h_model is None:
-            h_model = h  # CD restarts its chain at the data. PCD carries on from where it was.
-        v_model, h_model = run_chain(rbm, h_model, steps, None if method == "mean-field" else rng)
-        contrast(rbm, v, h, v_model, h_model, rate)
+    seen, total = 0, epochs * math.ceil(len(X) / batch_size)
+    for count, v in enumerate(progress_bar(updates, "Training", total, progress), 1):
         seen += len(v)
-        if update % 100 == 1 or update == n_updates:
+        if count % 100 == 1 or count == total:
             _check_divergence(rbm, rate)
         if monitor:
             monitor(rbm, seen)
     return rbm
 
 
-def run_chain(rbm: RBM, h: Array, steps: int, rng: np.random.Generator | None) -> tuple[Array, Array]:
-    """Go down and up `steps` times from the probabilities h. With no `rng`, flip no coins: mean field."""
-    for _ in range(steps):
-        v = sample(rbm.visible_probabilities(sample(h, rng)), rng) if rng else rbm.visible_probabilities(h)
+def learn(
+    rbm: RBM, batches: Iterable[Array], method: str, k: int, rate: float, rng: Generator
+) -> Iterator[Array]:
+    """One update for each batch v. The methods differ only in the model's states."""
+    h_model = None
+    for v in batches:
+        h = rbm.hidden_probabilities(v)
+        if method == "mean-field":
+            v_model, h_model = mean_field_chain(rbm, h, k)
+        elif method == "cd" or h_model is None:
+            v_model, h_model = sampled_chain(rbm, h, k, rng)  # From the data.
+        else:
+            v_model, h_model = sampled_chain(rbm, h_model, k, rng)  # PCD carries on.
+        contrast(rbm, v, h, v_model, h_model, rate)
+        yield v
+
+
+def sampled_chain(rbm: RBM, h: Array, k: int, rng: Generator) -> tuple[Array, Array]:
+    """k Gibbs steps from the probabilities h. Gives the last v, and P(h | v)."""
+    for _ in range(k):
+        h = sample(h, rng)
+        v = sample(rbm.visible_probabilities(h), rng)
         h = rbm.hidden_probabilities(v)
     return v, h
 
 
-def contrast(rbm: RBM, v: Array, h: Array, v_model: Array, h_model: Array, rate: float) -> None:
-    """W += rate × (⟨h vᵀ⟩ on the data − ⟨h vᵀ⟩ under the model), and likewise b and c."""
+def mean_field_chain(rbm: RBM, h: Array, k: int) -> tuple[Array, Array]:
+    """The same trip, down and up k times, with no coins."""
+    for _ in range(k):
+        v = rbm.visible_probabilities(h)
+        h = rbm.hidden_probabilities(v)
+    return v, h
+
+
+def run_chain(
+    rbm: RBM, h: Array, steps: int, rng: Generator | None
+) -> tuple[Array, Array]:
+    """`sampled_chain`, or `mean_field_chain` if there is no `rng`."""
+    return sampled_chain(rbm, h, steps, rng) if rng else mean_field_chain(rbm, h, steps)
+
+
+def contrast(
+    rbm: RBM, v: Array, h: Array, v_model: Array, h_model: Array, rate: float
+) -> None:
+    """W += rate × (⟨h vᵀ⟩ on the data − ⟨h vᵀ⟩ under the model). Likewise b and c."""
     rbm.weights += (rate / len(v) * h).T @ v
     rbm.weights -= (rate / len(v_model) * h_model).T @ v_model
     rbm.visible_bias += rate * (v.mean(axis=0) - v_model.mean(axis=0))
     rbm.hidden_bias += rate * (h.mean(axis=0) - h_model.mean(axis=0))
 
 
-def _batches(X: Array, size: int, epochs: int, rng: np.random.Generator) -> Iterator[Array]:
+def _batches(X: Array, size: int, epochs: int, rng: Generator) -> Iterator[Array]:
     for _ in range(epochs):
         order = rng.permutation(len(X))
         for start in range(0, len(X), size):
@@ -93,16 +127,27 @@ def _batches(X: Array, size: int, epochs: int, rng: np.random.Generator) -> Iter
 
 def _checked_rate(method: str, learning_rate: float | None) -> float:
     if method not in LEARNING_RATES:
-        raise ValueError(f"method must be one of {', '.join(map(repr, LEARNING_RATES))}, not {method!r}.")
-    rate = LEARNING_RATES[method] if learning_rate is None else as_amount(learning_rate, "learning_rate")
+        raise ValueError(
+            "method must be one of "
+            f"{', '.join(map(repr, LEARNING_RATES))}, not {method!r}."
+        )
+    rate = (
+        LEARNING_RATES[method]
+        if learning_rate is None
+        else as_amount(learning_rate, "learning_rate")
+    )
     if rate > 1e30:  # One step would overflow float32.
-        raise DivergenceError(f"Training would diverge at learning_rate={rate:g}. Try a lower learning rate.")
+        raise DivergenceError(
+            f"Training would diverge at learning_rate={rate:g}. "
+            "Try a lower learning rate."
+        )
     return rate
 
 
 def _check_divergence(rbm: RBM, rate: float) -> None:
     if not (largest := np.abs(rbm.weights).max()) <= MAX_WEIGHT:
         raise DivergenceError(
-            f"Training diverged at learning_rate={rate:g}: a weight reached {largest:.3g}. "
+            f"Training diverged at learning_rate={rate:g}: "
+            f"a weight reached {largest:.3g}. "
             "Try a lower learning rate."
         )

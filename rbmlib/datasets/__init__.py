@@ -6,4 +6,11 @@ from rbmlib.datasets.polygon_files import load_polygons
 from rbmlib.datasets.polygons import make_polygons
 from rbmlib.datasets.split import split_halves
 
-__all__ = ["Digits", "load_mnist", "load_polygons", "make_linear", "make_polygons", "split_halves"]
+__all__ = [
+    "Digits",
+    "load_mnist",
+    "load_polygons",
+    "make_linear",
+    "make_polygons",
+    "split_halves",
+]

@@ -1,4 +1,7 @@
-"""Rebuild the shipped sample from the four archives: python -m rbmlib.datasets.make_mnist_sample FOLDER"""
+"""Rebuild the shipped sample from the four archives.
+
+python -m rbmlib.datasets.make_mnist_sample FOLDER
+"""
 
 import argparse
 from pathlib import Path
@@ -9,8 +12,10 @@ import numpy as np
 from rbmlib.datasets.mnist import SAMPLE, load_mnist
 
 CREDIT = (
-    "The first 10,000 training and 1,000 test images of the MNIST database, by Yann LeCun, Corinna Cortes "
-    "and Christopher J. C. Burges, who derived it from NIST's Special Databases 1 and 3."
+    "The first 10,000 training and 1,000 test images of "
+    "the MNIST database, by Yann LeCun, Corinna Cortes "
+    "and Christopher J. C. "
+    "Burges, who derived it from NIST's Special Databases 1 and 3."
 )
 
 

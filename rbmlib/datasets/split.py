@@ -6,8 +6,13 @@ from numpy.typing import ArrayLike
 from rbmlib.inputs import Array, Seed, as_examples
 
 
-def split_halves(X: ArrayLike, y: ArrayLike, seed: Seed = 0) -> tuple[Array, Array, Array, Array]:
-    """Shuffle, then return X_train, y_train, X_test, y_test of equal size. An odd example is left out."""
+def split_halves(
+    X: ArrayLike, y: ArrayLike, seed: Seed = 0
+) -> tuple[Array, Array, Array, Array]:
+    """Shuffle, then return X_train, y_train, X_test, y_test of equal size.
+
+    An odd example is left out.
+    """
     X, y = as_examples(X, y)
     half = len(X) // 2
     if half == 0:

@@ -1,4 +1,7 @@
-"""The course's figures. Each function returns a matplotlib Figure, which a notebook displays."""
+"""The course's figures.
+
+Each function returns a matplotlib Figure, which a notebook displays.
+"""
 
 from rbmlib.plots.images import images, weight_images
 from rbmlib.plots.lines import curves, error_curves, histogram, panels

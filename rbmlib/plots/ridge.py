@@ -14,7 +14,9 @@ from rbmlib.theory import least_squares_errors
 CEILING = 1000  # In units of σ². Higher errors are drawn at this height.
 
 
-def criterion_slices(criterion: Callable[[float, float], float], lams: Sequence[float]) -> Figure:
+def criterion_slices(
+    criterion: Callable[[float, float], float], lams: Sequence[float]
+) -> Figure:
     """criterion(w, λ) against a single weight w, one panel per λ."""
     figure, axes = new_figure(len(lams), size=(9, 2.8))
     weights = np.linspace(-8, 8, 161)
@@ -29,14 +31,23 @@ def criterion_slices(criterion: Callable[[float, float], float], lams: Sequence[
 
 
 def recovered_parameters(truth: ArrayLike, fits: dict[int, list[Ridge]]) -> Figure:
-    """Fitted (b, w) over many draws against the true (b*, w*), one panel per number of examples."""
+    """Fitted (b, w) over many draws against (b*, w*), one panel for each n."""
     truth = np.asarray(truth)
     figure, axes = new_figure(len(fits), size=(9, 3.2), sharey=True)
     positions = np.arange(len(truth))
     for ax, (n, models) in zip(axes, fits.items(), strict=True):
-        for offset, model in zip(np.linspace(-0.2, 0.2, len(models)), models, strict=True):
-            (dots,) = ax.plot(positions + offset, np.r_[model.bias, model.weights], ".", color=PALETTE[1])
-        bars = ax.hlines(truth, positions - 0.35, positions + 0.35, color=PALETTE[0], zorder=3)
+        for offset, model in zip(
+            np.linspace(-0.2, 0.2, len(models)), models, strict=True
+        ):
+            (dots,) = ax.plot(
+                positions + offset,
+                np.r_[model.bias, model.weights],
+                ".",
+                color=PALETTE[1],
+            )
+        bars = ax.hlines(
+            truth, positions - 0.35, positions + 0.35, color=PALETTE[0], zorder=3
+        )
         ax.set_xticks(positions, ["b", *(f"w{i}" for i in positions[1:])])
         ax.set(title=f"n = {n}", xlabel="parameter")
     axes[0].set_ylabel("value")
@@ -44,8 +55,10 @@ def recovered_parameters(truth: ArrayLike, fits: dict[int, list[Ridge]]) -> Figu
     return figure
 
 
-def learning_curves(ns: Sequence[int], train: Array, test: Array, d: int, sigma: float) -> Figure:
-    """Measured errors against n, in units of σ², over the curves predicted for λ = 0."""
+def learning_curves(
+    ns: Sequence[int], train: Array, test: Array, d: int, sigma: float
+) -> Figure:
+    """Measured errors against n, in units of σ², over the theory for λ = 0."""
     figure, (ax,) = new_figure(size=(7.5, 3.8))
     dense = np.geomspace(min(ns), max(ns), 400)
     predicted = least_squares_errors(dense, d, 1.0)
@@ -53,12 +66,20 @@ def learning_curves(ns: Sequence[int], train: Array, test: Array, d: int, sigma:
         ("train", "test"), (train, test), predicted, (TRAIN, TEST), "os", strict=True
     ):
         heights = np.minimum(measured / sigma**2, CEILING)
-        ax.plot(ns, heights, marker, color=colour, label=f"{name}, measured", clip_on=False)
+        ax.plot(
+            ns, heights, marker, color=colour, label=f"{name}, measured", clip_on=False
+        )
         ax.plot(dense, theory, color=colour, lw=1, label=f"{name}, theory at λ = 0")
     ax.axhline(1, color=NEUTRAL, ls="--", label="σ², the true model's error")
     ax.set_yscale("symlog", linthresh=1, linscale=1)
-    ax.set_yticks([0, 0.5, 1, 2, 5, 10, 100, 1000], ["0", "0.5", "1", "2", "5", "10", "100", "≥ 1000"])
-    ax.set(xlabel="training examples n (log scale)", ylabel="mean squared error / σ²\n(log scale above 1)")
+    ax.set_yticks(
+        [0, 0.5, 1, 2, 5, 10, 100, 1000],
+        ["0", "0.5", "1", "2", "5", "10", "100", "≥ 1000"],
+    )
+    ax.set(
+        xlabel="training examples n (log scale)",
+        ylabel="mean squared error / σ²\n(log scale above 1)",
+    )
     ax.set_ylim(-0.05, CEILING)
     log_ticks(ax, ns)
     ax.legend(loc="upper right", fontsize=9)

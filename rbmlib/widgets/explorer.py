@@ -1,8 +1,8 @@
 """Sliders over one reused figure.
 
-`ipywidgets.interact` redraws everything through an Output widget, which is slow and can stall a
-notebook that is run without a browser. Here the axes are drawn once; moving a slider repaints only
-what changed, and sends the result to an Image widget.
+`ipywidgets.interact` redraws everything through an Output widget, which is slow and can
+stall a notebook that is run without a browser. Here the axes are drawn once; moving a
+slider repaints only what changed, and sends the result to an Image widget.
 """
 
 import functools
@@ -29,12 +29,15 @@ class Slider:
 
 
 class Explorer:
-    """A live figure. `update` takes one value per slider, and returns the artists it changes.
+    """A live figure. `update` takes one value per slider, and returns the artists it
+    changes.
 
     It must return the same artists each time and leave the axis limits alone.
     """
 
-    def __init__(self, figure: Figure, update: Callable[..., Sequence[Artist]], *sliders: Slider) -> None:
+    def __init__(
+        self, figure: Figure, update: Callable[..., Sequence[Artist]], *sliders: Slider
+    ) -> None:
         self.figure, self.update = figure, update
         self.sliders = [
             ipywidgets.SelectionSlider(
@@ -42,7 +45,10 @@ class Explorer:
                 options=[(f"{value:g}", value) for value in slider.values],
                 index=slider.start,
                 style={"description_width": "initial"},
-                layout={"width": "22em" if len(sliders) > 1 else "34em", "max_width": "95%"},
+                layout={
+                    "width": "22em" if len(sliders) > 1 else "34em",
+                    "max_width": "95%",
+                },
             )
             for slider in sliders
         ]
@@ -55,13 +61,17 @@ class Explorer:
         self._picture = functools.cache(self._render)
         width = f"{self._canvas.get_width_height()[0]}px"
         self.image = ipywidgets.Image(
-            value=self._picture(*self._values()), layout={"width": width, "max_width": "100%"}
+            value=self._picture(*self._values()),
+            layout={"width": width, "max_width": "100%"},
         )
         if len(self.sliders) == 1:  # Few enough pictures to draw them all now.
             for value in sliders[0].values:
                 self._picture(value)
         self.widget = ipywidgets.VBox(
-            [ipywidgets.HBox(self.sliders, layout={"flex_flow": "row wrap"}), self.image]
+            [
+                ipywidgets.HBox(self.sliders, layout={"flex_flow": "row wrap"}),
+                self.image,
+            ]
         )
         for control in self.sliders:
             control.observe(self._redraw, "value")
@@ -82,6 +92,9 @@ class Explorer:
         return buffer.getvalue()
 
     def _repr_mimebundle_(self, **_options: Any) -> dict[str, Any]:
-        """The live widget, and its current picture for viewers that cannot run widgets."""
-        still = {"image/png": bytes(self.image.value), "text/plain": "A figure with sliders"}
+        """The live widget, and its picture for viewers that cannot run widgets."""
+        still = {
+            "image/png": bytes(self.image.value),
+            "text/plain": "A figure with sliders",
+        }
         return self.widget._repr_mimebundle_() | still

@@ -1,4 +1,4 @@
-"""Sliders that step through a Gibbs chain, or any other series of pictures made beforehand."""
+"""Sliders that step through a Gibbs chain, or other pictures made beforehand."""
 
 from collections.abc import Mapping
 
@@ -12,9 +12,14 @@ from rbmlib.plots.rbm import state_probabilities
 from rbmlib.widgets.explorer import Explorer, Slider
 
 
-def gibbs_explorer(states: Array, exact: ArrayLike, shares: Mapping[int, ArrayLike]) -> Explorer:
-    """The share of chains in each state after some number of steps, beside the true probabilities."""
-    exact, frames = np.array(exact), {step: np.array(share) for step, share in shares.items()}
+def gibbs_explorer(
+    states: Array, exact: ArrayLike, shares: Mapping[int, ArrayLike]
+) -> Explorer:
+    """The share of chains in each state after some steps, beside the truth."""
+    exact, frames = (
+        np.array(exact),
+        {step: np.array(share) for step, share in shares.items()},
+    )
     figure = state_probabilities(states, {"exact": exact, "chains": exact})
     ax = figure.axes[0]
     ax.set_ylim(0, 1)
@@ -23,25 +28,38 @@ def gibbs_explorer(states: Array, exact: ArrayLike, shares: Mapping[int, ArrayLi
     def update(step: int) -> list[Artist]:
         for bar, share in zip(bars, frames[step], strict=True):
             bar.set_height(share)
-        ax.title.set_text(f"Probability in the wrong place: {abs(frames[step] - exact).sum() / 2:.1%}")
+        ax.title.set_text(
+            f"Probability in the wrong place: {abs(frames[step] - exact).sum() / 2:.1%}"
+        )
         return [*bars, ax.title]
 
     return Explorer(figure, update, Slider("Gibbs steps", list(frames)))
 
 
 def image_explorer(
-    label: str, frames: Mapping[int, Mapping[str, ArrayLike]], columns: int = 12, signed: bool = False
+    label: str,
+    frames: Mapping[int, Mapping[str, ArrayLike]],
+    columns: int = 12,
+    signed: bool = False,
 ) -> Explorer:
-    """`plots.images` for each position of a slider. Every frame has the same number of strips."""
+    """`plots.images` for each position of a slider.
+
+    Every frame has the same number of strips.
+    """
     pictures = {
-        position: {title: tile(scaled(rows) if signed else rows, columns) for title, rows in strips.items()}
+        position: {
+            title: tile(scaled(rows) if signed else rows, columns)
+            for title, rows in strips.items()
+        }
         for position, strips in frames.items()
     }
     figure = images(next(iter(frames.values())), columns, signed)
 
     def update(position: int) -> list[Artist]:
         changed: list[Artist] = []
-        for ax, (title, picture) in zip(figure.axes, pictures[position].items(), strict=True):
+        for ax, (title, picture) in zip(
+            figure.axes, pictures[position].items(), strict=True
+        ):
             ax.images[0].set_data(picture)
             changed += [ax.images[0], ax.set_title(title, fontsize=10, loc="left")]
         return changed

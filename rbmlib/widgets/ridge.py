@@ -36,9 +36,14 @@ def line_explorer(slope: float = 1.5, bias: float = 2.0, seed: int = 1) -> Explo
         train.set_data(X[:n, 0], y[:n])
         test.set_data(X[100:, 0], y[100:])
         line.set_data(ends[:, 0], model.predict(ends))
-        errors = [squared_error(model.predict(X[rows]), y[rows]) for rows in (slice(n), slice(100, None))]
+        errors = [
+            squared_error(model.predict(X[rows]), y[rows])
+            for rows in (slice(n), slice(100, None))
+        ]
         summary = f"w = {model.weights[0]:.2f}, b = {model.bias:.2f}"
-        ax.title.set_text(f"{summary}    error: train {errors[0]:.2f}, test {errors[1]:.2f}")
+        ax.title.set_text(
+            f"{summary}    error: train {errors[0]:.2f}, test {errors[1]:.2f}"
+        )
         return [test, train, line, ax.title]
 
     return Explorer(
@@ -53,8 +58,14 @@ def line_explorer(slope: float = 1.5, bias: float = 2.0, seed: int = 1) -> Explo
 def learning_curve_explorer(
     ns: Sequence[int], lams: Sequence[float], errors: Mapping[float, ArrayLike], d: int
 ) -> Explorer:
-    """Errors against n, with sliders for λ and σ. `errors[σ]` has shape (ns, lams, 2): train, then test."""
-    tables, lams = {sigma: np.array(table) for sigma, table in errors.items()}, list(lams)
+    """Errors against n, with sliders for λ and σ. `errors[σ]` has shape (ns, lams, 2).
+
+    Train, then test.
+    """
+    tables, lams = (
+        {sigma: np.array(table) for sigma, table in errors.items()},
+        list(lams),
+    )
     figure = learning_curves(ns, np.ones(len(ns)), np.ones(len(ns)), d, 1.0)
     ax = figure.axes[0]
     train, _, test, *_ = ax.lines
@@ -63,17 +74,25 @@ def learning_curve_explorer(
         measured = np.minimum(tables[sigma][:, lams.index(lam)] / sigma**2, CEILING)
         train.set_ydata(measured[:, 0])
         test.set_ydata(measured[:, 1])
-        ax.title.set_text(f"λ = {lam:g}, σ = {sigma:g}: one unit of height is an error of {sigma**2:g}")
+        ax.title.set_text(
+            f"λ = {lam:g}, σ = {sigma:g}: "
+            f"one unit of height is an error of {sigma**2:g}"
+        )
         return [train, test, ax.title]
 
     sigmas = list(tables)
-    return Explorer(figure, update, Slider("penalty λ", lams), Slider("noise σ", sigmas, len(sigmas) // 2))
+    return Explorer(
+        figure,
+        update,
+        Slider("penalty λ", lams),
+        Slider("noise σ", sigmas, len(sigmas) // 2),
+    )
 
 
 def lambda_explorer(
     X_train: Array, y_train: Array, X_test: Array, y_test: Array, lams: Sequence[float]
 ) -> Explorer:
-    """The U curve, the weights as an image, and every test prediction, with a slider for λ."""
+    """The U curve, the weights and every test prediction, with a slider for λ."""
     models = ridge.path(X_train, y_train, lams)
     predictions = [model.predict(X_test) for model in models]
     y_test, lams = y_test.copy(), list(lams)
@@ -84,7 +103,9 @@ def lambda_explorer(
     figure, (left, middle, right) = new_figure(3, size=(9, 3.2), width_ratios=(3, 2, 3))
     draw_curves(left, lams, errors, xlabel="λ (log scale)", ylabel="mean squared error")
     cursor = left.axvline(lams[0], color=NEUTRAL)
-    picture = draw_picture(middle, tile(models[0].weights), "weights (orange: rectangle)", signed=True)
+    picture = draw_picture(
+        middle, tile(models[0].weights), "weights (orange: rectangle)", signed=True
+    )
     heights = y_test + np.linspace(-0.3, 0.3, len(y_test))
     (dots,) = right.plot(predictions[0], heights, "s", ms=3, color=TEST)
     right.axvline(0.5, color=NEUTRAL, ls="--")
@@ -97,7 +118,9 @@ def lambda_explorer(
         picture.set_data(tile(scaled(models[index].weights)))
         dots.set_xdata(predictions[index])
         left.title.set_text(f"‖w‖ = {np.linalg.norm(models[index].weights):.2g}")
-        right.title.set_text(f"{classification_error(predictions[index], y_test):.0%} on the wrong side")
+        right.title.set_text(
+            f"{classification_error(predictions[index], y_test):.0%} on the wrong side"
+        )
         return [cursor, picture, dots, left.title, right.title]
 
     return Explorer(figure, update, Slider("penalty λ", lams))

@@ -10,5 +10,7 @@ from IPython.display import Markdown
 
 def show_source(*functions: Callable[..., Any]) -> Markdown:
     """The source of one or more functions, highlighted."""
-    code = "\n\n".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
+    code = "\n\n".join(
+        textwrap.dedent(inspect.getsource(function)) for function in functions
+    )
     return Markdown(f"```python\n{code}```")

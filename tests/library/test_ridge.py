@@ -1,10 +1,11 @@
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 
 from rbmlib import datasets, metrics, ridge, theory
 
@@ -161,3 +162,35 @@ def test_imports_run_one_way(module, absent):
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert module in loaded
     assert not set(absent.split()) & set(loaded)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize(("scale", "shift"), [(1, 273.15), (1.8, 32), (0.001, 1e3), (-1, 1e4)])
+def test_a_column_repeated_in_other_units_gets_the_smallest_weights(dtype, scale, shift):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        c = rng.normal(20, 1, 30)
+        y, X = 2 * c + rng.normal(size=30), np.c_[c, scale * c + shift].astype(dtype)
+        smallest = np.polyfit(c, y, 1)[0] * np.array([1, scale]) / (1 + scale**2)
+        assert_allclose(ridge.fit(X, y, 0).weights, smallest, atol=1e-7 if dtype is np.float64 else 1e-3)
+        assert ridge.degrees_of_freedom(X, 0) == pytest.approx(1)
+
+
+def test_a_small_input_beside_a_huge_one_is_not_taken_for_rounding():
+    rng = np.random.default_rng(0)
+    X = np.c_[1.7e15 + 1000 * rng.permutation(40), 1e-3 * rng.normal(size=40)]
+    assert_allclose(ridge.fit(X, 5 * X[:, 1], 0).weights, [0, 5], atol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_many_rows_take_one_copy_and_give_the_same_model(dtype):
+    X, y = problem(60_000, 30)
+    X = np.c_[X, X[:, 0]].astype(dtype)
+    tracemalloc.start()
+    model = ridge.fit(X, y, 3)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.7 * X.size * 8
+    assert_allclose(model.weights, Ridge(alpha=3, solver="svd").fit(X.astype(float), y).coef_, atol=1e-10)
+    peer = RidgeCV([3], store_cv_results=True).fit(X.astype(float), y)
+    assert_allclose(ridge.leave_one_out(X, y, [3]), peer.cv_results_.mean())

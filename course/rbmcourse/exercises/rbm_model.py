@@ -102,7 +102,7 @@ def _not_finite(case: Case, outcome: Any) -> bool:
 def _update(W: Array, b: Array, c: Array, V: Array, rate: float, stale: bool = False) -> Parameters:
     rbm, V = RBM(W.copy(), b.copy(), c.copy()), V
     H = rbm.hidden_probabilities(V)
-    V_model, H_model = training.run_chain(rbm, H, 1, None)
+    V_model, H_model = training.mean_field_chain(rbm, H, 1)
     training.contrast(rbm, V, H, V_model, H if stale else H_model, rate)
     return rbm.weights, rbm.visible_bias, rbm.hidden_bias
 

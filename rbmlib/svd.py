@@ -1,0 +1,51 @@
+"""The singular value decomposition behind ridge regression.
+
+The care for accuracy and memory is here, so that ridge.py can stick to the maths.
+"""
+
+import numpy as np
+
+from rbmlib.inputs import Array
+
+
+def centred_svd(X: Array) -> tuple[Array, Array, Array]:
+    """U, s, Vᵀ of the centred inputs, in the directions in which they really vary.
+
+    A column that repeats another in other units does so only up to rounding. That is
+    relative to the size of the numbers before centring, and to their precision.
+    """
+    varies = X.min(axis=0) < X.max(axis=0)  # Border pixels would only slow us down.
+    centred = np.compress(varies, X, axis=1).astype(float, copy=False)
+    sizes = np.sqrt(np.einsum("ij,ij->j", centred, centred))
+    for _ in range(2):  # The second pass takes away what rounding left of the mean.
+        centred -= centred.mean(axis=0)
+    U, s, Vt_varying = _svd(centred)
+
+    precision = np.finfo(X.dtype if X.dtype.kind == "f" else float).eps
+    from_inputs = 2 * precision * np.linalg.norm(Vt_varying * sizes, axis=1)
+    from_svd = s.max(initial=0) * max(X.shape) * np.finfo(float).eps
+    kept = np.flatnonzero(s > np.maximum(from_inputs, from_svd))
+    for place, direction in enumerate(kept):  # U[:, kept] would be another copy.
+        if place != direction:
+            U[:, place] = U[:, direction]
+    Vt = np.zeros((len(kept), X.shape[1]))
+    Vt[:, varies] = Vt_varying[kept]
+    return U[:, : len(kept)], s[kept], Vt
+
+
+def _svd(A: Array) -> tuple[Array, Array, Array]:
+    """numpy's SVD makes three copies of A. A tall A is overwritten by U instead.
+
+    Each block of rows is Q R. The SVD of all the small R's is that of A, up to the Q's.
+    """
+    blocks = np.array_split(A, max(1, len(A) // max(10_000, 10 * A.shape[1])))
+    if len(blocks) == 1:
+        return np.linalg.svd(A, full_matrices=False)
+    triangles = []
+    for block in blocks:
+        block[:], R = np.linalg.qr(block)
+        triangles.append(R)
+    U, s, Vt = np.linalg.svd(np.concatenate(triangles), full_matrices=False)
+    for block, part in zip(blocks, np.split(U, len(blocks)), strict=True):
+        block[:] = block @ part
+    return A, s, Vt
