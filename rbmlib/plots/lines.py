@@ -89,13 +89,10 @@ def error_curves(
 ) -> Figure:
     """Both errors and their gap against λ, with the lowest test error circled."""
     lams, train, test = np.asarray(lams), np.asarray(train), np.asarray(test)
-    figure = curves(
-        lams,
-        {"train": train, "test": test, "gap": test - train},
-        "λ (log scale)",
-        ylabel,
-    )
+    figure = curves(lams, {"train": train, "test": test}, "λ (log scale)", ylabel)
     best, ax = test.argmin(), figure.axes[0]
+    ax.fill_between(lams, train, test, color=GAP, alpha=0.25, lw=0, label="gap")
+    ax.legend(fontsize=9)
     ax.plot(lams[best], test[best], "o", ms=13, mfc="none", color=NEUTRAL)
     ax.set_title(f"Lowest test error: {test[best]:.3f}, at λ = {lams[best]:g}")
     return figure

@@ -1,5 +1,6 @@
 """Figures with sliders, for notebooks."""
 
+from rbmlib.widgets.descent import descent_explorer
 from rbmlib.widgets.explorer import Explorer
 from rbmlib.widgets.rbm import gibbs_explorer, image_explorer
 from rbmlib.widgets.ridge import lambda_explorer, learning_curve_explorer, line_explorer
@@ -8,6 +9,7 @@ from rbmlib.widgets.topology import layer_explorer, plateau_explorer, target_exp
 
 __all__ = [
     "Explorer",
+    "descent_explorer",
     "gibbs_explorer",
     "image_explorer",
     "lambda_explorer",

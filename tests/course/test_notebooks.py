@@ -1,9 +1,13 @@
+import base64
+import io
 import re
 
 import nbclient
 import nbformat
 import pytest
+from PIL import Image
 
+from claims import CLAIMS
 from rbmcourse import kit
 from rbmcourse.grading.cells import grade_id, role
 from rbmcourse.grading.records import history
@@ -42,17 +46,26 @@ move_every_slider()
 
 
 @pytest.mark.parametrize("path", LESSONS + MASTERS, ids=lambda path: path.stem)
-def test_runs_cleanly_from_a_fresh_kernel(path, tmp_path):
+def test_runs_cleanly_from_a_fresh_kernel_and_its_prose_is_true(path, tmp_path):
     notebook = nbformat.read(path, 4)
     assert not any(c.get("outputs") for c in notebook.cells)
+    prose = " ".join(c.source for c in notebook.cells if c.cell_type == "markdown")
+    for place, c in reversed(list(enumerate(notebook.cells))):
+        if claims := CLAIMS.get(c.id):
+            assert [words for words in claims if words not in prose] == [], "reword the claim's test too"
+            lines = [f"if not ({test}): print('FALSE:', {words!r})" for words, test in claims.items()]
+            notebook.cells.insert(place + 1, nbformat.v4.new_code_cell("\n".join(lines)))
     notebook.cells.append(nbformat.v4.new_code_cell(MOVE_EVERY_SLIDER))
     nbclient.execute(notebook, cwd=str(tmp_path), timeout=600, store_widget_state=False)
     outputs = [output for c in notebook.cells for output in c.get("outputs", [])]
     assert [o.text for o in outputs if o.get("name") == "stderr"] == []
     assert [o.ename for o in outputs if o.output_type == "error"] == []
+    assert re.findall("FALSE: (.*)", "".join(o.get("text", "") for o in outputs)) == []
     assert not any("stand-in" in o.get("text", "") for o in outputs)
     live = [o.data for o in outputs if "application/vnd.jupyter.widget-view+json" in o.get("data", {})]
     assert all("image/png" in data for data in live), "a static page would show nothing here"
+    heights = [Image.open(io.BytesIO(base64.b64decode(data["image/png"]))).height for data in live]
+    assert max(heights, default=0) <= 480, "with its sliders, it would not fit a laptop's screen"
     assert int(outputs[-1].text) == len(live) >= (path in LESSONS)
 
 
@@ -62,7 +75,7 @@ def test_links_in_a_workspace_lead_somewhere(tmp_path):
         path.parent / target
         for path in tmp_path.rglob("*.ipynb")
         for c in nbformat.read(path, 4).cells
-        for target in re.findall(r"\]\(([\w./]+\.(?:ipynb|md))\)", c.source)
+        for target in re.findall(r"\]\(([\w./]+\.(?:ipynb|md|svg))\)", c.source)
     ]
     assert links and [link for link in links if not link.exists()] == []
 

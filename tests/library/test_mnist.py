@@ -95,8 +95,9 @@ def mirror(tmp_path, monkeypatch):
 
 
 def test_no_working_mirror_says_what_to_do(mirror):
-    with pytest.raises(ConnectionError, match=r"put them in .*cache.*full=False"):
+    with pytest.raises(ConnectionError, match=r"put them in .*cache.*full=False") as failure:
         load_mnist(full=True)
+    assert "put them in" in "".join(failure.value._render_traceback_()), "what IPython shows"
 
 
 def test_download_falls_back_to_the_second_mirror_and_is_cached(mirror, reference_data):

@@ -1,0 +1,194 @@
+"""The practice exercises of lessons 00 to 03."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, small, special
+from rbmlib import ridge, theory
+from rbmlib.inputs import Array
+
+practice = partial(Exercise, practice=True)
+
+
+def _slope(x: Array, y: Array, lam: float) -> float:
+    return float(ridge.fit(x[:, None], y, lam).weights[0])
+
+
+def _example_gradient(w: Array, x: Array, y: float) -> Array:
+    """Central differences, which are exact for a quadratic."""
+    steps = np.eye(len(w))
+    return (((w + steps) @ x - y) ** 2 - ((w - steps) @ x - y) ** 2) / 2
+
+
+def _train_error(n: int, d: int, sigma: float) -> float:
+    return float(theory.least_squares_errors(n, d, sigma)[0])
+
+
+def _train_error_cases(rng: np.random.Generator) -> list[Case]:
+    cases = [{"n": n, "d": d, "sigma": int(rng.integers(15, 40)) / 10} for n, d in [(10, 3), (25, 1), (8, 5)]]
+    return [*cases, special("there are fewer examples than parameters", cases[2] | {"n": 3})]
+
+
+def _fold(n: int, k: int, i: int) -> tuple[Array, Array]:
+    return np.setdiff1d(range(n), range(i, n, k)), np.arange(i, n, k)
+
+
+def _leverages(rng: np.random.Generator, n: int) -> Any:
+    return rng.integers(1, 9, n) / 10
+
+
+EXERCISES = [
+    practice(
+        "centre",
+        solution=lambda X: X - X.sum(axis=0) / len(X),
+        cases=lambda rng: [{"X": small(rng, n, d)} for n, d in [(2, 2), (3, 2), (5, 4)]],
+        mistakes=[
+            Mistake(
+                "one mean for the whole table",
+                "You subtract the same number everywhere. Each column has a mean of its own.",
+                lambda X: X - X.mean(),
+            ),
+            Mistake(
+                "wrong axis",
+                "You average along each row. The axis that you name is the one that disappears.",
+                lambda X: X - X.mean(axis=1),
+            ),
+            Mistake(
+                "centred rows",
+                "Your rows average to zero. It is the columns, the inputs, that should.",
+                lambda X: X - X.mean(axis=1, keepdims=True),
+            ),
+        ],
+        hints=[
+            "X has shape (n, d). You need d means, one per column.",
+            "The `mean` method takes an `axis`. Which one leaves an array of shape (d,)?",
+        ],
+    ),
+    practice(
+        "ridge_line",
+        solution=lambda x, y, lam: (w := _slope(x, y, lam), y.mean() - w * x.mean()),
+        cases=lambda rng: [
+            {"x": small(rng, n) + 3, "y": small(rng, n) + 2, "lam": n / 2 + 1} for n in (3, 5, 12)
+        ],
+        results=["w", "b"],
+        mistakes=[
+            Mistake(
+                "not centred",
+                "The sums in the formula are over u and v, from which the means have been taken.",
+                lambda x, y, lam: (w := x @ y / (x @ x + lam), y.mean() - w * x.mean()),
+            ),
+            Mistake(
+                "λ outside the fraction",
+                "λ belongs in the denominator. Check your brackets.",
+                lambda x, y, lam: (w := _slope(x, y, 0) + lam, y.mean() - w * x.mean()),
+            ),
+        ],
+        hints=[
+            "Make u and v first, by taking each array's mean away from it.",
+            "A sum of products is a dot product: `u @ v`. Once you have w, b is one line above the box.",
+        ],
+    ),
+    practice(
+        "example_gradient",
+        solution=_example_gradient,
+        cases=lambda rng: [
+            {"w": small(rng, d), "x": small(rng, d), "y": float(small(rng))} for d in (2, 3, 5)
+        ],
+        mistakes=[
+            Mistake(
+                "inner derivative of the wrong thing",
+                "The derivative of w·x with respect to w is x, not w.",
+                lambda w, x, y: 2 * (w @ x - y) * w,
+            ),
+            Mistake(
+                "entrywise product",
+                "The residual is one number for the whole example. `*` leaves out the sum: use `@`.",
+                lambda w, x, y: 2 * (w * x - y) * x,
+            ),
+        ],
+        hints=[
+            "Call the residual r = w·x − y. By the chain rule, the derivative of r² is 2r times that of r.",
+            "The gradient of r is in the table's first row. The result has the shape of w.",
+        ],
+    ),
+    practice(
+        "mean_and_margin",
+        solution=lambda errors: (errors.mean(), 2 * np.sqrt(errors.var() / len(errors))),
+        cases=lambda rng: [{"errors": abs(small(rng, n))} for n in (5, 9, 30)],
+        results=["mean", "margin"],
+        mistakes=[
+            Mistake(
+                "spread of one draw",
+                "That is how far one draw strays. A mean of many strays less.",
+                lambda errors: (errors.mean(), 2 * errors.std()),
+            ),
+            Mistake(
+                "variance instead of standard deviation",
+                "A margin is in the units of the errors, and a variance is in their square.",
+                lambda errors: (errors.mean(), 2 * errors.var() / np.sqrt(len(errors))),
+            ),
+        ],
+        hints=["Arrays have the methods `mean` and `std`.", "m is `len(errors)`. Return both, with a comma."],
+    ),
+    practice(
+        "expected_train_error",
+        solution=_train_error,
+        cases=_train_error_cases,
+        mistakes=[
+            Mistake(
+                "bias not counted",
+                "With d inputs there are d + 1 parameters.",
+                lambda n, d, sigma: _train_error(n, d - 1, sigma),
+            ),
+            Mistake(
+                "a negative error",
+                "The formula holds for n ≥ d + 1. With fewer examples the fit is exact, and no better.",
+                lambda n, d, sigma: sigma**2 * (1 - (d + 1) / n),
+            ),
+        ],
+        hints=[
+            "Write the formula for train. What does it give for n = 2 and d = 3, and can an error be that?",
+            "`max(a, 0)` is a, unless a is negative.",
+        ],
+    ),
+    practice(
+        "fold_rows",
+        solution=_fold,
+        cases=lambda _: [
+            {"n": n, "k": k, "i": i} for n, k, i in [(6, 3, 1), (7, 2, 0), (11, 4, 3), (4, 4, 2)]
+        ],
+        results=["fitting rows", "validation rows"],
+        mistakes=[
+            Mistake("swapped", "The rows to fit on come first.", lambda *a: _fold(*a)[::-1]),
+            Mistake(
+                "fitted on the fold too",
+                "The validation rows must be missing from the rows to fit on, or they are no longer new.",
+                lambda n, k, i: (np.arange(n), _fold(n, k, i)[1]),
+            ),
+        ],
+        hints=[
+            "Start from `rows = np.arange(n)`. Then `rows % k == i` is True for the rows of the fold.",
+            "`rows[mask]` keeps the entries where the mask is True, and `~mask` is the opposite mask.",
+        ],
+    ),
+    practice(
+        "left_out_error",
+        solution=lambda r, h: np.linalg.norm(r / (1 - h)) ** 2 / len(r),
+        cases=lambda rng: [{"r": small(rng, n), "h": _leverages(rng, n)} for n in (2, 5, 12)],
+        mistakes=[
+            Mistake(
+                "only the residual squared",
+                "The whole fraction is the left-out residual, so all of it is squared.",
+                lambda r, h: np.mean(r**2 / (1 - h)),
+            ),
+            Mistake(
+                "multiplied",
+                "Leaving an example out makes its residual larger, and 1 − h is below 1.",
+                lambda r, h: np.mean((r * (1 - h)) ** 2),
+            ),
+        ],
+        hints=["First make the array of left-out residuals.", "Then square them, and take the mean."],
+    ),
+]

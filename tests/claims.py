@@ -1,0 +1,206 @@
+"""What the notebooks say about their results: by the cell after which it holds, the words and their test.
+
+Training is sensitive to rounding, which differs between computers. So are the words: a claim that fails on one
+is reworded, not given more slack. What only an eye can judge, such as the look of a filter, is not here.
+"""
+
+_AT = "errors[{}][ns.index({}), lams.index({})]".format
+_LINE = (
+    "[np.mean((ridge.fit(X[:2], y[:2], lam).predict(X[100:]) - y[100:]) ** 2).round() "
+    "for X, y in [datasets.make_linear(300, [1.5], 2.0, 2.0, seed=1)] for lam in (0, 0.3)]"
+)
+_END = "error(paths[{}, {}][-1])".format
+_FLOOR = "error(np.linalg.lstsq(inputs, targets)[0])"
+_WRONG = "distances['weights × {}'][checkpoints.index({}) - 1]".format
+_LAST = "frames[1000]['{}, step 1000']".format
+_ERROR, _ENERGY = "scores['reconstruction error']", "scores['induced energy']"
+_LOSS, _RIDGE = "scores['− log-likelihood (nats)']", "scores['ridge errors (%)']"
+_PASSES = "comparison['1,000 images, 1 pass'], repeated.scores, varied.scores"
+
+CLAIMS = {
+    "lesson00-07": {"stretches to `(3, 3)`": "(column - y).shape == (3, 3) and (column - y).any()"},
+    "lesson01-03": {"cuts the test error from 11 to 5": f"{_LINE} == [11, 5]"},
+    "lesson01-05": {"should agree with the formula": "np.allclose([w, b], [*model.weights, model.bias])"},
+    "lesson01-09": {"its sign is wrong": "model.weights[0] < 0"},
+    "lesson01-11": {
+        "moves by exactly 273": "np.isclose(model.bias - 273, ridge.fit(X, y, 5).bias)",
+        "b falls short, and the slope changes": "b < 250 and abs(w - model.weights[0]) > 1",
+    },
+    "lesson01-15": {"ten weights smoothly into a model with none": "freedom[0] > 9.9 and freedom[-1] < 0.1"},
+    "lesson02-05": {"must return the true parameters": "np.allclose(model.weights, w_star)"},
+    "lesson02-07": {
+        "narrow about five times": (
+            "4 < np.divide(*[np.std([m.weights - w_star for m in fits[n]]) for n in (20, 500)]) < 7"
+        )
+    },
+    "lesson02-09": {
+        "it usually does": "np.mean(runs[:, 0] < 1) > 0.75",
+        "predicts 2/3": "abs(runs[:, 0].mean() - 2 / 3) < 2 * runs[:, 0].std() / 500**0.5",
+    },
+    "lesson02-11": {
+        "close in on": f"0.9 < {_AT(1, 200, 0)}[0] < 1 < {_AT(1, 200, 0)}[1] < 1.1",
+        "its training error is 0": "errors[1][:4, 0, 0].max() < 1e-9",
+        "far worse than with a single example": f"{_AT(1, 4, 0)}[1] > 3 * {_AT(1, 1, 0)}[1]",
+        "infinite at $n = 3$, $4$ and $5$": "[n for n in ns if abs(n - 1 - d) <= 1] == [3, 4, 5]",
+        "Remove the peak": f"{_AT(1, 4, 1)}[1] < {_AT(1, 1, 1)}[1]",
+        "change little at n = 200": f"np.allclose({_AT(1, 200, 1)}, {_AT(1, 200, 0)}, rtol=0.01)",
+        "from $n = 2$ to 50": "errors[0.25][1:-1, -1].min() > 2 * 0.25**2",
+    },
+    "lesson02-15": {
+        "follows the prediction": (
+            "np.allclose(np.mean(measured, 0), sigma**2 + shrinkage + variance, rtol=0.1)"
+        )
+    },
+    "lesson02-prior": {"It is 4.": "candidates[np.sum(parts, axis=1).mean(axis=0).argmin()] == 4"},
+    "lesson03-05": {
+        "both errors are near $0.5^2 = 0.25$": "np.allclose([train[-1], test[-1]], 0.25, atol=0.02)",
+        "Training error only rises": "(np.diff(train) > 0).all()",
+        "nor where the gap is smallest": "(test - train).argmin() > test.argmin() > 0",
+    },
+    "lesson03-07": {
+        "best λ is 3, where the squared error's was 1": (
+            "(lams[test_rate.argmin()], lams[test.argmin()]) == (3, 1)"
+        ),
+        "worse than a coin's": "test_rate[-1] > 0.5",
+    },
+    "lesson03-15": {
+        "the best λ is now 3": "lams[variants['200 shapes, as above'].argmin()] == 3",
+        "any small value will do": "np.ptp(variants['10 times more data'][:5]) < 0.005",
+        "call for a larger λ": "lams[variants['25% wrong labels'].argmin()] > 3",
+        "give up and answer 0.5": "variants['moved and turned'].min() > 0.245",
+    },
+    "lesson03-19": {
+        "is above 10%": "min(np.mean(rows, 0).min() for rows in results.values()) > 0.1",
+        "about a point and a half": "0.0125 < np.diff(np.mean(results['peeking'], 0))[0] < 0.0175",
+        "within half a point": "all(np.ptp(np.mean(results[name], 0)) < 0.005 for name in honest)",
+        "slightly better model": "np.argmax([np.mean(results[name], 0)[1] for name in honest]) == 0",
+    },
+    "lesson04-03": {
+        "the wrong one is worse than none": (
+            "np.argsort([rbm.energy([1, 1, 0, 0], h) for h in all_states(2)]).tolist() == [2, 0, 3, 1]"
+        )
+    },
+    "lesson04-05": {
+        "1100, ahead of 0011": "p_v.argsort()[-2:].tolist() == [0b0011, 0b1100]",
+        "1.6$ times likelier": "round(p_v[0b1100] / p_v[0b0011], 1) == 1.6",
+    },
+    "lesson04-09": {"They do.": "np.allclose(p_v, np.exp(-rbm.free_energy(V)) / Z)"},
+    "lesson04-15": {
+        "few chains have crossed": f"{_WRONG(1, 10)} > 0.25 and {_WRONG(1, 100)} < 0.04",
+        "hold the chains far longer": f"{_WRONG(2, 100)} > 10 * {_WRONG(1, 100)}",
+    },
+    "lesson05-descent": {
+        "0.01 crawls": f"{_END(0.01, 100)} > 10 * {_FLOOR}",
+        "0.3 gets to the bottom": f"{_END(0.3, 100)} < 1.1 * {_FLOOR}",
+        "1 zigzags there": (
+            f"np.dot(*np.diff(paths[1, 100][:3], axis=0)) < 0 and {_END(1, 100)} < 1.1 * {_FLOOR}"
+        ),
+        "1.4 flies off": f"{_END(1.4, 100)} > 100",
+        "ends almost as low": f"{_END(0.3, 10)} < 1.3 * {_FLOOR}",
+        "it never settles": f"max(map(error, paths[0.3, 1][-10:])) > 1.5 * {_FLOOR}",
+    },
+    "lesson05-06": {"Mean field wins easily": "np.diff([e[-1] for e in errors.values()]).min() > 0.5"},
+    "lesson05-13": {
+        "a few blobs": f"{_LAST('mean-field')}.mean() < 0.6 * X_test.mean() < {_LAST('cd')}.mean()",
+        "nearly the same one in every chain": f"{_LAST('pcd')}.var(0).sum() < X_test.var(0).sum() / 3",
+    },
+    "lesson06-06": {
+        "the error grows with depth": (
+            "np.diff([reconstruction_error(Stack(stack.layers[:n]), X_test) for n in (1, 2, 3, 4)]).min() > 0"
+        ),
+        "is about 7.1": "round(float(np.linalg.norm(X_test - X.mean(0), axis=1).mean()), 1) == 7.1",
+        "266,684, of which 89%": (
+            "(n := [sum(p.size for p in vars(r).values()) for r in stack.layers[:2]]) "
+            "and (sum(n), round(100 * n[0] / sum(n))) == (266_684, 89)"
+        ),
+    },
+    "lesson06-12": {
+        "falls and then levels off": f"np.ptp({_ERROR}['test'][-3:]) < 0.1 * np.ptp({_ERROR}['test'])",
+        "no better than 50 or so": f"{_ENERGY}['test'][-1] > np.mean({_ENERGY}['test'][2:4])",
+    },
+    "lesson06-14": {
+        "rises by 100": "np.isclose(log_z - exact_log_partition(honest), 100)",
+        "*exactly the same*": "np.allclose(*probabilities.values())",
+    },
+    "lesson06-16": {
+        "no copiers": "reconstruction_error(rbm, shuffled) > 3 * reconstruction_error(rbm, X_test)"
+    },
+    "lesson07-06": {
+        "About as well as 300": "abs(first.scores[-1] - first.scores[5]) < 0.1 * np.ptp(first.scores)",
+        "settles for 100 units or fewer": "find_plateau(sizes, first.scores, 0.5) <= 100",
+        "it would have picked 100": "find_plateau(sizes[:4], first.scores[:4]) == 100",
+        "it can be larger": "find_plateau(sizes[4:], first.scores[4:]) > first.chosen.size",
+    },
+    "lesson07-12": {
+        "It does not.": "min(second.scores) > first.chosen.score",
+        "**300 units, then 200**, and so do we": "selection.sizes == (300, 200)",
+    },
+    "lesson07-16": {
+        "gains little or nothing": (
+            "max(np.ptp(grid.scores[0]), grid.scores[1, 1] - grid.scores[1].min(), "
+            "grid.scores[2, 1] - grid.scores[2:, 1].min()) < 0.1 * np.ptp(grid.scores)"
+        ),
+        "the second needs fewer units": (
+            "np.argmax(grid.scores[0] < grid.scores[0].min() + 0.1) < grid.axis.index(enough)"
+        ),
+        "the same corner of the map": "min(grid.sizes + selection.sizes) >= 200",
+    },
+    "lesson08-04": {"More data helps at every size": "np.diff(list(errors.values()), axis=0).max() < 0"},
+    "lesson08-08": {
+        "does not fall steadily": "np.diff([np.mean(row) for row in starts.values()]).max() >= 0",
+        "if anything, rises": "np.mean(lowest[10_000]) >= np.mean(lowest[1000])",
+    },
+    "lesson08-10": {
+        "Most of the gain was simply more training": (
+            f"(gain := -np.diff(np.min([{_PASSES}], axis=1)))[0] > 2 * gain[1] > 0"
+        )
+    },
+    "lesson08-12": {
+        "the gap widens": "(gap := gaps(repeated, 1000))[5] > 2 * gap[0] > 0",
+        "stays near zero": "np.abs(both_gaps['all different']).max() < 0.15",
+    },
+    "lesson09-04": {
+        (
+            "its interval, which comes from the spread between chains, can miss"
+        ): "min(e.interval[1] for e in estimates.values()) < exact",
+        "usually errs low": "np.median([e.value for e in estimates.values()]) < exact",
+    },
+    "lesson09-08": {
+        "keep improving up to 500 units": (
+            f"all(np.diff(row).max() < 0 for row in [*{_ERROR}.values(), *{_RIDGE}.values()])"
+        ),
+        "the likelihood peaks earlier": f"all(np.argmin(row) < 3 for row in {_LOSS}.values())",
+        "reconstructs better at every size": f"np.less(*{_ERROR}.values()).all()",
+        "with 200 and 500 units the CD features": f"np.greater(*{_RIDGE}.values())[2:].all()",
+        "put both of these models last": (
+            "all((t := np.array([*s.values()]))[:, 0].min() > t[:, "
+            f"1:].max() for s in ({_ERROR}, {_ENERGY}, {_RIDGE}))"
+        ),
+        "prefers 16 mean-field units to 500": f"{_LOSS}['mean-field'][0] < {_LOSS}['cd'][3]",
+        "classify best of all": f"np.argmin([*{_RIDGE}.values()]) == 7",
+        "picks the same winner": f"np.argmin([*{_LOSS}.values()]) == np.argmin([*{_ENERGY}.values()])",
+    },
+    "lesson09-12": {"nearly all of it went to noise": "all_off > 0.9"},
+    "lesson09-18": {
+        "come close": "errors[1] < 1.1 * errors[2]",
+        "under half as many weights": "sum(r.weights.size for r in stacks[1].layers) < weights / 2",
+        "the wide stack is ahead": "rates[2] < rates[1] - 0.01",
+    },
+    "lesson09-20": {"falls by about half": "0.4 < on_features / on_pixels < 0.6"},
+    "hw1-plot_examples": {
+        "about 0.6 and 1.7": (
+            "np.allclose([train[5], test[5], train[8], test[8]], [0.6, 1.7, 0.9, 1.1], atol=0.06)"
+        )
+    },
+    "hw1-run_noise": {
+        "it is only about 2": "round(average_errors(20, 1, 10)[1] / average_errors(20, 0.5, 10)[1]) == 2",
+        "between σ = 1 and σ = 2": (
+            "[average_errors(20, s, 10)[1] < average_errors(20, s, ZERO)[1] for s in (1, 2)] == [False, True]"
+        ),
+    },
+    "hw1-plot_gap": {
+        "at least doubles": "test[0] > 2 * test.min()",
+        "neighbours between 1 and 10": "np.compress(test < test.min() + 0.02, lams).tolist() == [1, 3, 10]",
+    },
+    "hw3-run_separability": {"picks 100 and 100": "list(chosen) == [100, 100] and table.argmin() == 24"},
+}

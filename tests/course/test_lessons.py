@@ -1,0 +1,82 @@
+"""What every lesson offers, and its exercises' solutions."""
+
+import re
+from xml.etree import ElementTree
+
+import nbformat
+import pytest
+
+from claims import CLAIMS
+from rbmcourse import kit
+from rbmcourse.checks import passing
+from rbmcourse.checks.catalogue import catalogue
+from rbmcourse.grading.cells import exercise_of
+from rbmcourse.grading.records import history
+from support import ASSIGNMENTS, master, run_cell
+
+LESSONS = {path.stem: nbformat.read(path, 4) for path in sorted(kit.ROOT.glob("notebooks/*.ipynb"))}
+WORKED = list(LESSONS)[1:]
+
+
+def prose(name):
+    return "\n\n".join(c.source for c in LESSONS[name].cells if c.cell_type == "markdown")
+
+
+def exercises(name):
+    """Each as its name, and its place in the lesson."""
+    cells = enumerate(LESSONS[name].cells)
+    return [
+        (m[1], i) for i, c in cells if c.cell_type == "code" and (m := re.search(r'check\("(\w+)"', c.source))
+    ]
+
+
+@pytest.mark.parametrize("name", WORKED)
+def test_each_exercise_has_a_short_solution_that_passes_and_nothing_depends_on_it(name):
+    cells = LESSONS[name].cells
+    assert len(exercises(name)) >= 2
+    for exercise, place in exercises(name):
+        solution = re.search(r"(?s)<details>.*```python\n(.*)```", cells[place + 1].source)[1]
+        assert 2 <= len(solution.splitlines()) - 1 <= 5
+        assert solution.splitlines()[0] == cells[place].source.splitlines()[0]
+        found = passing.judge(exercise, run_cell(f"import numpy as np\n{solution}", {}))
+        assert found.verdict.message(exercise) == f"✓ {exercise}: correct."
+        assert not any(f"{exercise}(" in c.source for c in cells[place + 1 :] if c.cell_type == "code")
+
+
+def test_the_lessons_hold_the_practice_exercises_and_no_homework():
+    used = [exercise for name in LESSONS for exercise, _ in exercises(name)]
+    assert sorted(used) == sorted(name for name, exercise in catalogue().items() if exercise.practice)
+    assert not {exercise_of(c) for name in ASSIGNMENTS for c in master(name).cells} & set(used)
+
+
+@pytest.mark.parametrize("name", WORKED)
+def test_predictions_have_options_and_one_right_reply(name):
+    questions = [part for c in LESSONS[name].cells for part in c.source.split("**Predict")[1:]]
+    assert len(questions) >= 2
+    for question in questions:
+        replies = re.findall(r"(?s)<summary><b>[A-D]\.</b>.*?</summary>\s+(.+?)</details>", question)
+        assert len(replies) >= 2 and sum(reply.startswith("**Yes") for reply in replies) == 1, question
+
+
+@pytest.mark.parametrize("name", WORKED)
+def test_a_diagram_and_where_to_go_next(name):
+    ((alt, path),) = re.findall(r"!\[(.*)\]\((.*)\)", prose(name))
+    assert len(alt) > 80 and ElementTree.parse(kit.ROOT / "notebooks" / path).getroot().get("viewBox")
+    assert 2 <= prose(name).partition("## Where next")[2].count("](https://") <= 3
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_released_cell_id_is_still_there(name):
+    *_, first = history.outlines(kit.ROOT, name, LESSONS[name])
+    assert {version.id for version in first} <= {c.id for c in LESSONS[name].cells}
+
+
+def test_the_map_gives_each_lessons_own_time():
+    for name in WORKED:
+        minutes = re.search(r"\*About (\d+) minutes", prose(name))[1]
+        assert int(minutes) <= 75 and re.search(rf"{name}.*\| {minutes} min", prose("00_start_here"))
+
+
+def test_every_claim_belongs_to_a_cell():
+    notebooks = [*LESSONS.values(), *map(master, ASSIGNMENTS)]
+    assert CLAIMS.keys() <= {c.id for notebook in notebooks for c in notebook.cells}
