@@ -1,7 +1,7 @@
 """What the notebooks say about their results: by the cell after which it holds, the words and their test.
 
-Training is sensitive to rounding, which differs between computers. So are the words: a claim that fails on one
-is reworded, not given more slack. What only an eye can judge, such as the look of a filter, is not here.
+Training is sensitive to rounding, which differs between computers, so a claim that fails on one needs
+more careful words. What only an eye can judge, such as the look of a filter, is not here.
 """
 
 _AT = "errors[{}][ns.index({}), lams.index({})]".format
@@ -20,7 +20,13 @@ _PASSES = "comparison['1,000 images, 1 pass'], repeated.scores, varied.scores"
 CLAIMS = {
     "lesson00-07": {"stretches to `(3, 3)`": "(column - y).shape == (3, 3) and (column - y).any()"},
     "lesson01-03": {"cuts the test error from 11 to 5": f"{_LINE} == [11, 5]"},
-    "lesson01-05": {"should agree with the formula": "np.allclose([w, b], [*model.weights, model.bias])"},
+    "lesson01-07": {
+        "the same line as the formula": "np.isclose(model.weights[0], u @ v / (u @ u + 50))",
+        "Not here,** though it does beat λ = 0": (
+            f"np.argsort({_LINE.replace('(0, 0.3)', '(0, 0.3, 1000)').replace('.round()', '')}).tolist() "
+            "== [1, 2, 0]"
+        ),
+    },
     "lesson01-09": {"its sign is wrong": "model.weights[0] < 0"},
     "lesson01-11": {
         "moves by exactly 273": "np.isclose(model.bias - 273, ridge.fit(X, y, 5).bias)",
@@ -86,17 +92,18 @@ CLAIMS = {
     },
     "lesson04-09": {"They do.": "np.allclose(p_v, np.exp(-rbm.free_energy(V)) / Z)"},
     "lesson04-15": {
-        "few chains have crossed": f"{_WRONG(1, 10)} > 0.25 and {_WRONG(1, 100)} < 0.04",
+        "only about half of the chains": "0.4 < shares_over_time(rbm, [10])[10][0b1100] / p_v[0b1100] < 0.6",
+        "50 or more": f"{_WRONG(1, 20)} > 0.1 > 0.04 > {_WRONG(1, 50)}",
         "hold the chains far longer": f"{_WRONG(2, 100)} > 10 * {_WRONG(1, 100)}",
     },
     "lesson05-descent": {
         "0.01 crawls": f"{_END(0.01, 100)} > 10 * {_FLOOR}",
-        "0.3 gets to the bottom": f"{_END(0.3, 100)} < 1.1 * {_FLOOR}",
+        "0.3 gets near the bottom": f"{_END(0.3, 100)} - {_FLOOR} < error(paths[0.3, 100][0]) / 100",
         "1 zigzags there": (
             f"np.dot(*np.diff(paths[1, 100][:3], axis=0)) < 0 and {_END(1, 100)} < 1.1 * {_FLOOR}"
         ),
         "1.4 flies off": f"{_END(1.4, 100)} > 100",
-        "ends almost as low": f"{_END(0.3, 10)} < 1.3 * {_FLOOR}",
+        "ends about as low": f"{_END(0.3, 10)} < 1.3 * {_FLOOR}",
         "it never settles": f"max(map(error, paths[0.3, 1][-10:])) > 1.5 * {_FLOOR}",
     },
     "lesson05-06": {"Mean field wins easily": "np.diff([e[-1] for e in errors.values()]).min() > 0.5"},
@@ -126,7 +133,7 @@ CLAIMS = {
         "no copiers": "reconstruction_error(rbm, shuffled) > 3 * reconstruction_error(rbm, X_test)"
     },
     "lesson07-06": {
-        "About as well as 300": "abs(first.scores[-1] - first.scores[5]) < 0.1 * np.ptp(first.scores)",
+        "There is hardly a U": "abs(first.scores[-1] - first.scores[5]) < 0.1 * np.ptp(first.scores)",
         "settles for 100 units or fewer": "find_plateau(sizes, first.scores, 0.5) <= 100",
         "it would have picked 100": "find_plateau(sizes[:4], first.scores[:4]) == 100",
         "it can be larger": "find_plateau(sizes[4:], first.scores[4:]) > first.chosen.size",

@@ -108,7 +108,13 @@ def grade(
     submissions: Annotated[
         Path | None, Argument(help="A zip or a folder. Without it, what the course already has is used.")
     ] = None,
-    roster: Annotated[Path | None, Option(help="A CSV of the class, to see who is missing.")] = None,
+    roster: Annotated[
+        Path | None, Option(help="The platform's export, to fill in, or any CSV of the class.")
+    ] = None,
+    column: Annotated[str, Option(metavar="TEXT", help="Which of the export's columns to fill in.")] = "",
+    marks: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A CSV of marks to import. Repeat for more.")
+    ] = None,
     jobs: Annotated[
         int | None,
         Option(min=1, help="Notebooks to run at once. The default is the number of cores, plus one."),
@@ -123,7 +129,28 @@ def grade(
 
     limits = {"timeout": timeout, "memory_mb": memory_mb, "output_mb": output_mb}
     course = settings.load_course(kit.find_course(Path.cwd()), limits)
-    pipeline.grade(course, assignment, pipeline.Request(submissions, roster, jobs, force))
+    request = pipeline.Request(submissions, roster, jobs, force, marks=marks or (), column=column)
+    pipeline.grade(course, assignment, request)
+
+
+@app.command(rich_help_panel=INSTRUCTORS)
+def mark(
+    assignment: str,
+    markers: Annotated[int, Option(min=1, help="Split the questions over this many pages.")] = 1,
+    browser: Annotated[bool, Option("--open/--no-open", help="Open the first page afterwards.")] = True,
+) -> None:
+    """Write a page on which to mark the written answers, a question at a time. It needs no server."""
+    import webbrowser
+
+    from rbmcourse.grading import marking, settings
+
+    pages = marking.write_pages(settings.load_course(kit.find_course(Path.cwd())), assignment, markers)
+    for page in pages:
+        print(f"{page} ({page.stat().st_size / 1e6:.1f} MB)")
+    print("A page holds model answers and students' work, so send it to markers only.")
+    print(f"When it has saved its file of marks, run: rbmcourse grade {assignment} --marks FILE")
+    if browser:
+        webbrowser.open(pages[0].as_uri())
 
 
 @app.command(rich_help_panel=ANYONE)

@@ -9,9 +9,11 @@ import nbformat
 from nbformat import NotebookNode
 
 from rbmcourse import kit
+from rbmcourse.demo_answers import WRITTEN
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import pipeline, settings
 from rbmcourse.grading.cells import Role, grade_id, role
+from rbmcourse.grading.reports import rubric
 
 NAME = "hw1_ridge"
 
@@ -21,16 +23,21 @@ def run_demo(folder: Path) -> None:
     if not download.exists() and folder.exists() and any(folder.iterdir()):
         raise CourseError(f"{folder} is not empty. The demo needs a folder of its own.")
     kit.make_course(folder)
-    roster = ["Student,ID,SIS Login ID", "absent,100,absent"]
+    roster = [
+        "Student,ID,SIS Login ID,Section,Homework 1: Ridge (7)",
+        "Points Possible,,,,20",
+        "absent,100,absent,A,",
+    ]
     with zipfile.ZipFile(download, "w") as archive:
         for number, (name, text) in enumerate(_submissions(folder), start=101):
             archive.writestr(f"{name}_{number}_{9000 + number}_{NAME}.ipynb", text)
-            roster.append(f"{name},{number},{name}")
+            roster.append(f"{name},{number},{name},A,")
     (folder / "synthetic_roster.csv").write_text("\n".join(roster), encoding="utf-8")
     print(f"Made a synthetic class in {folder}. Grading it as you would there, with:")
     print(f"  rbmcourse grade {NAME} {download.name} --roster synthetic_roster.csv --timeout 8\n")
     request = pipeline.Request(download, folder / "synthetic_roster.csv")
     pipeline.grade(settings.load_course(folder, {"timeout": 8}), NAME, request)
+    print(f"\nTo try marking its written answers, go to that folder and run: rbmcourse mark {NAME}")
 
 
 def _submissions(root: Path) -> Iterator[tuple[str, str]]:
@@ -41,8 +48,6 @@ def _submissions(root: Path) -> Iterator[tuple[str, str]]:
     for cell, worked in zip(solved.cells, master.cells, strict=True):
         if role(cell) == Role.ANSWER:
             cell.source = "\n".join(line for line in worked.source.splitlines() if "###" not in line)
-        elif role(cell) == Role.WRITTEN:
-            cell.source = "A synthetic answer, for you to mark in formgrader."
 
     def edited(*changes: tuple[str, str, str]) -> NotebookNode:
         notebook = copy.deepcopy(solved)
@@ -66,5 +71,12 @@ def _submissions(root: Path) -> Iterator[tuple[str, str]]:
         "métadonnéesperdues": stripped,
         "twoversions": two_versions,
     }
-    yield from ((name, nbformat.writes(notebook)) for name, notebook in notebooks.items())
+    keys = rubric.keys(master)
+    for number, (name, notebook) in enumerate(notebooks.items()):
+        for place, cell in enumerate(c for c in notebook.cells if c.id.removeprefix("hw1-") in keys):
+            question = cell.id.removeprefix("hw1-")
+            choices = [*WRITTEN[question], "I am not sure.", cell.source]
+            copied = name == "twoversions" and question == "choosing_lambda"
+            cell.source = keys[question].model if copied else choices[(number + place) % len(choices)]
+        yield name, nbformat.writes(notebook)
     yield "cutshort", nbformat.writes(solved)[:5000]

@@ -65,8 +65,8 @@ def layer_explorer(grid: Grid, X: Array) -> Explorer:
     return Explorer(
         figure,
         update,
-        Slider("layer 1, h1", sizes, h1),
-        Slider("layer 2, h2", sizes, h2),
+        Slider("layer 1", sizes, h1),
+        Slider("layer 2", sizes, h2),
     )
 
 

@@ -43,6 +43,7 @@ def examined(body, exercise=LAYER):
         (OUTPUT, DRIFT + " + c[0] ** 2", "changes with `c`, which should play no part"),
         (OUTPUT, DRIFT + " + np.random.rand()", "Two calls on the same input"),
         (OUTPUT, f"np.r_[7, ({DRIFT})[1:]]", "right except for its first entry"),
+        (DRIFT, OUTPUT, "Return them in this order: output, drift"),
         ("-" + OUTPUT, DRIFT, "with its sign changed"),
         (OUTPUT + ".T", DRIFT, "the transpose"),
         (f"np.tanh({OUTPUT})", DRIFT, "Look at the last step"),

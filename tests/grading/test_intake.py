@@ -9,7 +9,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.cells import outline
 from rbmcourse.grading.intake import attempts, files
-from rbmcourse.grading.intake.roster import match, read_roster
+from rbmcourse.grading.intake.identity import match
+from rbmcourse.grading.intake.roster import read_roster
 from rbmcourse.grading.intake.students import sort_by_student
 from rbmcourse.grading.intake.times import read_time
 from rbmcourse.grading.notes import Unusable
@@ -227,7 +228,7 @@ ROSTER = "Username,First name,Last name\ns1,Élève,Un\ns2,Élève,Deux\n"
 )
 def test_rosters_as_spreadsheets_save_them(tmp_path, data):
     (tmp_path / "r.csv").write_bytes(data)
-    assert [(e.label, e.name) for e in read_roster(tmp_path / "r.csv")] == [
+    assert [(e.label, e.name) for e in read_roster(tmp_path / "r.csv").entries] == [
         ("s1", "Élève Un"),
         ("s2", "Élève Deux"),
     ]
@@ -251,6 +252,5 @@ def test_roster_matching_never_guesses_between_namesakes(tmp_path):
         Student("m6", "Same Name", "moodle", "6"),
         Student("e4"),
     ]
-    matched, absent = match([*students, Student("c", "x", "canvas", "5")], read_roster(tmp_path / "r.csv"))
+    matched = match([*students, Student("c", "x", "canvas", "5")], read_roster(tmp_path / "r.csv"))
     assert {student: entry.label for student, entry in matched.items()} == {"m5": "e1", "e4": "E4", "c": "e5"}
-    assert [entry.label for entry in absent] == ["e2", "e3"]

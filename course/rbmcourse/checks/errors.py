@@ -17,6 +17,7 @@ from rbmcourse.checks.exercise import Service, Symptom, Verdict
 from rbmcourse.checks.values import listing
 
 _RULES = {
+    r"matmul.*does not have enough dim": "`@` needs an array on each side. To multiply by a number, use `*`.",
     r"matmul|not aligned": "In a matrix product, the last size on the left must be the first on the right.",
     r"broadcast": "Entry by entry, two shapes must agree from the right, except where a size is 1.",
     r"truth value of an array": "`if`, `and`, `or`, `min` and `max` need one True or False, and get one per "

@@ -81,6 +81,11 @@ EXERCISES = [
         cases=lambda rng: [{"energies": small(rng, n)} for n in (2, 4, 9)],
         mistakes=[
             Mistake("wrong sign", "The lowest energy should be the likeliest.", lambda E: _boltzmann(-E)),
+            Mistake(
+                "divided by the energies",
+                "Z is the sum of exp(−E), not of E.",
+                lambda E: np.exp(-E) / E.sum(),
+            ),
             Mistake("not normalised", "Probabilities add up to 1. Divide by Z.", lambda E: np.exp(-E)),
         ],
         hints=["`np.exp` works on a whole array.", "Z is the sum of the array that you have just made."],
@@ -97,13 +102,13 @@ EXERCISES = [
             ),
             Mistake(
                 "odds instead of a probability",
-                "You divide by the weight of off alone. Z is the weight of both states.",
+                "You divide by the score of off alone. Z is the sum of both scores.",
                 lambda E_off, E_on: np.exp(E_off - E_on),
             ),
         ],
         hints=[
-            "There are two states, and each has the weight exp(−E).",
-            "Divide the weight of on by their sum.",
+            "There are two states, and each has the score exp(−E).",
+            "Divide the score of on by their sum.",
         ],
     ),
     practice(
@@ -182,6 +187,11 @@ EXERCISES = [
                 lambda widths: sum(q * r for q, r in pairwise(widths)),
             ),
             Mistake(
+                "one bias per unit",
+                "A middle layer has two sets of biases: c in the RBM below it, and b in the one above.",
+                lambda widths: _parameters(widths) - sum(widths[1:-1]),
+            ),
+            Mistake(
                 "hidden biases only",
                 "The way down needs the visible biases b of each RBM as well.",
                 lambda widths: _parameters(widths) - sum(widths[:-1]),
@@ -204,6 +214,16 @@ EXERCISES = [
                 "mean of the test images",
                 "Even this model learns from the training images only.",
                 lambda _, X_test: _distances(X_test, X_test.mean(axis=0)).mean(),
+            ),
+            Mistake(
+                "one norm for all the images",
+                "Take one norm for each row, with an `axis`.",
+                lambda X, X_test: np.linalg.norm(X_test - X.mean(axis=0)),
+            ),
+            Mistake(
+                "one grey for all the pixels",
+                "You average over the pixels too. Each has a mean of its own.",
+                lambda X, X_test: _distances(X_test, np.full(len(X.T), X.mean())).mean(),
             ),
             Mistake(
                 "squared distance",
@@ -284,6 +304,11 @@ EXERCISES = [
                 lambda n, batch_size, passes: passes * (n // batch_size),
             ),
             Mistake(
+                "rounded once",
+                "Each pass ends with its own smaller batch. Round up first, then multiply.",
+                lambda n, batch_size, passes: math.ceil(passes * n / batch_size),
+            ),
+            Mistake(
                 "part of an update",
                 "A smaller batch is a whole update. Round up, for each pass.",
                 lambda n, batch_size, passes: passes * n / batch_size,
@@ -300,6 +325,12 @@ EXERCISES = [
                 "mean inside the exponential",
                 "Each sample gives a ratio. Average the ratios, not their logarithms.",
                 lambda Z0, F0, F1: Z0 * np.exp(np.mean(F0 - F1)),
+            ),
+            Mistake(
+                "weighted twice",
+                "Drawing the images from model 0 already weights them by P₀. "
+                "Take a plain mean of the ratios.",
+                lambda Z0, F0, F1: np.exp(-F1).sum(),
             ),
             Mistake(
                 "ratio upside down",

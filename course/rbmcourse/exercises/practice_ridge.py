@@ -80,6 +80,16 @@ EXERCISES = [
                 lambda x, y, lam: (w := x @ y / (x @ x + lam), y.mean() - w * x.mean()),
             ),
             Mistake(
+                "λ inside the sum",
+                "λ is added once for each example. Move it outside the sum.",
+                lambda x, y, lam: (w := _slope(x, y, lam * len(x)), y.mean() - w * x.mean()),
+            ),
+            Mistake(
+                "b from the centred values",
+                "Your b is always 0. It needs the means of x and y, not those of u and v.",
+                lambda x, y, lam: (_slope(x, y, lam), 0),
+            ),
+            Mistake(
                 "λ outside the fraction",
                 "λ belongs in the denominator. Check your brackets.",
                 lambda x, y, lam: (w := _slope(x, y, 0) + lam, y.mean() - w * x.mean()),
@@ -104,7 +114,8 @@ EXERCISES = [
             ),
             Mistake(
                 "entrywise product",
-                "The residual is one number for the whole example. `*` leaves out the sum: use `@`.",
+                "The residual is one number for the whole example. "
+                "Use `w @ x` in it, since `w * x` leaves out the sum.",
                 lambda w, x, y: 2 * (w * x - y) * x,
             ),
         ],
@@ -144,7 +155,8 @@ EXERCISES = [
             ),
             Mistake(
                 "a negative error",
-                "The formula holds for n ≥ d + 1. With fewer examples the fit is exact, and no better.",
+                "The formula holds for n ≥ d + 1. With fewer examples the fit is "
+                "exact, and no better. (In `np.max(a, 0)`, the 0 is an axis: use `max`.)",
                 lambda n, d, sigma: sigma**2 * (1 - (d + 1) / n),
             ),
         ],
@@ -159,9 +171,14 @@ EXERCISES = [
         cases=lambda _: [
             {"n": n, "k": k, "i": i} for n, k, i in [(6, 3, 1), (7, 2, 0), (11, 4, 3), (4, 4, 2)]
         ],
-        results=["fitting rows", "validation rows"],
+        results=["array to fit on", "array to validate on"],
         mistakes=[
             Mistake("swapped", "The rows to fit on come first.", lambda *a: _fold(*a)[::-1]),
+            Mistake(
+                "masks",
+                "These are masks of True and False. Return the row numbers, `rows[mask]`.",
+                lambda n, k, i: (np.arange(n) % k != i, np.arange(n) % k == i),
+            ),
             Mistake(
                 "fitted on the fold too",
                 "The validation rows must be missing from the rows to fit on, or they are no longer new.",

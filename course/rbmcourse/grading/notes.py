@@ -40,6 +40,10 @@ class Kind(StrEnum):
     NOT_ON_ROSTER = auto()
     ABSENT = auto()
     STRANGERS = auto()
+    UNCLEAR = auto()
+    GROUP_WORK = auto()
+    GROUP_DIVIDED = auto()
+    GROUP_UNKNOWN = auto()
     # Repairs.
     REORDERED = auto()
     REJOINED = auto()
@@ -70,6 +74,8 @@ class Kind(StrEnum):
     NOT_GRADED = auto()
     TROUBLE = auto()
     MARKED_BEFORE = auto()
+    MARK_FOR_ANOTHER = auto()
+    MARKERS_DISAGREE = auto()
     PENALTY = auto()
     SCORE_CHANGED = auto()
     FORMAT_1 = auto()  # Course folders of format 1 kept sentences.

@@ -5,7 +5,8 @@ each other. Each can be cut short at any point, and the next run carries on from
 """
 
 import contextlib
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,10 +19,13 @@ from rbmcourse.grading.cells import questions
 from rbmcourse.grading.intake.attempts import choose_in
 from rbmcourse.grading.intake.download import open_download
 from rbmcourse.grading.intake.holdings import held, survey
-from rbmcourse.grading.intake.roster import call_roll, read_roster
+from rbmcourse.grading.intake.identity import settled
+from rbmcourse.grading.intake.marks import read_marks, refusal
+from rbmcourse.grading.intake.roll_call import call_roll
+from rbmcourse.grading.intake.roster import columns_meant, read_roster
 from rbmcourse.grading.intake.succession import receive
 from rbmcourse.grading.notes import Kind, Note, Unusable, note
-from rbmcourse.grading.records import history, masters, recording, scoring
+from rbmcourse.grading.records import history, masters, opinions, recording, scoring
 from rbmcourse.grading.records.course import Records, open_records
 from rbmcourse.grading.records.folder import Folder, exclusive, private_seed, put
 from rbmcourse.grading.records.gradebook import Ledger
@@ -30,7 +34,17 @@ from rbmcourse.grading.repair.rebuild import rebuild
 from rbmcourse.grading.reports import autograded, publish, screen, wording
 from rbmcourse.grading.run.execute import execute, exercises_for
 from rbmcourse.grading.run.pool import run_all
-from rbmcourse.grading.values import Attempt, Edition, Effort, Result, Standing, Student, Submission
+from rbmcourse.grading.values import (
+    Attempt,
+    Edition,
+    Effort,
+    MarkRow,
+    Result,
+    Roster,
+    Standing,
+    Student,
+    Submission,
+)
 from rbmlib.progress import progress_bar
 
 
@@ -42,29 +56,50 @@ class Request:
     force: bool = False
     chosen: Callable[[str], bool] = lambda _student: True
     say: Callable[[str], object] = print
+    marks: Sequence[Path] = ()
+    column: str = ""
 
 
 def grade(course: CourseDirectory, name: str, request: Request) -> list[Standing]:
     folder = Folder(course, name)
     edition = masters.released(folder)
-    if request.roster:
-        read_roster(request.roster)  # A bad one is refused before any work is done.
+    # A bad roster, column or file of marks is refused before any work is done.
+    roster = read_roster(request.roster) if request.roster else remembered_roster(folder)
+    if request.column and len(meant := columns_meant(roster, name, request.column) if roster else []) != 1:
+        raise CourseError(screen.no_such_column(request.column, len(meant), roster))
+    marks = read_marks(request.marks, name, questions(edition.notebook))
     with exclusive(folder.root), open_records(course) as records:
-        grading = _Grading(folder, edition, records.ledger(name), request)
+        grading = _Grading(folder, edition, records.ledger(name), request, roster)
         strays = grading.take_in()
+        grading.settle_names()
         submissions = grading.survey()
         troubles = grading.run(submissions)
-        found = grading.report(submissions, troubles, strays)
-        records.back_up()
+        try:
+            grading.take_marks(marks)
+        finally:
+            found = grading.report(submissions, troubles, strays)
+            records.back_up()
     if troubles:
         raise CourseError(screen.trouble(troubles))
     return found
 
 
+def remembered_roster(folder: Folder) -> Roster | None:
+    return read_roster(folder.roster) if folder.roster.exists() else None
+
+
+def people(found: list[Standing], roster: Roster | None, ledger: Ledger) -> list[Standing]:
+    """From a standing for each submission to one for each person."""
+    return call_roll(found, roster, ledger.acquaintances()) if roster else found
+
+
 def standings(records: Records, name: str, students: list[str]) -> list[Standing]:
     """Where these students stand, with nothing run and nothing changed."""
-    folder, ledger = Folder(records.course, name), records.ledger(name)
-    releases = history.of_course(folder.root)
+    return _standings(Folder(records.course, name), records.ledger(name), students)
+
+
+def _standings(folder: Folder, ledger: Ledger, students: list[str]) -> list[Standing]:
+    name, releases = folder.name, history.of_course(folder.root)
     appraise = appraiser(name, releases) if name in releases else lambda _notebook: Effort.WORKED_ON
     asked = questions(history.read_notebook(folder.release)) if folder.release.exists() else ledger.questions
     return [
@@ -74,8 +109,11 @@ def standings(records: Records, name: str, students: list[str]) -> list[Standing
 
 
 class _Grading:
-    def __init__(self, folder: Folder, edition: Edition, ledger: Ledger, request: Request) -> None:
+    def __init__(
+        self, folder: Folder, edition: Edition, ledger: Ledger, request: Request, roster: Roster | None
+    ) -> None:
         self.folder, self.edition, self.ledger, self.request = folder, edition, ledger, request
+        self.roster = roster
         self.appraise = appraiser(edition.name, history.of_course(folder.root))
         options = settings.ExecuteChecks(config=folder.course.config)
         self.bench = options.bench(folder.root, edition, private_seed(Path(options.seed_file)))
@@ -95,7 +133,7 @@ class _Grading:
         known = self.ledger.acquaintances()
         known |= {Student(id): "" for id in set(folder.everyone()) - {student.id for student in known}}
         try:
-            with open_download(source, folder.name, known, self.appraise) as download:
+            with open_download(source, folder.name, known, self.appraise, self.roster) as download:
                 self._begin()
                 for student, new in download.attempts:
                     self._file(student, new)
@@ -108,6 +146,8 @@ class _Grading:
         publish.withdraw(self.folder.results)
         if self.request.roster:
             put(self.folder.roster, self.request.roster.read_bytes())
+        if self.request.column:
+            put(self.folder.column, self.request.column.encode())
         history.remember(self.folder.root, self.folder.name, history.read_notebook(self.folder.release))
         self.ledger.register(self.edition.notebook)
         self.ledger.commit()
@@ -117,10 +157,52 @@ class _Grading:
         once_held = isinstance(new, Attempt) and self.folder.once_held(student.id, new)
         receipt, attempt = receive(dossier.receipt, held(place, self.appraise), new, once_held)
         self.folder.file(student.id, attempt)
+        student = replace(student, login=student.login or dossier.student.login)
         self.ledger.save(
             replace(dossier, student=student if student.platform else dossier.student, receipt=receipt)
         )
         self.ledger.commit()
+
+    def settle_names(self) -> None:
+        """Work filed under a doubtful id moves to the right one, once the roster says which that is."""
+        dossiers = {student: self.ledger.stored(student) for student in self.folder.students()}
+        doubtful = {id for id, d in dossiers.items() if any(n.kind == Kind.UNCLEAR for n in d.receipt.notes)}
+        here = [dossier.student for dossier in dossiers.values()]
+        for old, new in settled(here, doubtful, self.ledger.acquaintances(), self.roster).items():
+            dossier = self.ledger.edit(old)
+            notes = tuple(note for note in dossier.receipt.notes if note.kind != Kind.UNCLEAR)
+            self.ledger.save(replace(dossier, receipt=replace(dossier.receipt, notes=notes)))
+            if new != old:
+                self.ledger.rename(old, new)
+                self.folder.rename(old, new)
+                self.request.say(
+                    screen.printable(f"{old} is now {new}, as in the course's other assignments.")
+                )
+            self.ledger.commit()
+
+    def take_marks(self, rows: list[MarkRow]) -> None:
+        """All or none. A row names a submission, or any member of its group."""
+        if not rows:
+            return
+        found = people(_standings(self.folder, self.ledger, self.folder.students()), self.roster, self.ledger)
+        sources = {name: s.source for s in found if s.lines for name in (s.student.id, s.source)}
+        by_answer = defaultdict(list)
+        for row in rows:
+            alike = (
+                [row.student]
+                if row.student in sources
+                else [n for n in sources if n.casefold() == row.student.casefold()]
+            )
+            if len(alike) != 1:
+                raise refusal(row.place, f"{row.student!r} is not the id of a graded student in grades.csv")
+            by_answer[sources[alike[0]]].append(row)
+        for student, own in by_answer.items():
+            dossier = self.ledger.edit(student)
+            for question in dict.fromkeys(row.question for row in own):
+                dossier = opinions.take(dossier, question, [row for row in own if row.question == question])
+            self.ledger.save(dossier)
+        self.ledger.commit()
+        self.request.say(f"Read {len(rows)} mark(s) from {len(self.request.marks)} file(s).")
 
     def survey(self) -> dict[str, Submission]:
         return {
@@ -174,12 +256,18 @@ class _Grading:
         )
         for line in screen.changes(standings) + screen.untimed(untimed * self.ledger.minds_time):
             self.request.say(line)
+        standings = people(standings, self.roster, self.ledger)
+        recording.remember_people(self.ledger, standings)
         self.ledger.commit()
-        if folder.roster.exists():
-            standings = call_roll(standings, read_roster(folder.roster))
-        publish.publish(
-            folder.results, folder.name, asked, standings, strays, folder.read_page, self.exercises
-        )
-        for line in screen.summary(standings, strays, folder.results):
+
+        master, release = map(history.read_notebook, (folder.master, folder.release))
+        assignment = publish.Assignment(folder.name, master, release, self.exercises)
+        publish.publish(folder.results, assignment, standings, strays, folder.read_page)
+        column = folder.column.read_text(encoding="utf-8") if folder.column.exists() else ""
+        meant = columns_meant(self.roster, folder.name, column) if self.roster else []
+        steps = publish.for_platform(folder.results, standings, assignment.max_score, self.roster, meant)
+        for line in screen.unused_marks(standings) + screen.summary(standings, strays, folder.results):
             self.request.say(line)
+        for line in steps:
+            self.request.say(screen.printable(line))
         return standings

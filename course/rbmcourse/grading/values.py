@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from rbmcourse.checks.exercise import Verdict
 from rbmcourse.grading.cells import Outline, Question
 from rbmcourse.grading.notes import Cause, Note
+from rbmcourse.grading.sheets import Sheet
 
 SLIPS = ("timestamp.txt", "submission_secret.txt")  # nbgrader's exchange puts these beside the work.
 
@@ -28,8 +29,34 @@ class Edition:
 class Student:
     id: str
     name: str = ""
-    platform: str = ""  # "canvas" or "moodle", whose `number` the import files need.
+    platform: str = ""  # The one whose `number` this is.
     number: str = ""
+    login: str = field(default="", compare=False)  # An e-mail address or a user name, from a roster.
+    sender: str = field(default="", compare=False)  # Who handed a group's work in, where a download says.
+    folder: str = field(
+        default="", compare=False
+    )  # In the download, where feedback has to be named after it.
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of the roster."""
+
+    row: int
+    label: str
+    name: str
+    ids: frozenset[str]
+    number: str  # The platform's, if the roster is its export.
+    login: str
+    group: str
+    same_as: str  # An id in this course, by which the teacher settles who this is.
+
+
+@dataclass(frozen=True)
+class Roster:
+    entries: tuple[Entry, ...]
+    sheet: Sheet
+    platform: str  # Whose export it is, or "".
 
 
 class Effort(IntEnum):
@@ -114,6 +141,39 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Item:
+    """Of a rubric. One with no points is a reusable comment."""
+
+    text: str
+    points: float
+    earned: bool = False
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """One marker's latest word on an answer, from an imported file."""
+
+    source: str  # The file's name.
+    score: float | None
+    points: float
+    comment: str
+    items: tuple[Item, ...]
+    read: str
+    time: str = ""  # As text that sorts. Only the marking page gives one.
+    retired: bool = False  # Someone who saw it has decided otherwise.
+
+
+@dataclass(frozen=True)
+class MarkRow:
+    place: str  # The file and the row.
+    student: str
+    question: Question
+    marker: str
+    opinion: Opinion
+    replaces: tuple[float, ...]  # The scores that the marker saw, and means to replace.
+
+
+@dataclass(frozen=True)
 class Mark:
     """What a marker decided, out of how many points, and about which answer."""
 
@@ -121,6 +181,7 @@ class Mark:
     extra_credit: float | None
     points: float
     read: str
+    items: tuple[Item, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -145,6 +206,7 @@ class Dossier:
     comments: dict[str, str] = field(default_factory=dict)
     changes: tuple[Note, ...] = ()  # To the score of this version of the work.
     reported: Reported | None = None
+    opinions: dict[str, dict[str, Opinion]] = field(default_factory=dict)  # By grade id, then by marker.
 
 
 class Status(StrEnum):
@@ -163,10 +225,13 @@ class Line:
     outcome: Outcome
     overridden: bool  # A marker's score has taken the place of a different automatic one.
     stale: bool  # The mark was given to another version of the answer.
+    mark: float | None = None  # A marker's score, without extra credit.
+    items: tuple[Item, ...] = ()
+    dispute: tuple[float, ...] = ()  # The scores of markers who disagree.
 
     @property
     def pending(self) -> bool:
-        return self.score is None or self.stale
+        return self.score is None or self.stale or bool(self.dispute)
 
 
 @dataclass(frozen=True)
@@ -180,9 +245,26 @@ class Standing:
     penalty: float = 0.0
     comments: dict[str, str] = field(default_factory=dict)
     repairs: tuple[Note, ...] = ()  # Those of the notes that the student is shown.
-    change: Note | None = (
-        None  # Among the notes: a change of score that is being reported for the first time.
-    )
+    change: Note | None = None  # Among the notes: a change of score, reported for the first time.
+    owner: Student | None = None  # Whose name the work came under, once the roll has been called.
+    entry: Entry | None = None
+
+    @property
+    def handed_in_as(self) -> Student | None:
+        return None if self.status == Status.MISSING else self.owner or self.student
+
+    @property
+    def source(self) -> str:
+        """The id that the submission is filed under. For a group's members it is the same."""
+        return (self.owner or self.student).id
+
+    @property
+    def group(self) -> str:
+        return self.entry.group if self.entry else ""
+
+    @property
+    def display_name(self) -> str:
+        return self.group or self.student.name or self.student.id
 
     @property
     def raw_score(self) -> float | None:

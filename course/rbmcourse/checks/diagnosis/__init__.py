@@ -5,6 +5,8 @@ The rules know nothing of any one exercise, so they serve a teacher's own as wel
 
 import contextlib
 
+import numpy as np
+
 from rbmcourse.checks.diagnosis import experiments, symptoms
 from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry
 from rbmcourse.checks.diagnosis.known import known_mistake
@@ -25,7 +27,8 @@ def diagnose(inquiry: Inquiry) -> Finding:
     if known := known_mistake(inquiry):
         return known
     found: list[Finding] = []
-    with contextlib.suppress(Exception):  # An exercise may hold what no rule foresaw. The verdict stands.
+    # An exercise may hold what no rule foresaw. The verdict stands all the same.
+    with contextlib.suppress(Exception), np.errstate(all="ignore"):
         found = [finding for finding in _findings(inquiry) if finding][:3]
     return Finding(found[0].name, "\n".join(finding.words for finding in found)) if found else UNKNOWN
 
@@ -39,6 +42,8 @@ def _findings(inquiry: Inquiry) -> list[Finding | None]:
     if exercise.judge:
         said = Finding("not what the question asks for", f"{problem[0].upper()}{problem[1:]}")
         return [shape] if shape else [special, said]
+    if order := symptoms.other_order(inquiry):
+        return [order]
     if not inquiry.wrong or inquiry.wrong[0].expected is None or (shape and shape.name in symptoms.PLAIN):
         return [shape, special]
 

@@ -64,7 +64,12 @@ def simplifications(case: Case) -> Iterator[tuple[str, str, Change]]:
                 by(lambda v: min(v, 2)),
             )
             yield f"{label} is 1", f"what changes when {label} is larger", by(lambda _: 1)
-            yield f"{label} is {rows}, enough for all the rows", f"what {label} splits up", by(lambda _: rows)
+            if rows > 1:
+                yield (
+                    f"{label} is {rows}, enough for all the rows",
+                    f"what {label} splits up",
+                    by(lambda _: rows),
+                )
         elif isinstance(value, list):
             yield (
                 f"{label} has a single entry",

@@ -15,6 +15,7 @@ from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry, Sample
 from rbmcourse.checks.values import same
 
 _OF_EXPECTED: dict[Finding, Callable[[Any], Any]] = {
+    Finding("always 0", "is always 0. Do two of its terms cancel?"): np.zeros_like,
     Finding("opposite sign", "is the expected one with its sign changed"): np.negative,
     Finding("one minus the result", "is 1 minus the expected one"): lambda e: 1 - e,
     Finding("square root of the result", "is the square root of the expected one"): np.sqrt,

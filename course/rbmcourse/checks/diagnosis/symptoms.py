@@ -1,13 +1,14 @@
 """What can be read from the results themselves: their form, their values, and which of them are right."""
 
 from collections.abc import Iterator
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 
 from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry
 from rbmcourse.checks.exercise import Outcome, Special, Symptom
-from rbmcourse.checks.values import as_array, close, listing, parts, same
+from rbmcourse.checks.values import as_array, close, listing, parts, result_of, same
 
 CONSTANT = "same result for every input"
 PLAIN = _COLUMN, _COUNT = "column instead of flat array", "wrong number of results"  # These say it all.
@@ -69,6 +70,21 @@ def special_case(inquiry: Inquiry) -> Finding | None:
         return None
     name = f"wrong when {case.about.partition('. ')[0].replace('`', '')}"
     return Finding(name, f"It is right on ordinary inputs, and wrong when {case.about}.")
+
+
+def other_order(inquiry: Inquiry) -> Finding | None:
+    count, names = len(inquiry.verdicts_by_part), inquiry.name_of
+    pairs = [
+        (parts(o.value, count), result_of(inquiry.exercise.solution, case)) for case, o, _ in inquiry.trials
+    ]
+    for order in permutations(range(count)) if 1 < count < 5 else ():
+        if all(actual and same([actual[place] for place in order], expected) for actual, expected in pairs):
+            words = (
+                "All your results are right. Return them in this order: "
+                f"{', '.join(map(names, range(count)))}."
+            )
+            return Finding("results in another order", words)
+    return None
 
 
 def right_parts(inquiry: Inquiry) -> Finding | None:
@@ -145,7 +161,7 @@ def odd_values(inquiry: Inquiry) -> Finding | None:
     )
     if not np.isfinite(actual).all():
         words = (
-            "holds NaN or infinity. Look for 0 / 0, the mean of "
+            "holds NaN or infinity, on some inputs. Look for 0 / 0, the mean of "
             "nothing, an overflow, or the log or root of a negative."
         )
         return Finding("not a finite number", f"{subject} {words}")
@@ -173,7 +189,8 @@ def odd_values(inquiry: Inquiry) -> Finding | None:
         worst, allowed = actual[abs(actual - 0.5).argmax()], "lies between 0 and 1"
         worst, allowed = (worst, allowed) if expected.max() <= 1 else (actual.min(), "is 0 or more")
         return Finding(
-            "impossible values", f"{subject} can be {worst:.4g}, while every right value {allowed}."
+            "impossible values",
+            f"{subject} can be {worst:.4g}, while on the inputs tried every right value {allowed}.",
         )
     if (abs(actual - expected) <= 0.01 * (abs(expected) + 0.1)).all():
         words = (

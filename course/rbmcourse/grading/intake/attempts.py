@@ -8,13 +8,14 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from rbmcourse.grading import platforms
 from rbmcourse.grading.cells import digest
-from rbmcourse.grading.intake import blackboard, canvas, moodle
 from rbmcourse.grading.intake.files import File, listing, zip_files
 from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.intake.students import SUFFIX
 from rbmcourse.grading.intake.times import read_time
 from rbmcourse.grading.notes import Kind, Note, Unusable, note
+from rbmcourse.grading.platforms import blackboard, canvas
 from rbmcourse.grading.values import SLIPS, Attempt, Effort
 
 Appraise = Callable[[NotebookNode], Effort]
@@ -37,7 +38,7 @@ def choose(files: Sequence[File], appraise: Appraise) -> Attempt:
             if file.parts[-1] in SLIPS and file.size < 1000:
                 slips[file.parts[-1]] = file.read()
             elif not file.is_notebook:
-                unused += [] if blackboard.is_receipt(file) else [file.path]
+                unused += [] if blackboard.is_receipt(file.parts[-1]) else [file.path]
             else:
                 notebook = parse_notebook(data := file.read(), file.path)
                 if (effort := appraise(notebook)) == Effort.FOREIGN:
@@ -69,8 +70,9 @@ def choose(files: Sequence[File], appraise: Appraise) -> Attempt:
 def stamp(file: File) -> str:
     """The platform's own order of attempts, as text that sorts, or ""."""
     for part in file.parts:
-        if not moodle.student(part) and (match := blackboard.NAME.match(part) or canvas.NAME.match(part)):
-            return (match["stamp"] or "").zfill(20)
+        for platform in platforms.ALL.values():
+            if platform.student(part):
+                return platform.stamp(part)
     return ""
 
 

@@ -10,7 +10,7 @@ from rbmcourse.grading.intake.attempts import Appraise, choose
 from rbmcourse.grading.intake.files import listing
 from rbmcourse.grading.intake.students import Bundle, Known, sort_by_student
 from rbmcourse.grading.notes import Kind, Note, Unusable
-from rbmcourse.grading.values import Attempt, Student
+from rbmcourse.grading.values import Attempt, Roster, Student
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,9 @@ class Download:
 
 
 @contextlib.contextmanager
-def open_download(source: Path, assignment: str, known: Known, appraise: Appraise) -> Iterator[Download]:
+def open_download(
+    source: Path, assignment: str, known: Known, appraise: Appraise, roster: Roster | None
+) -> Iterator[Download]:
     def attempt(bundle: Bundle) -> Attempt | Unusable:
         try:
             chosen = choose(bundle.files, appraise)
@@ -31,7 +33,7 @@ def open_download(source: Path, assignment: str, known: Known, appraise: Apprais
     with listing(source) as files:
         place = source.resolve()
         origin = place.parent.name if place.suffix == ".ipynb" else place.name.removesuffix(".zip")
-        bundles, strays = sort_by_student(files, assignment, known, origin)
+        bundles, strays = sort_by_student(files, assignment, known, origin, roster)
         if not bundles:
             raise CourseError(f"Found no submissions in {source}, among {len(files)} files.")
         ours = others = 0

@@ -1,15 +1,17 @@
 """Whose file is this? docs/grading.md lists the layouts. A person keeps the id that they first had."""
 
+import contextlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from rbmcourse.grading.cells import digest
-from rbmcourse.grading.intake import blackboard, canvas, moodle
 from rbmcourse.grading.intake.files import File
-from rbmcourse.grading.notes import Kind, Note, note
-from rbmcourse.grading.values import Student
+from rbmcourse.grading.intake.identity import lasting
+from rbmcourse.grading.notes import Kind, Note, Unusable, note
+from rbmcourse.grading.platforms import blackboard, brightspace, canvas, moodle
+from rbmcourse.grading.values import Roster, Student
 
 SUFFIX = r"(?i:\.ipynb(?:\.txt|\.json)?|\.zip)"
 _COPY = r"(?i:(?:[ _-]*(?:\(\d+\)|copy ?\d*)|-\d{1,2})*)"
@@ -27,7 +29,7 @@ class Bundle:
 
 
 def sort_by_student(
-    files: list[File], assignment: str, known: Known, origin: str = ""
+    files: list[File], assignment: str, known: Known, origin: str = "", roster: Roster | None = None
 ) -> tuple[dict[Student, Bundle], list[Note]]:
     """The files of each student, and a note on each that is nobody's. `origin` names the download itself."""
     strays = [note(Kind.OUTSIDE_ARCHIVE, file.path) for file in files if ".." in file.parts]
@@ -37,7 +39,9 @@ def sort_by_student(
     paths = {student.id: path for student, path in known.items()}
     if origin in paths and not any(_stem(part) in paths for file in files for part in file.parts):
         files = [replace(file, parts=(origin, *file.parts)) for file in files]
-    (wrapper, doubt), title = _wrapper(files, assignment, paths), blackboard.title(files, assignment, paths)
+    listed = {name: "" for e in (roster.entries if roster else ()) for name in (*e.ids, e.group) if name}
+    title = blackboard.title((file.path for file in files), _receipts(files), assignment, listed | paths)
+    wrapper, doubt = _wrapper(files, assignment, paths)
     collected = any(file.parts[len(wrapper) + 1 :] == (assignment, "timestamp.txt") for file in files)
 
     bundles: dict[Student, Bundle] = defaultdict(Bundle)
@@ -54,9 +58,15 @@ def sort_by_student(
             strays.append(note(Kind.OTHER_ASSIGNMENT, file.path))
         else:
             bundles[student].files.append(file)
-    bundles = _with_lasting_ids({s: bundle for s, bundle in bundles.items() if bundle.files}, known)
+    bundles = _with_lasting_ids({s: bundle for s, bundle in bundles.items() if bundle.files}, known, roster)
     _flag_doubtful_names(bundles, assignment, known)
     return bundles, strays
+
+
+def _receipts(files: list[File]) -> Iterator[tuple[str, bytes]]:
+    for file in (file for file in files if blackboard.is_receipt(file.parts[-1])):
+        with contextlib.suppress(Unusable):
+            yield file.path, file.read()
 
 
 def _stem(name: str) -> str:
@@ -66,7 +76,7 @@ def _stem(name: str) -> str:
 def _from_platform(file: File, title: str, loose: bool) -> Student | None:
     """Canvas's pattern is easy to match by accident, so it counts only for a `loose` file, in no folder."""
     for part in file.parts:
-        if student := moodle.student(part) or blackboard.student(part, title):
+        if student := moodle.student(part) or brightspace.student(part) or blackboard.student(part, title):
             return student
     return canvas.student(file.parts[-1]) if loose else None
 
@@ -93,24 +103,26 @@ def _wrapper(
     return paths[0][:depth] if paths else (), []
 
 
-def _with_lasting_ids(bundles: dict[Student, Bundle], known: Known) -> dict[Student, Bundle]:
+def _with_lasting_ids(
+    bundles: dict[Student, Bundle], known: Known, roster: Roster | None
+) -> dict[Student, Bundle]:
     """An id becomes a folder's name, on any system. One that has to change gets a suffix of its own."""
     ids = {student.id for student in known}
-    by_number = {(student.platform, student.number): student for student in known if student.number}
-    counts = Counter(id.casefold() for id in ids | {student.id for student in bundles})
-    lasting: dict[Student, Bundle] = defaultdict(Bundle)
-    for student, bundle in bundles.items():
+    found = lasting(list(bundles), known, roster)
+    counts = Counter(id.casefold() for id in ids | {student.id for student, _ in found})
+    first: dict[tuple[str, str], Student] = {}  # A name can change between two attempts.
+    merged: dict[Student, Bundle] = defaultdict(Bundle)
+    for (student, others), bundle in zip(found, bundles.values(), strict=True):
         name = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$', "_", student.id)
         name = name.encode()[:150].decode(errors="ignore")
         suffixed = f"{name}~{digest(student.id, student.platform)[:6]}"
         reserved = re.fullmatch(r"(?i)|con|prn|aux|nul|com\d|lpt\d", name)
         unsafe = name != student.id or reserved or counts[name.casefold()] > 1 or suffixed in ids
         same = replace(student, id=suffixed) if unsafe and student.id not in ids else student
-        if student.number and student.id not in ids:  # A name can change during the term.
-            same = by_number.setdefault((student.platform, student.number), same)
-        lasting[same].files += bundle.files
-        lasting[same].notes += bundle.notes
-    return lasting
+        same = first.setdefault((student.platform, student.number or same.id), same)
+        merged[same].files += bundle.files
+        merged[same].notes += [*bundle.notes, *[note(Kind.UNCLEAR, *others, review=True)] * bool(others)]
+    return merged
 
 
 def _flag_doubtful_names(bundles: dict[Student, Bundle], assignment: str, known: Known) -> None:

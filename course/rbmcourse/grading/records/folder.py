@@ -60,6 +60,11 @@ def _make_writable(path: Path) -> None:
         path.chmod(path.stat().st_mode | 0o200)
 
 
+def _with_parent(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
 def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -70,6 +75,7 @@ class Folder:
         self.root = Path(course.root)
         self.results = self.root / "course" / "results" / name
         self.roster = self.root / "course" / "rosters" / f"{name}.csv"
+        self.column = self.roster.with_suffix(".column.txt")  # What --column last said.
         self.master = self._folder(course.source_directory, ".") / self.file_name
         self.release = self._folder(course.release_directory, ".") / self.file_name
 
@@ -119,6 +125,13 @@ class Folder:
             put(path, data)
         for path in set(old) - set(new):
             remove(path)
+
+    def rename(self, old: str, new: str) -> None:
+        for place in (self.replaced, lambda student: self.autograded(student).parent, self.submitted):
+            if place(old).exists():
+                place(old).rename(_with_parent(place(new)))
+                with contextlib.suppress(OSError):  # It stays if it holds other assignments.
+                    place(old).parent.rmdir()
 
     def write_page(self, student: str, notebook: NotebookNode) -> str:
         """Save the autograded notebook, which formgrader shows. Returns its digest."""

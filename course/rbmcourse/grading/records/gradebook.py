@@ -6,6 +6,7 @@ The rows are reached as plain tables, since loading one of nbgrader's objects ad
 """
 
 import json
+import re
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -113,8 +114,12 @@ class Ledger:
             dossier = _decode(row)
             if row.assignment == self.name:
                 known[row.student] = dossier.student, dossier.receipt.path
-            elif dossier.student.platform == "canvas":  # Moodle numbers people afresh for each assignment.
-                known[row.student] = dossier.student, ""
+            else:  # Moodle numbers people afresh for each assignment.
+                student = dossier.student
+                known[row.student] = (
+                    replace(student, number="") if student.platform == "moodle" else student,
+                    "",
+                )
         return dict(known.values())
 
     def submission(self, student: str) -> Any:
@@ -154,20 +159,26 @@ class Ledger:
     def with_marks(self, dossier: Dossier) -> Dossier:
         """Wherever the rows differ from what `save` would put there, a marker has changed them."""
         marks, comments, shown = dict(dossier.marks), dict(dossier.comments), _shown(dossier)
-        _, grades, remarks = self.rows(dossier.student.id)
+        (_, grades, remarks), opinions = self.rows(dossier.student.id), dict(dossier.opinions)
         for question in (question for question in self.questions if question.id in grades):
             grade, old = grades[question.id], shown.marks.get(question.id)
             read = scoring.reading(scoring.line(dossier, question).outcome, question)
             given = grade.manual_score, grade.extra_credit
             if given != (scoring.manual_score(shown, question), old and old.extra_credit):
-                marks[question.id] = Mark(*given, question.points, read)
-            elif old and not grade.needs_manual_grade:  # Formgrader's Resolve button confirms an old mark.
-                marks[question.id] = replace(old, read=read)
+                same = old and given[0] == scoring.manual_score(shown, question)
+                marks[question.id] = Mark(*given, question.points, read, old.items if old and same else ())
+            elif old and not grade.needs_manual_grade and scoring.line(dossier, question).pending:
+                marks[question.id] = replace(old, read=read)  # Formgrader's Resolve button confirms it.
+            else:
+                continue
+            if earlier := opinions.get(question.id):
+                opinions[question.id] = {who: replace(said, retired=True) for who, said in earlier.items()}
         for name, remark in remarks.items():
             if (remark.manual_comment or None) != shown.comments.get(name):
                 comments[name] = remark.manual_comment
         marks = {name: m for name, m in marks.items() if (m.score, m.extra_credit) != (None, None)}
-        return replace(dossier, marks=marks, comments={name: text for name, text in comments.items() if text})
+        comments = {name: text for name, text in comments.items() if text}
+        return replace(dossier, marks=marks, comments=comments, opinions=opinions)
 
     def save(self, dossier: Dossier) -> None:
         student, shown = dossier.student.id, _shown(dossier)
@@ -195,6 +206,23 @@ class Ledger:
             self._set(_COMMENTS, remarks.get(name), key, manual_comment=shown.comments.get(name))
         lost = self.penalty(student)(scoring.raw_score(shown, self.questions))
         self._set(_PAGES, page, {"id": page.id}, late_submission_penalty=lost or None)
+
+    def introduce(self, id: str, name: str, sure: bool) -> None:
+        """Give formgrader a name to show, which it does not escape. Only a `sure` one replaces another."""
+        name = re.sub(r'[<>&"]', "", name)
+        last, _, first = name.partition(", ") if ", " in name else name.rpartition(" ")[::-1]
+        row = self._find(api.Student.__table__, id=id)
+        if row and (sure or not (row.first_name or row.last_name)):
+            self._set(api.Student.__table__, row, {"id": id}, first_name=first, last_name=last)
+
+    def rename(self, old: str, new: str) -> None:
+        """File this assignment's records of a student under another id."""
+        dossier = self.edit(old)
+        self.db.execute(DOSSIERS.delete().filter_by(assignment=self.name, student=old))
+        if submission := self.submission(old):
+            self._ensure(api.Student.__table__, {"id": new})
+            self._set(_SUBMISSIONS, submission, {"id": submission.id}, student_id=new)
+        self.save(replace(dossier, student=replace(dossier.student, id=new)))
 
     def set_time(self, student: str, time: datetime | None) -> None:
         if submission := self.submission(student):

@@ -47,3 +47,18 @@ def settle(
         dossier = replace(dossier, changes=changes, reported=Reported(found.raw_score, found.penalty))
     ledger.save(dossier)
     return found
+
+
+def remember_people(ledger: Ledger, standings: list[Standing]) -> None:
+    """What the roster has taught: names for formgrader, and how to know each person next time."""
+    ids = {standing.student.id for standing in standings}
+    for standing in standings:
+        person, stored = standing.student, ledger.stored(standing.student.id).student
+        theirs = bool(standing.handed_in_as) and person.id == standing.source
+        if theirs or standing.source not in ids:
+            name = person.name if theirs else standing.group
+            ledger.introduce(standing.source, name or standing.source, sure=bool(name and standing.entry))
+        if theirs and person.login != stored.login:
+            ledger.save(replace(ledger.edit(person.id), student=replace(stored, login=person.login)))
+        elif not theirs and person.platform == "moodle" and not stored.platform:
+            ledger.save(replace(ledger.edit(person.id), student=person))

@@ -5,7 +5,17 @@ from dataclasses import replace
 
 from rbmcourse.grading.cells import Question
 from rbmcourse.grading.notes import Cause, Kind, Note, note
-from rbmcourse.grading.values import Dossier, Line, Outcome, Reported, Standing, Status, Submission
+from rbmcourse.grading.values import (
+    Dossier,
+    Line,
+    Mark,
+    Opinion,
+    Outcome,
+    Reported,
+    Standing,
+    Status,
+    Submission,
+)
 
 Penalty = Callable[[float], float]  # What lateness takes from a score.
 _NOT_RUN = Outcome(None, "")  # A question that was added since the work last ran.
@@ -24,10 +34,48 @@ def automatic_score(dossier: Dossier, question: Question) -> float | None:
 def manual_score(dossier: Dossier, question: Question) -> float | None:
     """The mark, scaled to the points that the question has now."""
     mark = dossier.marks.get(question.id)
-    if not mark or mark.score is None:
-        return None
-    scaled = mark.points and mark.points != question.points
-    return round(mark.score * question.points / mark.points, 6) if scaled else mark.score
+    return scaled(mark, question.points) if mark else None
+
+
+def scaled(mark: Mark | Opinion, points: float) -> float | None:
+    if mark.score is None or mark.points in (0, points):
+        return mark.score
+    return round(mark.score * points / mark.points, 6)
+
+
+def now_reading(dossier: Dossier, question: Question) -> str:
+    return reading(dossier.result.outcomes.get(question.id, _NOT_RUN), question)
+
+
+def standing_opinions(dossier: Dossier, question: Question) -> list[Opinion]:
+    """The scores that markers have given to the answer as it is, and that nobody has replaced."""
+    opinions, now = dossier.opinions.get(question.id, {}).values(), now_reading(dossier, question)
+    return [
+        opinion
+        for opinion in opinions
+        if opinion.read == now and opinion.score is not None and not opinion.retired
+    ]
+
+
+def disputed(dossier: Dossier, question: Question) -> tuple[float, ...]:
+    scores = {scaled(opinion, question.points) or 0.0 for opinion in standing_opinions(dossier, question)}
+    return tuple(sorted(scores)) if len(scores) > 1 else ()
+
+
+def doubts(dossier: Dossier, line: Line) -> list[Note]:
+    """About imported marks that were not used, for as long as nothing has taken their place."""
+    question, now = line.question, now_reading(dossier, line.question)
+    if line.dispute:
+        sides = [
+            f"{scaled(o, question.points):g} in {o.source}" for o in standing_opinions(dossier, question)
+        ]
+        return [note(Kind.MARKERS_DISAGREE, question.name, *sides, review=True)]
+    mark = dossier.marks.get(question.id)
+    unused = [
+        o for o in dossier.opinions.get(question.id, {}).values() if o.read not in (now, mark and mark.read)
+    ]
+    unmarked = line.mark is None or line.stale
+    return [note(Kind.MARK_FOR_ANOTHER, question.name, o.source, review=True) for o in unused if unmarked]
 
 
 def line(dossier: Dossier, question: Question) -> Line:
@@ -37,7 +85,10 @@ def line(dossier: Dossier, question: Question) -> Line:
     if mark and mark.extra_credit and score is not None:
         score += mark.extra_credit
     overridden = question.automatic and manual not in (None, automatic)
-    return Line(question, score, outcome, overridden, bool(mark and mark.read != reading(outcome, question)))
+    stale = bool(mark and mark.read != reading(outcome, question))
+    factor = question.points / mark.points if mark and mark.points else 1
+    items = tuple(replace(item, points=round(item.points * factor, 6)) for item in mark.items) if mark else ()
+    return Line(question, score, outcome, overridden, stale, manual, items, disputed(dossier, question))
 
 
 def raw_score(dossier: Dossier, questions: Sequence[Question]) -> float:
@@ -76,6 +127,7 @@ def standing(
     notes = [*submission.notes, *result.notes, *stale]
     status = Status.REPAIRED if result.notes or any(note.review for note in notes) else Status.GRADED
     lost, change = penalty(raw), _change(dossier.reported, raw, penalty)
+    notes += [doubt for line in lines for doubt in doubts(dossier, line)]
     notes += [*[note(Kind.PENALTY, lost)] * bool(lost), *dossier.changes, *([change] if change else [])]
     return Standing(
         dossier.student, status, tuple(notes), lines, lost, dossier.comments, result.notes, change

@@ -1,22 +1,36 @@
 """Writing course/results/ASSIGNMENT. Nothing there is ever read back, so it can be deleted at any time."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 from rbmcourse.checks.exercise import Exercise
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import Question
+from rbmcourse.grading.cells import questions
 from rbmcourse.grading.notes import Note
-from rbmcourse.grading.reports import tables
+from rbmcourse.grading.reports import likeness, rubric, tables, upload
 from rbmcourse.grading.reports.pages import class_report, feedback_page
-from rbmcourse.grading.values import Standing, Status
+from rbmcourse.grading.sheets import Column
+from rbmcourse.grading.values import Roster, Standing
 from rbmlib.storage import writing
 
 
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    master: NotebookNode
+    release: NotebookNode
+    exercises: Mapping[str, Exercise]
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(question.points for question in questions(self.release)), 6)
+
+
 def withdraw(results: Path) -> None:
-    for name in ("grades.csv", "canvas.csv", "moodle.csv", "report.html"):
+    for name in ("grades.csv", "canvas.csv", "moodle.csv", "upload.csv", "feedback.zip", "report.html"):
         try:
             (results / name).unlink(missing_ok=True)
         except PermissionError:
@@ -25,27 +39,48 @@ def withdraw(results: Path) -> None:
 
 def publish(
     results: Path,
-    name: str,
-    questions: Sequence[Question],
+    assignment: Assignment,
     standings: Sequence[Standing],
     strays: Sequence[Note],
     read_page: Callable[[str], NotebookNode],
-    exercises: Mapping[str, Exercise],
 ) -> None:
-    pages = {
-        results / "feedback" / f"{s.student.id}.html": s for s in standings if s.status != Status.MISSING
-    }
+    name, max_score, texts = assignment.name, assignment.max_score, {}
+    pages = {results / "feedback" / f"{s.student.id}.html": s for s in standings if s.handed_in_as}
     for path in set(results.glob("feedback/*.html")) - set(pages):
         path.unlink()
     for path, standing in pages.items():
-        _write(
-            path, feedback_page(name, standing, read_page(standing.student.id) if standing.lines else None)
-        )
-    max_score = round(sum(question.points for question in questions), 6)
-    _write(results / "report.html", class_report(name, standings, max_score, strays, exercises))
+        notebook = read_page(standing.source) if standing.lines else None
+        _write(path, feedback_page(name, standing, notebook))
+        if notebook:
+            texts[standing.source] = likeness.own_texts(notebook, assignment.release)
+    groups = {standing.source: standing.group for standing in standings}
+    alike = likeness.compare(texts, groups, rubric.keys(assignment.master), assignment.release)
+    _write(
+        results / "report.html", class_report(name, standings, max_score, strays, assignment.exercises, alike)
+    )
     tables.write_csv(results / "canvas.csv", tables.canvas(standings, max_score, name))
     tables.write_csv(results / "moodle.csv", tables.moodle(standings, max_score))
     tables.write_csv(results / "grades.csv", tables.grades(standings, max_score))
+
+
+def for_platform(
+    results: Path,
+    standings: Sequence[Standing],
+    max_score: float,
+    roster: Roster | None,
+    meant: Sequence[Column],
+) -> list[str]:
+    """Returns what the teacher is to do with the files."""
+    exported = roster.platform if roster else ""
+    seen = {s.handed_in_as.platform for s in standings if s.handed_in_as} - {""}
+    said: list[str] = []
+    if roster and exported:
+        said += upload.grades(results / "upload.csv", roster, meant, standings, max_score)
+    else:
+        said.append("To get a file of grades for your platform, give its own export as --roster.")
+    if platform := exported or (seen.pop() if len(seen) == 1 else ""):
+        said += upload.feedback(results / "feedback.zip", results / "feedback", standings, platform)
+    return said
 
 
 def _write(path: Path, text: str) -> None:

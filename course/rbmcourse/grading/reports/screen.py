@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from rbmcourse.grading.notes import Note
+from rbmcourse.grading import platforms
+from rbmcourse.grading.notes import Kind, Note
 from rbmcourse.grading.reports.wording import sentence
-from rbmcourse.grading.values import Standing, Submission
+from rbmcourse.grading.values import Roster, Standing, Submission
 
 
 def plan(submissions: Mapping[str, Submission], to_grade: int) -> str:
@@ -30,9 +31,25 @@ def summary(standings: Sequence[Standing], strays: Sequence[Note], results: Path
     lines.append(", ".join(f"{count} {status}" for status, count in statuses.items()) + ".")
     if count := sum(standing.needs_attention for standing in standings):
         lines.append(f"Needing your attention: {count}. See report.html.")
-    if count := sum(standing.pending for standing in standings):
-        lines.append(f"Scores are not final. Written answers to mark with `rbmcourse formgrader`: {count}.")
+    if count := sum({standing.source: standing.pending for standing in standings}.values()):
+        lines.append(
+            f"Scores are not final. Written answers to mark with `rbmcourse mark {results.name}`: {count}."
+        )
     return [*lines, f"grades.csv, report.html and the feedback pages are in {results}"]
+
+
+def unused_marks(standings: Sequence[Standing]) -> list[str]:
+    kinds = (Kind.MARKERS_DISAGREE, Kind.MARK_FOR_ANOTHER)
+    return [
+        printable(f"{s.student.id}: {sentence(n)}.") for s in standings for n in s.notes if n.kind in kinds
+    ]
+
+
+def no_such_column(text: str, count: int, roster: Roster | None) -> str:
+    columns = platforms.ALL[roster.platform].columns(roster.sheet) if roster and roster.platform else []
+    titles = ", ".join(f'"{roster.sheet.header[column.index]}"' for column in columns if roster)
+    choice = f"Choose among {titles}" if titles else "Give a platform's export as --roster"
+    return printable(f"--column {text!r} fits {count} columns of grades. {choice}.")
 
 
 def trouble(troubles: Mapping[str, Note]) -> str:

@@ -15,6 +15,8 @@ class Section:
     title: str = ""
     answers: list[NotebookNode] = field(default_factory=list)
     figures: list[str] = field(default_factory=list)
+    printed: str = ""
+    text: list[NotebookNode] = field(default_factory=list)  # What the assignment says.
     cells: list[str] = field(default_factory=list)  # The grade ids, to find comments by.
 
 
@@ -27,6 +29,11 @@ def sections(notebook: NotebookNode) -> dict[str, Section]:
         section.cells.append(grade_id(cell))
         if role(cell) != Role.TEST:
             section.figures += filter(None, (picture(out.get("data", {})) for out in cell.get("outputs", [])))
+            section.printed += "".join(
+                out.text for out in cell.get("outputs", []) if out.get("name") == "stdout"
+            )
+        if cell.cell_type == "markdown" and role(cell) != Role.WRITTEN:
+            section.text.append(cell)
         if question(cell):
             found[grade_id(cell)], section = section, Section()
     return found | {"": section}

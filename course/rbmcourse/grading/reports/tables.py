@@ -14,18 +14,24 @@ Row = Sequence[str | float | None]
 
 
 def write_csv(path: Path, lines: Iterable[Row]) -> None:
-    """With the byte-order mark that Excel needs to show accents."""
+    write_rows(path, ([_cell(value) for value in line] for line in lines))
+
+
+def write_rows(path: Path, rows: Iterable[Sequence[str]], encoding: str = "utf-8-sig") -> None:
+    """By default with the byte-order mark that Excel needs to show accents."""
     text = io.StringIO()
-    csv.writer(text).writerows([_cell(value) for value in line] for line in lines)
+    csv.writer(text).writerows(rows)
     with writing(path) as file:
-        file.write(text.getvalue().encode("utf-8-sig", "replace"))
+        file.write(text.getvalue().encode(encoding, "replace"))
 
 
 def _cell(value: str | float | None) -> str:
-    """Text never starts a formula, even in a spreadsheet that splits cells at semicolons or tabs."""
-    if not isinstance(value, str):
-        return "" if value is None else f"{value:g}"
-    return re.sub(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@])""", r"\1'", value)
+    return as_text(value) if isinstance(value, str) else "" if value is None else f"{value:g}"
+
+
+def as_text(text: str) -> str:
+    """It never starts a formula, even in a spreadsheet that splits cells at semicolons or tabs."""
+    return re.sub(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@])""", r"\1'", text)
 
 
 def grades(rows: Sequence[Standing], max_score: float) -> Iterator[Row]:
@@ -56,6 +62,6 @@ def moodle(rows: Sequence[Standing], max_score: float) -> Iterator[Row]:
     yield "Identifier", "Full name", "Username", "Grade", "Maximum Grade", "Last modified (grade)"
     for row in rows:
         if row.score is not None:
-            student, known = row.student, row.student.platform == "moodle"
+            student, known = row.student, row.student.platform == "moodle" and bool(row.student.number)
             identifier = f"Participant {student.number}" * known
             yield identifier, student.name or student.id, student.id * (not known), row.score, max_score, "-"

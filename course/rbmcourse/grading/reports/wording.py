@@ -39,7 +39,18 @@ _SENTENCES = {
     Kind.REPLACED: "{0} replaced a notebook that came another way, and nothing says which is newer",
     Kind.BAD_TIMESTAMP: "timestamp.txt does not hold a time such as 2026-01-30 20:30:10 -0500, "
     "so lateness is not known",
-    Kind.NOT_ON_ROSTER: "matches nobody on the roster, or more than one person",
+    Kind.NOT_ON_ROSTER: "matches nobody on the roster, or more than one person. To settle it, put this id on "
+    "their row, in a column called `same as`",
+    Kind.UNCLEAR: "may be the same person as {all}, from another assignment. "
+    "To settle it, put the right id on "
+    "their row of the roster, in a column called `same as`",
+    Kind.GROUP_WORK: "the work of the group {0}, filed under {1}",
+    Kind.GROUP_DIVIDED: (
+        "the group {0} handed in different notebooks ({rest}), so none counts for its other members"
+    ),
+    Kind.GROUP_UNKNOWN: (
+        "handed in under the name {0}. If that is a group, add a column `group` to the roster"
+    ),
     Kind.ABSENT: "nothing handed in by {0}",
     Kind.STRANGERS: "{n} submission(s) match nobody on the roster, and one may be theirs",
     Kind.REORDERED: "cells were put back in order",
@@ -69,6 +80,12 @@ _SENTENCES = {
     Kind.NOT_GRADED: "this version has not been graded yet",
     Kind.TROUBLE: "trouble on the grading machine stopped this notebook from being run ({0})",
     Kind.MARKED_BEFORE: "{0} was marked before its latest version was graded",
+    Kind.MARK_FOR_ANOTHER: (
+        "the mark for {0} in {1} was not used, since the answer has changed since it was read"
+    ),
+    Kind.MARKERS_DISAGREE: (
+        "markers disagree on {0} ({rest}). Settle it on a new marking page, or in formgrader"
+    ),
     Kind.PENALTY: "late penalty of {n}",
     Kind.SCORE_CHANGED: "the score of unchanged work went from {n} to {m}, because {causes}",
     Kind.FORMAT_1: "{0}",

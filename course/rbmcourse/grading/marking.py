@@ -1,0 +1,46 @@
+"""`rbmcourse mark`: the pages on which written answers are marked. It changes no record."""
+
+from pathlib import Path
+
+from nbgrader.coursedir import CourseDirectory
+
+from rbmcourse.errors import CourseError
+from rbmcourse.grading import pipeline, settings
+from rbmcourse.grading.cells import digest, questions
+from rbmcourse.grading.records import history, masters
+from rbmcourse.grading.records.course import open_records
+from rbmcourse.grading.records.folder import Folder, exclusive, private_seed, put
+from rbmcourse.grading.reports import likeness, marking, rubric
+from rbmcourse.grading.reports.sections import sections
+
+
+def write_pages(course: CourseDirectory, name: str, markers: int = 1) -> list[Path]:
+    folder = Folder(course, name)
+    masters.released(folder)
+    release = history.read_notebook(folder.release)
+    written = [question for question in questions(release) if not question.automatic]
+    if markers > len(written):
+        raise CourseError(f"{name} has {len(written)} written question(s): too few for {markers} marker(s).")
+    with exclusive(folder.root), open_records(course) as records:
+        found = pipeline.standings(records, name, folder.students())
+        found = pipeline.people(found, pipeline.remembered_roster(folder), records.ledger(name))
+        graded = {standing.source: standing for standing in found if standing.lines}
+        if not graded or any(not line.outcome.answer for s in graded.values() for line in s.lines):
+            raise CourseError(f"{name} has not been graded as it is now. First run: rbmcourse grade {name}")
+        work, texts = {}, {}
+        for submission in graded:
+            notebook = folder.read_page(submission)
+            work[submission], texts[submission] = sections(notebook), likeness.own_texts(notebook, release)
+
+    keys = rubric.keys(history.read_notebook(folder.master))
+    alike = likeness.compare(texts, {who: s.group for who, s in graded.items()}, keys, release)
+    seed = private_seed(Path(settings.ExecuteChecks(config=course.config).seed_file))
+    pile = marking.Pile(name, digest("marking", seed)[:12], release, keys, list(graded.values()), work, alike)
+    paths = []
+    for number, share in enumerate(marking.shares(pile, written, markers), start=1):
+        part = f"-{number}" * (markers > 1)
+        paths.append(folder.results / f"marking{part}.html")
+        put(paths[-1], marking.page(pile, share, part).encode(errors="replace"))
+    for path in set(folder.results.glob("marking*.html")) - set(paths):
+        path.unlink()
+    return paths
