@@ -189,7 +189,7 @@ def test_a_late_download_of_one_student_keeps_their_id(tmp_path, first, late, st
 
     known = sort(first, {})
     (who,) = sort([late], known)
-    assert known[who] == first[0] and student in (who.id, None)
+    assert {other.id: path for other, path in known.items()}[who.id] == first[0] and student in (who.id, None)
 
 
 def test_an_oversized_archive_is_refused_from_its_index(tmp_path):

@@ -13,9 +13,7 @@ from small_course import NAME, N, answered, download, feedback, graded_cell, gra
 from support import grade_class, run
 
 HOSTILE = "</script><script>window.hit = 1</script><img src=x onerror='window.hit = 1'> hostile $x^2$"
-FIGURE = (
-    'from IPython.display import SVG\nSVG(\'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>\')'
-)
+FIGURE = "from PIL import Image\nImage.new('L', (9, 9))"
 PROOFS = {"ana": "Same words.", "bob": "Same  words.", "cid": HOSTILE, "=dee": "", "eve": ""}
 
 
@@ -24,7 +22,7 @@ def _graded(_small_course, tmp_path_factory):
     root = shutil.copytree(_small_course, tmp_path_factory.mktemp("page") / "course")
     notebooks = {student: answered(proof=proof) for student, proof in PROOFS.items()}
     notebooks["fay"] = answered(proof="Same words.")
-    notebooks["fay"].cells.insert(4, new_code_cell(FIGURE))
+    notebooks["fay"].cells.insert(5, new_code_cell(FIGURE))
     download(root, {f"{student}/{N}": notebook for student, notebook in notebooks.items()})
     return root
 

@@ -87,7 +87,10 @@ def test_markers_who_disagree_are_reported_until_someone_settles_it(root):
     )
     assert "CHECK: markers disagree" in grade_class(root, NAME)
     mark(root, "a", 0.75)
-    assert "disagree" not in give(root, one="\na,proof,1,", two="\na,proof,0.5,") and state(root) == (0.75, 0)
+    assert "markers disagree" not in give(root, one="\na,proof,1,", two="\na,proof,0.5,") and state(root) == (
+        0.75,
+        0,
+    )
 
 
 def test_a_file_does_not_overrule_formgrader_unless_it_says_so(root):

@@ -73,7 +73,7 @@ def for_platform(
     """Returns what the teacher is to do with the files."""
     exported = roster.platform if roster else ""
     seen = {s.handed_in_as.platform for s in standings if s.handed_in_as} - {""}
-    said: list[str] = []
+    said = ["When the marking is done:"] * any(standing.pending for standing in standings)
     if roster and exported:
         said += upload.grades(results / "upload.csv", roster, meant, standings, max_score)
     else:
