@@ -10,6 +10,7 @@ from rbmcourse.errors import CourseError
 from rbmcourse.grading.cells import outline
 from rbmcourse.grading.intake import attempts, files
 from rbmcourse.grading.intake.identity import match
+from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.intake.roster import read_roster
 from rbmcourse.grading.intake.students import sort_by_student
 from rbmcourse.grading.intake.times import read_time
@@ -82,7 +83,7 @@ def test_names_that_macos_zips_without_the_utf8_flag(tmp_path):
 def chosen(tmp_path, members):
     with files.listing(write_zip(tmp_path / "in", members)) as found:
         choice = attempts.choose(found, APPRAISE)
-    return cell(choice.notebook, "proof").source, sentences(choice.notes)
+    return cell(parse_notebook(choice.data, choice.path), "proof").source, sentences(choice.notes)
 
 
 OLD, NEW = answered(proof="old"), answered(proof="new")

@@ -21,10 +21,11 @@ from rbmcourse.grading.intake.download import open_download
 from rbmcourse.grading.intake.holdings import held, survey
 from rbmcourse.grading.intake.identity import settled
 from rbmcourse.grading.intake.marks import read_marks, refusal
+from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.intake.roll_call import call_roll
 from rbmcourse.grading.intake.roster import columns_meant, read_roster
 from rbmcourse.grading.intake.succession import receive
-from rbmcourse.grading.notes import Kind, Note, Unusable, note
+from rbmcourse.grading.notes import Cause, Kind, Note, Unusable, note
 from rbmcourse.grading.records import history, masters, opinions, recording, scoring
 from rbmcourse.grading.records.course import Records, open_records
 from rbmcourse.grading.records.folder import Folder, exclusive, private_seed, put
@@ -153,15 +154,16 @@ class _Grading:
         self.ledger.commit()
 
     def _file(self, student: Student, new: Attempt | Unusable) -> None:
-        place, dossier = self.folder.submitted(student.id), self.ledger.edit(student.id)
+        place, old = self.folder.submitted(student.id), self.ledger.stored(student.id)
         once_held = isinstance(new, Attempt) and self.folder.once_held(student.id, new)
-        receipt, attempt = receive(dossier.receipt, held(place, self.appraise), new, once_held)
+        receipt, attempt = receive(old.receipt, held(place, self.appraise), new, once_held)
         self.folder.file(student.id, attempt)
-        student = replace(student, login=student.login or dossier.student.login)
-        self.ledger.save(
-            replace(dossier, student=student if student.platform else dossier.student, receipt=receipt)
+        student = (
+            replace(student, login=student.login or old.student.login) if student.platform else old.student
         )
-        self.ledger.commit()
+        if (receipt, student) != (old.receipt, old.student):
+            self.ledger.save(replace(self.ledger.edit(student.id), student=student, receipt=receipt))
+            self.ledger.commit()
 
     def settle_names(self) -> None:
         """Work filed under a doubtful id moves to the right one, once the roster says which that is."""
@@ -238,7 +240,8 @@ class _Grading:
 
     def _assess(self, student: str) -> tuple[Result, NotebookNode]:
         attempt = choose_in(self.folder.submitted(student), self.appraise)
-        result, notebook = execute(rebuild(self.edition, attempt.notebook), self.exercises, self.bench)
+        repaired = rebuild(self.edition, parse_notebook(attempt.data, attempt.path))
+        result, notebook = execute(repaired, self.exercises, self.bench)
         return replace(result, work=attempt.work, rules=self.rules), autograded.annotate(notebook, result)
 
     def report(
@@ -262,7 +265,10 @@ class _Grading:
 
         master, release = map(history.read_notebook, (folder.master, folder.release))
         assignment = publish.Assignment(folder.name, master, release, self.exercises)
-        publish.publish(folder.results, assignment, standings, strays, folder.read_page)
+        pages = {
+            student: self.ledger.stored(student).page + self.rules[Cause.PACKAGE] for student in submissions
+        }
+        publish.publish(folder.results, assignment, standings, strays, folder.read_page, pages)
         column = folder.column.read_text(encoding="utf-8") if folder.column.exists() else ""
         meant = columns_meant(self.roster, folder.name, column) if self.roster else []
         steps = publish.for_platform(folder.results, standings, assignment.max_score, self.roster, meant)

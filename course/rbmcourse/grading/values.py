@@ -72,7 +72,6 @@ class Attempt:
     """The notebook to grade, out of a student's files."""
 
     data: bytes
-    notebook: NotebookNode
     work: str  # A digest of its cells.
     effort: Effort
     path: str

@@ -1,10 +1,12 @@
 """Which of a student's files to grade: the latest that is this assignment and has been worked on."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from nbformat import NotebookNode
 
@@ -19,6 +21,7 @@ from rbmcourse.grading.platforms import blackboard, canvas
 from rbmcourse.grading.values import SLIPS, Attempt, Effort
 
 Appraise = Callable[[NotebookNode], Effort]
+_SEEN = WeakKeyDictionary[Appraise, dict[bytes, tuple[Effort, str]]]()
 
 
 def choose_in(folder: Path, appraise: Appraise) -> Attempt:
@@ -32,7 +35,7 @@ def choose(files: Sequence[File], appraise: Appraise) -> Attempt:
     unused: list[str] = []
     slips: dict[str, bytes] = {}
     usable: dict[File, tuple[Effort, str]] = {}
-    best: tuple[File, bytes, NotebookNode] | None = None
+    best: tuple[File, bytes] | None = None
     for file in _unzipped(files, problems):
         try:
             if file.parts[-1] in SLIPS and file.size < 1000:
@@ -40,18 +43,15 @@ def choose(files: Sequence[File], appraise: Appraise) -> Attempt:
             elif not file.is_notebook:
                 unused += [] if blackboard.is_receipt(file.parts[-1]) else [file.path]
             else:
-                notebook = parse_notebook(data := file.read(), file.path)
-                if (effort := appraise(notebook)) == Effort.FOREIGN:
-                    raise Unusable(note(Kind.OTHER_ASSIGNMENT, file.path))
-                usable[file] = effort, digest(notebook)
+                usable[file] = _effort_and_digest(data := file.read(), file.path, appraise)
                 if file is max(usable, key=lambda file: (usable[file][0], _lateness(file))):
-                    best = file, data, notebook
+                    best = file, data
         except Unusable as error:
             problems += error.notes
     if not best:
         raise Unusable(*problems[:10] or [note(Kind.NO_NOTEBOOK, *unused)])
 
-    chosen, data, notebook = best
+    chosen, data = best
     effort, work = usable.pop(chosen)
     notes = [replace(problem, review=problem.kind != Kind.OTHER_ASSIGNMENT) for problem in problems[:10]]
     if usable:
@@ -62,9 +62,18 @@ def choose(files: Sequence[File], appraise: Appraise) -> Attempt:
     notes += [note(Kind.UNUSED, *unused)] * bool(unused)
     notes += [note(Kind.MARKED_LATE)] * any(map(canvas.is_late, chosen.parts))
     time = read_time(slips.get(SLIPS[0], b"").decode("utf-8-sig", "replace"))
-    return Attempt(
-        data, notebook, work, effort, chosen.path, stamp(chosen), chosen.modified, time, slips, tuple(notes)
-    )
+    return Attempt(data, work, effort, chosen.path, stamp(chosen), chosen.modified, time, slips, tuple(notes))
+
+
+def _effort_and_digest(data: bytes, name: str, appraise: Appraise) -> tuple[Effort, str]:
+    """One run meets each file several times: in the download, in the course, and to run it."""
+    seen, key = _SEEN.setdefault(appraise, {}), hashlib.sha256(data).digest()
+    if key not in seen:
+        notebook = parse_notebook(data, name)
+        seen[key] = appraise(notebook), digest(notebook)
+    if seen[key][0] == Effort.FOREIGN:
+        raise Unusable(note(Kind.OTHER_ASSIGNMENT, name))
+    return seen[key]
 
 
 def stamp(file: File) -> str:

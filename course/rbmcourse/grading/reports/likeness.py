@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from nbformat import NotebookNode
 
@@ -31,7 +32,7 @@ class Likeness:
 
 def own_texts(notebook: NotebookNode, release: NotebookNode) -> Texts:
     """Without the lines that the release gave, the names of pictures, or case."""
-    given = {_tight(line) for cell in release.cells for line in cell.source.splitlines()}
+    given = _lines("\n".join(cell.source for cell in release.cells))
     texts = defaultdict[str, str](str)
     for cell in (cell for cell in notebook.cells if role(cell) in STUDENTS_OWN):
         lines = [line for line in cell.source.splitlines() if _tight(line) not in given]
@@ -63,6 +64,11 @@ def compare(
         if len({groups.get(who) or f"alone {who}" for who in people}) > 1:
             twins[tuple(people)].append(question)
     return Likeness(to_model, dict(sorted(twins.items(), key=lambda twin: -len(twin[1]))))
+
+
+@lru_cache(1)
+def _lines(text: str) -> set[str]:
+    return set(map(_tight, text.splitlines()))
 
 
 def _tight(text: str) -> str:

@@ -1,14 +1,14 @@
-"""Writing course/results/ASSIGNMENT. Nothing there is ever read back, so it can be deleted at any time."""
+"""Writing course/results/ASSIGNMENT. No fact is kept there, so it can be deleted at any time."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 from rbmcourse.checks.exercise import Exercise
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import questions
+from rbmcourse.grading.cells import digest, questions
 from rbmcourse.grading.notes import Note
 from rbmcourse.grading.reports import likeness, rubric, tables, upload
 from rbmcourse.grading.reports.pages import class_report, feedback_page
@@ -43,14 +43,21 @@ def publish(
     standings: Sequence[Standing],
     strays: Sequence[Note],
     read_page: Callable[[str], NotebookNode],
+    versions: Mapping[str, str],
 ) -> None:
+    """`versions` changes with all that a submission's page is made from, apart from its standing."""
     name, max_score, texts = assignment.name, assignment.max_score, {}
     pages = {results / "feedback" / f"{s.student.id}.html": s for s in standings if s.handed_in_as}
     for path in set(results.glob("feedback/*.html")) - set(pages):
         path.unlink()
     for path, standing in pages.items():
         notebook = read_page(standing.source) if standing.lines else None
-        _write(path, feedback_page(name, standing, notebook))
+        stamp = (
+            "<!-- "
+            f"{digest(repr(replace(standing, entry=None)), standing.group, versions[standing.source])} -->"
+        )
+        if not (path.exists() and path.read_bytes().endswith(stamp.encode())):
+            _write(path, feedback_page(name, standing, notebook) + stamp)
         if notebook:
             texts[standing.source] = likeness.own_texts(notebook, assignment.release)
     groups = {standing.source: standing.group for standing in standings}
