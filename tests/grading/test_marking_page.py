@@ -69,7 +69,7 @@ def test_from_the_page_to_the_feedback(page, root):
     visit(page, root)
     expect(page.locator("#progress")).to_have_text("0 of 4 marked")
     expect(page.locator("#place")).to_contain_text("from 2 students")
-    assert "eve" not in page.inner_text("body") and page.locator("#model math").count() > 3
+    assert "=dee" not in page.inner_text("body") and page.locator("#model math").count() > 3
     press(page, "0 Enter")
     find(page, "ana")
     press(page, "1 2 3 u i")

@@ -210,7 +210,7 @@ def _output(kind: str, content: dict[str, Any]) -> NotebookNode | None:
 
 def _environment(scratch: Path) -> dict[str, str]:
     """Nothing of the instructor's environment but what Python needs, since it may hold passwords."""
-    kept = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
+    kept = ("PATH", "PYTHONPATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
     folders = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "MPLCONFIGDIR", "IPYTHONDIR")
     threads = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
     return {
