@@ -94,11 +94,16 @@ def release(assignment: str) -> None:
 
 
 @app.command(rich_help_panel=INSTRUCTORS)
-def handout(output: Annotated[Path, Option(help="The zip to write.")] = Path("handout.zip")) -> None:
+def handout(
+    output: Annotated[Path, Option(help="The zip to write.")] = Path("handout.zip"),
+    colab: Annotated[
+        bool, Option("--colab", help="Notebooks for Colab, and the wheel that they install.")
+    ] = False,
+) -> None:
     """Make a zip from which a student can install and start, with no master in it."""
-    from rbmcourse.workspace.handout import write_handout
+    from rbmcourse.workspace.handout import write_colab_handout, write_handout
 
-    write_handout(output, Path.cwd())
+    (write_colab_handout if colab else write_handout)(output, Path.cwd())
     print(f"Give your students {output.resolve()}")
 
 
@@ -166,6 +171,20 @@ def formgrader() -> None:
     """Open JupyterLab on this course folder. To mark written answers, choose Nbgrader > Formgrader."""
     root = kit.find_course(Path.cwd())
     open_lab(root, "/lab", root / "course")
+
+
+@app.command(rich_help_panel=ANYONE)
+def site(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder, or that of an earlier build.")],
+    url: Annotated[
+        str, Option(metavar="ADDRESS", help="Where it will be. This adds editions for Colab.")
+    ] = "",
+) -> None:
+    """Run the lessons, and build the course as a static site."""
+    from rbmcourse.site import build
+
+    build(folder, Path.cwd(), url)
+    print(f"Open {folder.resolve() / 'index.html'}, or give that folder to any web host.")
 
 
 @app.command(rich_help_panel=ANYONE)

@@ -81,6 +81,12 @@ def companions(release: Path) -> tuple[Path, ...]:
     return tuple(p for p in sorted(release.parent.glob("[!.]*")) if p.suffix != ".ipynb")
 
 
+def unpack_companions(assignment: str) -> None:
+    """Into the working folder, for a notebook that came without them, as in Colab."""
+    for path in companions(releases(ROOT)[assignment]):
+        copy_missing(path, Path(path.name))
+
+
 def put_scripts_on_path() -> None:
     """The launcher does not activate its environment, so its programs are not on PATH otherwise."""
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "").split(os.pathsep)

@@ -29,10 +29,10 @@ class Slider:
 
 
 class Explorer:
-    """A live figure. `update` takes one value per slider, and returns the artists it
-    changes.
+    """A live figure. `update` takes one value per slider.
 
-    It must return the same artists each time and leave the axis limits alone.
+    It returns the artists that it changes, the same ones each time, and leaves the
+    axis limits alone. `picture` gives the PNG for any values of the sliders.
     """
 
     def __init__(
@@ -58,15 +58,15 @@ class Explorer:
         self._canvas.draw()
         figure.set_layout_engine("none")
         self._background = self._canvas.copy_from_bbox(figure.bbox)
-        self._picture = functools.cache(self._render)
+        self.picture = functools.cache(self._render)
         width = f"{self._canvas.get_width_height()[0]}px"
         self.image = ipywidgets.Image(
-            value=self._picture(*self._values()),
+            value=self.picture(*self._values()),
             layout={"width": width, "max_width": "100%"},
         )
         if len(self.sliders) == 1:  # Few enough pictures to draw them all now.
             for value in sliders[0].values:
-                self._picture(value)
+                self.picture(value)
         self.widget = ipywidgets.VBox(
             [
                 ipywidgets.HBox(self.sliders, layout={"flex_flow": "row wrap"}),
@@ -80,7 +80,7 @@ class Explorer:
         return [slider.value for slider in self.sliders]
 
     def _redraw(self, _change: object) -> None:
-        self.image.value = self._picture(*self._values())
+        self.image.value = self.picture(*self._values())
 
     def _render(self, *values: float) -> bytes:
         self._canvas.restore_region(self._background)
@@ -93,8 +93,13 @@ class Explorer:
 
     def _repr_mimebundle_(self, **_options: Any) -> dict[str, Any]:
         """The live widget, and its picture for viewers that cannot run widgets."""
-        still = {
+        view = {
+            "model_id": self.widget.model_id,
+            "version_major": 2,
+            "version_minor": 0,
+        }
+        return {  # Written out, since Colab's ipywidgets 7 has no method that gives it.
+            "application/vnd.jupyter.widget-view+json": view,
             "image/png": bytes(self.image.value),
             "text/plain": "A figure with sliders",
         }
-        return self.widget._repr_mimebundle_() | still

@@ -1,6 +1,7 @@
 """`scoreboard()`: every question of an assignment, its state and its points."""
 
 import html
+import importlib.util
 import json
 import os
 import re
@@ -88,7 +89,8 @@ def scoreboard() -> None:
     if os.environ.get("NBGRADER_EXECUTION"):
         return
     namespace = sys._getframe(1).f_globals
-    if path := _saved_notebook(namespace):
+    has_grader = importlib.util.find_spec("rbmcourse.grading")  # The wheel for Colab has none.
+    if has_grader and (path := _saved_notebook(namespace)):
         saved = datetime.fromtimestamp(path.stat().st_mtime)
         minutes = (datetime.now() - saved).total_seconds() // 60
         age = "just now" if minutes < 1 else f"{minutes:.0f} min ago"

@@ -23,6 +23,7 @@ class Role(StrEnum):
     FREE = auto()
 
 
+INSTALLER = "# Installs the course in Colab."  # Starts a cell of ours that no release has.
 STUDENTS_OWN = (Role.WRITTEN, Role.ANSWER)
 
 

@@ -8,11 +8,18 @@ from rbmcourse import kit
 from rbmcourse.checks import catalogue
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.release import SECRET, require_released
-from rbmcourse.workspace import exchange
+from rbmcourse.workspace import colab, exchange
 from rbmlib.storage import writing
 
 _FROM_KIT = ("pyproject.toml", "requirements.txt", "docs/students.md", "course/launch.py")
 _FROM_COURSE = ("notebooks", "assignments/release", kit.HISTORY, "course/syllabus.md")
+
+
+def write_colab_handout(path: Path, start: Path) -> None:
+    with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("README.md", (kit.ROOT / "docs/students.md").read_bytes())
+        for name, data in colab.files(kit.course_or_kit(start)):
+            archive.writestr(name, data)
 
 
 def write_handout(path: Path, start: Path) -> None:

@@ -6,6 +6,7 @@ import re
 import nbformat
 from nbformat import NotebookNode
 
+from rbmcourse.grading.cells import INSTALLER
 from rbmcourse.grading.notes import Kind, Unusable, note
 
 MAX_CELLS = 2000
@@ -28,10 +29,15 @@ def parse_notebook(data: bytes, name: str) -> NotebookNode:
             text = "".join(cell.get("source") or "").encode(errors="replace").decode()  # Half an emoji.
             cell.update(source=text, metadata=dict(cell.get("metadata") or {}))
             cell.update(cell_type=str(cell["cell_type"]), outputs=[])
-        return nbformat.from_dict({"cells": cells})
+        return nbformat.from_dict({"cells": [cell for cell in cells if not _only_installs(cell["source"])]})
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         kind = next((kind for kind, sign in _DISGUISES.items() if re.search(sign, data)), Kind.CUT_SHORT)
         raise Unusable(note(kind, name)) from None
+
+
+def _only_installs(source: str) -> bool:
+    """The first cell of a Colab edition is no part of the work, unless they have put a function in it."""
+    return source.startswith(INSTALLER) and "def " not in source
 
 
 def _from_format_3(content: dict) -> list[dict]:

@@ -71,7 +71,7 @@ def picture(bundle: Mapping[str, str]) -> str:
 
 
 @lru_cache(10_000)
-def _maths(latex: str, display: str) -> str:
+def maths(latex: str, display: str) -> str:
     """MathML, which browsers draw by themselves. What cannot be converted is shown as it was typed."""
     try:
         if len(latex) <= _MAX_FORMULA:
@@ -94,13 +94,13 @@ class _Renderer(mistune.HTMLRenderer):
         self.pictures = pictures
 
     def inline_math(self, body: str) -> str:
-        return _maths(body, "inline")
+        return maths(body, "inline")
 
     def block_math(self, body: str) -> str:
-        return _maths(body, "block")
+        return maths(body, "block")
 
     def latex_environment(self, name: str, body: str) -> str:
-        return _maths(rf"\begin{{{name}}}{body}\end{{{name}}}", "block")
+        return maths(rf"\begin{{{name}}}{body}\end{{{name}}}", "block")
 
     def inline_html(self, tag: str) -> str:
         """Anything but a harmless tag stays text, so that `a<b and c>d` loses nothing."""

@@ -1,0 +1,41 @@
+# Publishes the course's site. In the repository's settings, set the source of Pages to GitHub Actions.
+name: Site
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+  pages: write
+  id-token: write
+
+concurrency:
+  group: pages
+
+jobs:
+  publish:
+    runs-on: ubuntu-latest
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/cache@v4
+        with:
+          path: .site_cache/lessons
+          key: lessons-${{ hashFiles('requirements.txt') }}-${{ github.sha }}
+          restore-keys: lessons-${{ hashFiles('requirements.txt') }}-
+      - uses: actions/configure-pages@v5
+        id: pages
+      - run: pip install --constraint requirements-dev.txt --editable ".[site]"
+      - run: rbmcourse site _site --url "$ADDRESS"
+        env:
+          ADDRESS: ${{ steps.pages.outputs.base_url }}
+      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/deploy-pages@v4
+        id: deployment

@@ -1,0 +1,65 @@
+"""`rbmcourse site`: the course as static pages, which work under any address and from disk.
+
+The lessons are run (`running`), laid out as Sphinx's source (`pages`), and built with MyST-NB.
+"""
+
+import importlib.util
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from rbmcourse import kit
+from rbmcourse.errors import CourseError
+from rbmcourse.site import pages, running
+from rbmcourse.workspace import colab
+
+_MARK = (
+    ".rbmcourse-site"  # Lists the files of the last build, which are the only ones that a rebuild removes.
+)
+
+
+def build(target: Path, start: Path, url: str = "") -> None:
+    if not all(map(importlib.util.find_spec, ["myst_nb", "furo"])):
+        raise CourseError(
+            f'The site needs more packages. Run: "{sys.executable}" -m pip install myst-nb furo'
+        )
+    if url and not re.fullmatch(r"https?://[\w.:-]+(/[\w.~%/+-]*)?", url):
+        raise CourseError(
+            f"--url is where the site will be, such as https://example.org/course, not {url!r}."
+        )
+    if target.exists() and not (target / _MARK).exists() and any(kit.files_under(target)):
+        raise CourseError(f"{target} holds other files. The site needs a folder of its own.")
+    course = kit.course_or_kit(start)
+    notebooks = colab.public_notebooks(course)
+    work = (course if course != kit.PACKAGE / "kit" else start) / ".site_cache"
+    source, built = work / "source", work / "html"
+    for folder in (source, built):
+        shutil.rmtree(folder, ignore_errors=True)
+
+    runs = running.run_lessons(course, work / "lessons")
+    pages.write(source, course, notebooks, runs, url)
+    command = [sys.executable, "-m", "sphinx", "-q", "-d", str(source / ".doctrees"), str(source), str(built)]
+    if subprocess.call(command):
+        raise CourseError("Sphinx could not build the site. Its message is above.")
+    shutil.rmtree(built / "_sources", ignore_errors=True)
+    for run in runs.values():
+        if (run / "sliders").exists():
+            kit.copy_missing(run / "sliders", built / "sliders" / run.name)
+    for name, data in colab.files(course, f"{url.rstrip('/')}/colab") if url else ():
+        pages.put(built / "colab" / name, data)
+    _publish(built, target)
+
+
+def _publish(built: Path, target: Path) -> None:
+    earlier = (target / _MARK).read_text(encoding="utf-8").splitlines() if (target / _MARK).exists() else []
+    names = [path.relative_to(built).as_posix() for path in kit.files_under(built)]
+    pages.put(target / _MARK, "\n".join(dict.fromkeys([*earlier, *names])))
+    for name in names:
+        pages.put(target / name, (built / name).read_bytes())
+    for path in kit.files_under(target):
+        if (name := path.relative_to(target).as_posix()) in earlier and name not in names:
+            path.unlink()
+    pages.put(target / ".nojekyll", "")  # Or GitHub Pages would leave out the folders that start with _.
+    pages.put(target / _MARK, "\n".join(names))

@@ -1,0 +1,113 @@
+"""The site's source. Only what is named here is published, so never a master or a student's work."""
+
+import copy
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+import rbmlib
+from rbmcourse import kit
+from rbmcourse.workspace.colab import with_pictures
+
+_HERE = Path(__file__).parent
+_MANUAL = ["students", "instructors", "grading", "library", "results", "performance", "contributing"]
+
+
+def put(path: Path, content: str | bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def write(
+    source: Path, course: Path, notebooks: Mapping[str, NotebookNode], runs: Mapping[str, Path], url: str
+) -> None:
+    """Laid out as a workspace, so that the lessons' own links hold."""
+    kit.copy_missing(_HERE / "static", source / "_static")
+    kit.copy_missing(kit.ROOT / "docs", source / "docs")
+    put(source / "conf.py", "from rbmcourse.site.configuration import *")
+    put(source / "syllabus.md", (course / "course" / "syllabus.md").read_bytes())
+    for path in kit.files_under(course / "notebooks"):
+        if path.suffix in (".svg", ".png", ".jpg"):
+            put(source / path.relative_to(course), path.read_bytes())
+    for place, notebook in notebooks.items():
+        name = Path(place).name
+        for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+            cell.outputs, cell.execution_count = [], None
+        put(source / "extra" / "downloads" / name, _to_take_away(notebook, course))
+        put(source / place, _to_read(notebook, place, runs.get(name), url))
+
+    modules = _modules()
+    for module in modules:
+        text = (
+            f"{module}\n{'=' * len(module)}\n\n.. automodule:: {module}\n   :members:\n   :undoc-members:\n"
+        )
+        put(source / "reference" / f"{module}.rst", text)
+    put(
+        source / "reference" / "index.md",
+        "# rbmlib's reference\n\nEach entry links to its source.\n" + _tree("", modules, False),
+    )
+    parts = {
+        "Lessons": [place for place in notebooks if place.startswith("notebooks/")],
+        "Assignments": [place for place in notebooks if place.startswith("assignments/")],
+        "Manual": ["syllabus", *(f"docs/{name}" for name in _MANUAL), "reference/index"],
+    }
+    front = (
+        (_HERE / "front.md")
+        .read_text(encoding="utf-8")
+        .replace("FIRST_LESSON", [*parts["Lessons"], "syllabus.md"][0])
+    )
+    put(source / "index.md", front + "".join(_tree(caption, pages) for caption, pages in parts.items()))
+
+
+def _tree(caption: str, pages: list[str], hidden: bool = True) -> str:
+    options = f":caption: {caption}\n:hidden:\n" if hidden else ":maxdepth: 1\n"
+    return (
+        f"\n```{{toctree}}\n{options}\n"
+        + "\n".join(page.removesuffix(".ipynb") for page in pages)
+        + "\n```\n"
+    )
+
+
+def _modules() -> list[str]:
+    root = Path(rbmlib.__file__).parent
+    paths = sorted(root.glob("**/[!_]*.py"), key=lambda path: (len(path.parts), path))
+    return [".".join(path.relative_to(root.parent).with_suffix("").parts) for path in paths]
+
+
+def _to_take_away(notebook: NotebookNode, course: Path) -> str:
+    notebook = copy.deepcopy(notebook)
+    for cell in (cell for cell in notebook.cells if "nbgrader" not in cell.metadata):
+        cell.source = with_pictures(cell.source, course / "notebooks")
+    return nbformat.v4.writes(notebook)
+
+
+def _to_read(notebook: NotebookNode, place: str, run: Path | None, url: str) -> str:
+    notebook, name, top = copy.deepcopy(notebook), Path(place).name, "../" * place.count("/")
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    for cell, ran in zip(code, nbformat.read(run / "code.ipynb", 4).cells if run else [], strict=False):
+        cell.outputs = [output for output in ran.outputs if _tidy(output)]
+    for cell in notebook.cells:
+        cell.metadata = {}
+    links = [f'<a href="{top}downloads/{name}" download>Download this notebook</a>']
+    if url:
+        links.append(f'<a href="{top}colab/{name}" download>Download it for Colab</a>')
+    note = f'To run its code, see <a href="{top}docs/students.html">Taking the course</a>.'
+    title = next((cell for cell in notebook.cells if cell.source.startswith("# ") and cell not in code), None)
+    if not title:
+        notebook.cells.insert(0, title := nbformat.v4.new_markdown_cell(f"# {Path(place).stem}"))
+    heading, _, rest = title.source.partition("\n")
+    title.source = f'{heading}\n\n<p class="take-away">{" · ".join(links)}. {note}</p>\n{rest}'
+    notebook.metadata = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
+    return nbformat.v4.writes(notebook)
+
+
+def _tidy(output: NotebookNode) -> bool:
+    """Takes out progress bars and live widgets. Says whether anything is left."""
+    if output.output_type == "stream":
+        output.text = re.sub(r"(?m)^.*\r.*\n?|\A\s+\Z", "", output.text)
+        return bool(output.text)
+    output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+    return True

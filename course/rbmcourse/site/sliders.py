@@ -1,0 +1,47 @@
+"""In a lesson's kernel: shows each figure with sliders as HTML, with a picture for every position."""
+
+import html
+import io
+import itertools
+import json
+from pathlib import Path
+
+from IPython.core.getipython import get_ipython
+from PIL import Image
+
+from rbmlib.widgets import Explorer
+
+MAX_PICTURES = 2000
+
+
+def draw_into(folder: str) -> None:
+    numbers = itertools.count()
+    formatters = get_ipython().display_formatter.formatters  # type: ignore[union-attr]
+    formatters["text/html"].for_type(Explorer, lambda figure: _page(figure, Path(folder), next(numbers)))
+
+
+def _page(figure: Explorer, folder: Path, number: int) -> str:
+    """static/sliders.js changes the picture's name when a slider moves."""
+    positions = list(itertools.product(*(enumerate(slider.options) for slider in figure.sliders)))
+    if len(positions) > MAX_PICTURES:
+        raise ValueError(f"These sliders have {len(positions)} positions, past the limit of {MAX_PICTURES}.")
+    folder.mkdir(exist_ok=True)
+    for position in positions:
+        picture = Image.open(io.BytesIO(figure.picture(*(value for _, (_, value) in position))))
+        name = "-".join(str(index) for index, _ in position)
+        picture.save(folder / f"{number}_{name}.webp", quality=85, method=1)
+
+    controls = []
+    for slider in figure.sliders:
+        labels = [label for label, _ in slider.options]
+        controls.append(
+            f'<label>{html.escape(slider.description)} <input type="range" max="{len(labels) - 1}" '
+            f'value="{slider.index}" autocomplete="off" data-labels="{html.escape(json.dumps(labels))}"> '
+            f'<span aria-hidden="true">{labels[slider.index]}</span></label>'
+        )
+    stem = f"../sliders/{folder.parent.name}/{number}_"
+    start = "-".join(str(slider.index) for slider in figure.sliders)
+    alt = html.escape(f"A figure that follows {', '.join(s.description for s in figure.sliders)}")
+    size = f'width="{picture.width}" height="{picture.height}"'
+    image = f'<img src="{stem}{start}.webp" alt="{alt}" {size} loading="lazy">'
+    return f'<div class="sliders" data-stem="{stem}">{"".join(controls)}{image}</div>'
