@@ -187,7 +187,7 @@ CLAIMS = {
         "classify best of all": f"np.argmin([*{_RIDGE}.values()]) == 7",
         "picks the same winner": f"np.argmin([*{_LOSS}.values()]) == np.argmin([*{_ENERGY}.values()])",
     },
-    "lesson09-12": {"nearly all of it went to noise": "all_off > 0.9"},
+    "lesson09-12": {"Nearly all of it went to noise": "all_off > 0.9"},
     "lesson09-18": {
         "come close": "errors[1] < 1.1 * errors[2]",
         "under half as many weights": "sum(r.weights.size for r in stacks[1].layers) < weights / 2",

@@ -64,12 +64,16 @@ class Request:
 def grade(course: CourseDirectory, name: str, request: Request) -> list[Standing]:
     folder = Folder(course, name)
     edition = masters.released(folder)
-    # A bad roster, column or file of marks is refused before any work is done.
-    roster = read_roster(request.roster) if request.roster else remembered_roster(folder)
-    if request.column and len(meant := columns_meant(roster, name, request.column) if roster else []) != 1:
-        raise CourseError(screen.no_such_column(request.column, len(meant), roster))
+    # A bad roster, file of marks or column is refused before any work is done.
+    roster = read_roster(request.roster) if request.roster else None
     marks = read_marks(request.marks, name, questions(edition.notebook))
     with exclusive(folder.root), open_records(course) as records:
+        roster = roster or remembered_roster(folder)
+        if (
+            request.column
+            and len(meant := columns_meant(roster, name, request.column) if roster else []) != 1
+        ):
+            raise CourseError(screen.no_such_column(request.column, len(meant), roster))
         grading = _Grading(folder, edition, records.ledger(name), request, roster)
         strays = grading.take_in()
         grading.settle_names()

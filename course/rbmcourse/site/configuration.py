@@ -45,6 +45,13 @@ def _as_typed(_app: Any, _kind: str, _name: str, _thing: Any, _options: Any, lin
     lines[:] = [line.replace("*", r"\*").replace("|", r"\|") for line in lines]
 
 
+def _level_captions(_app: Any, _page: str, _template: str, context: dict[str, Any], _tree: Any) -> None:
+    """Sphinx calls the sidebar's captions headings, and leaves out the level that screen readers need."""
+    tree = context.get("furo_navigation_tree", "")
+    context["furo_navigation_tree"] = tree.replace('role="heading"', 'role="heading" aria-level="2"')
+
+
 def setup(app: Any) -> None:
     app.add_html_math_renderer("mathml", (_inline, None), (_block, None))
+    app.connect("html-page-context", _level_captions, priority=900)
     app.connect("autodoc-process-docstring", _as_typed)

@@ -42,7 +42,8 @@ def write(
     modules = _modules()
     for module in modules:
         text = (
-            f"{module}\n{'=' * len(module)}\n\n.. automodule:: {module}\n   :members:\n   :undoc-members:\n"
+            f"{module}\n{'=' * len(module)}\n\n.. automodule:: "
+            f"{module}\n   :members:\n   :undoc-members:\n   :exclude-members: set\n"
         )
         put(source / "reference" / f"{module}.rst", text)
     put(

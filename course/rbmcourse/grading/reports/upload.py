@@ -99,7 +99,7 @@ def feedback(path: Path, pages: Path, standings: Sequence[Standing], platform: s
     files.pop("", None)
     with writing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, page in files.items():
-            archive.write(page, name)
+            archive.writestr(zipfile.ZipInfo(name), page.read_bytes())
     yield f"Feedback: {platforms.ALL[platform].FEEDBACK}"
     if left_out:
         yield f"  {left_out} page(s) have no place in it. Send those from the folder feedback."
