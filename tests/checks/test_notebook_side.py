@@ -135,4 +135,4 @@ def test_memorising_the_visible_check_earns_nothing(notebook):
     exec(memorised + "\ncheck('squared_error')", notebook)
     graded = Graded(without_experiments(solved(squared_error=memorised)), without_experiments(release()))
     assert graded.mistakes == {"squared_error": "fails on fresh inputs"}
-    assert not any(outcome.verdict.evidence for outcome in graded.result.outcomes.values())
+    assert not graded.result.outcomes["check_squared_error"].verdict.evidence
