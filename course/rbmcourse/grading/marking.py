@@ -5,7 +5,7 @@ from pathlib import Path
 from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import pipeline, settings
+from rbmcourse.grading import register, settings
 from rbmcourse.grading.cells import digest, questions
 from rbmcourse.grading.records import history, masters
 from rbmcourse.grading.records.course import open_records
@@ -22,8 +22,8 @@ def write_pages(course: CourseDirectory, name: str, markers: int = 1) -> list[Pa
     if markers > len(written):
         raise CourseError(f"{name} has {len(written)} written question(s): too few for {markers} marker(s).")
     with exclusive(folder.root), open_records(course) as records:
-        found = pipeline.standings(records, name, folder.students())
-        found = pipeline.people(found, pipeline.remembered_roster(folder), records.ledger(name))
+        found = register.standings(folder, ledger := records.ledger(name), folder.students())
+        found = register.people(found, register.remembered_roster(folder), ledger)
         graded = {standing.source: standing for standing in found if standing.lines}
         if not graded or any(not line.outcome.answer for s in graded.values() for line in s.lines):
             raise CourseError(f"{name} has not been graded as it is now. First run: rbmcourse grade {name}")

@@ -5,7 +5,6 @@ each other. Each can be cut short at any point, and the next run carries on from
 """
 
 import contextlib
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,19 +13,17 @@ from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import settings
+from rbmcourse.grading import register, settings
 from rbmcourse.grading.cells import questions
 from rbmcourse.grading.intake.attempts import choose_in
 from rbmcourse.grading.intake.download import open_download
 from rbmcourse.grading.intake.holdings import held, survey
-from rbmcourse.grading.intake.identity import settled
-from rbmcourse.grading.intake.marks import read_marks, refusal
+from rbmcourse.grading.intake.marks import read_marks
 from rbmcourse.grading.intake.notebooks import parse_notebook
-from rbmcourse.grading.intake.roll_call import call_roll
 from rbmcourse.grading.intake.roster import columns_meant, read_roster
 from rbmcourse.grading.intake.succession import receive
 from rbmcourse.grading.notes import Cause, Kind, Note, Unusable, note
-from rbmcourse.grading.records import history, masters, opinions, recording, scoring
+from rbmcourse.grading.records import history, masters, recording
 from rbmcourse.grading.records.course import Records, open_records
 from rbmcourse.grading.records.folder import Folder, exclusive, private_seed, put
 from rbmcourse.grading.records.gradebook import Ledger
@@ -38,8 +35,6 @@ from rbmcourse.grading.run.pool import run_all
 from rbmcourse.grading.values import (
     Attempt,
     Edition,
-    Effort,
-    MarkRow,
     Result,
     Roster,
     Standing,
@@ -68,7 +63,7 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[Standing
     roster = read_roster(request.roster) if request.roster else None
     marks = read_marks(request.marks, name, questions(edition.notebook))
     with exclusive(folder.root), open_records(course) as records:
-        roster = roster or remembered_roster(folder)
+        roster = roster or register.remembered_roster(folder)
         if (
             request.column
             and len(meant := columns_meant(roster, name, request.column) if roster else []) != 1
@@ -76,11 +71,13 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[Standing
             raise CourseError(screen.no_such_column(request.column, len(meant), roster))
         grading = _Grading(folder, edition, records.ledger(name), request, roster)
         strays = grading.take_in()
-        grading.settle_names()
+        register.settle_names(folder, grading.ledger, roster, request.say)
         submissions = grading.survey()
         troubles = grading.run(submissions)
         try:
-            grading.take_marks(marks)
+            if request.marks:
+                register.take_marks(folder, grading.ledger, roster, marks)
+                request.say(f"Read {len(marks)} mark(s) from {len(request.marks)} file(s).")
         finally:
             found = grading.report(submissions, troubles, strays)
             records.back_up()
@@ -89,28 +86,9 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[Standing
     return found
 
 
-def remembered_roster(folder: Folder) -> Roster | None:
-    return read_roster(folder.roster) if folder.roster.exists() else None
-
-
-def people(found: list[Standing], roster: Roster | None, ledger: Ledger) -> list[Standing]:
-    """From a standing for each submission to one for each person."""
-    return call_roll(found, roster, ledger.acquaintances()) if roster else found
-
-
 def standings(records: Records, name: str, students: list[str]) -> list[Standing]:
     """Where these students stand, with nothing run and nothing changed."""
-    return _standings(Folder(records.course, name), records.ledger(name), students)
-
-
-def _standings(folder: Folder, ledger: Ledger, students: list[str]) -> list[Standing]:
-    name, releases = folder.name, history.of_course(folder.root)
-    appraise = appraiser(name, releases) if name in releases else lambda _notebook: Effort.WORKED_ON
-    asked = questions(history.read_notebook(folder.release)) if folder.release.exists() else ledger.questions
-    return [
-        scoring.standing(d, asked, survey(folder.submitted(s), d.receipt, appraise), ledger.penalty(s))
-        for s, d in zip(students, map(ledger.dossier, students), strict=True)
-    ]
+    return register.standings(Folder(records.course, name), records.ledger(name), students)
 
 
 class _Grading:
@@ -169,47 +147,6 @@ class _Grading:
             self.ledger.save(replace(self.ledger.edit(student.id), student=student, receipt=receipt))
             self.ledger.commit()
 
-    def settle_names(self) -> None:
-        """Work filed under a doubtful id moves to the right one, once the roster says which that is."""
-        dossiers = {student: self.ledger.stored(student) for student in self.folder.students()}
-        doubtful = {id for id, d in dossiers.items() if any(n.kind == Kind.UNCLEAR for n in d.receipt.notes)}
-        here = [dossier.student for dossier in dossiers.values()]
-        for old, new in settled(here, doubtful, self.ledger.acquaintances(), self.roster).items():
-            dossier = self.ledger.edit(old)
-            notes = tuple(note for note in dossier.receipt.notes if note.kind != Kind.UNCLEAR)
-            self.ledger.save(replace(dossier, receipt=replace(dossier.receipt, notes=notes)))
-            if new != old:
-                self.ledger.rename(old, new)
-                self.folder.rename(old, new)
-                self.request.say(
-                    screen.printable(f"{old} is now {new}, as in the course's other assignments.")
-                )
-            self.ledger.commit()
-
-    def take_marks(self, rows: list[MarkRow]) -> None:
-        """All or none. A row names a submission, or any member of its group."""
-        if not rows:
-            return
-        found = people(_standings(self.folder, self.ledger, self.folder.students()), self.roster, self.ledger)
-        sources = {name: s.source for s in found if s.lines for name in (s.student.id, s.source)}
-        by_answer = defaultdict(list)
-        for row in rows:
-            alike = (
-                [row.student]
-                if row.student in sources
-                else [n for n in sources if n.casefold() == row.student.casefold()]
-            )
-            if len(alike) != 1:
-                raise refusal(row.place, f"{row.student!r} is not the id of a graded student in grades.csv")
-            by_answer[sources[alike[0]]].append(row)
-        for student, own in by_answer.items():
-            dossier = self.ledger.edit(student)
-            for question in dict.fromkeys(row.question for row in own):
-                dossier = opinions.take(dossier, question, [row for row in own if row.question == question])
-            self.ledger.save(dossier)
-        self.ledger.commit()
-        self.request.say(f"Read {len(rows)} mark(s) from {len(self.request.marks)} file(s).")
-
     def survey(self) -> dict[str, Submission]:
         return {
             student: survey(
@@ -263,7 +200,7 @@ class _Grading:
         )
         for line in screen.changes(standings) + screen.untimed(untimed * self.ledger.minds_time):
             self.request.say(line)
-        standings = people(standings, self.roster, self.ledger)
+        standings = register.people(standings, self.roster, self.ledger)
         recording.remember_people(self.ledger, standings)
         self.ledger.commit()
 
