@@ -10,7 +10,7 @@ from rbmcourse.errors import CourseError
 from rbmcourse.grading.marking import write_pages
 from rbmcourse.grading.settings import load_course
 from small_course import NAME, N, answered, download, feedback, graded_cell, grades, results, revise
-from support import grade_class, run
+from support import cell, grade_class, run
 
 HOSTILE = "</script><script>window.hit = 1</script><img src=x onerror='window.hit = 1'> hostile $x^2$"
 FIGURE = "from PIL import Image\nImage.new('L', (9, 9))"
@@ -129,6 +129,22 @@ def test_a_disagreement_and_a_changed_answer_come_back_to_the_page(page, root):
     press(page, "1")
     grade_class(root, NAME, marks=[save(page, root / "settled.csv")])
     assert written(root)["ana"] == (0.5, "0")
+
+
+def test_an_answer_is_shown_with_the_wording_that_its_student_had(page, root):
+    def reword(notebook):
+        cell(notebook, "ask_proof").source = "Prove it **backwards**."
+
+    revise(root, reword)
+    reword(new := answered(proof=PROOFS["ana"]))
+    download(root, {f"gus/{N}": new})
+    visit(page, root)
+    find(page, "gus")
+    expect(page.locator("#asked")).to_have_text("Prove it backwards.")
+    assert "earlier wording" not in page.inner_text("#warnings")
+    find(page, "ana")
+    expect(page.locator("#warnings")).to_contain_text("earlier wording")
+    assert "backwards" not in page.inner_text("#asked") and page.locator("#asked math").count() > 0
 
 
 def test_markers_share_the_questions(root):

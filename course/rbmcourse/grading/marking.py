@@ -7,16 +7,20 @@ from nbgrader.coursedir import CourseDirectory
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import register, settings
 from rbmcourse.grading.cells import digest, questions
+from rbmcourse.grading.intake.holdings import held
+from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.records import history, masters
 from rbmcourse.grading.records.course import open_records
 from rbmcourse.grading.records.folder import Folder, exclusive, private_seed, put
+from rbmcourse.grading.repair.matching import appraiser, earlier_wordings, slots_of
 from rbmcourse.grading.reports import likeness, marking, rubric
 from rbmcourse.grading.reports.sections import sections
 
 
 def write_pages(course: CourseDirectory, name: str, markers: int = 1) -> list[Path]:
     folder = Folder(course, name)
-    masters.released(folder)
+    edition = masters.released(folder)
+    slots, appraise = slots_of(edition.outlines), appraiser(name, {name: edition.outlines})
     release = history.read_notebook(folder.release)
     written = [question for question in questions(release) if not question.automatic]
     if markers > len(written):
@@ -27,15 +31,19 @@ def write_pages(course: CourseDirectory, name: str, markers: int = 1) -> list[Pa
         graded = {standing.source: standing for standing in found if standing.lines}
         if not graded or any(not line.outcome.answer for s in graded.values() for line in s.lines):
             raise CourseError(f"{name} has not been graded as it is now. First run: rbmcourse grade {name}")
-        work, texts = {}, {}
+        work, texts, wordings = {}, {}, {}
         for submission in graded:
             notebook = folder.read_page(submission)
             work[submission], texts[submission] = sections(notebook), likeness.own_texts(notebook, release)
+            attempt = held(folder.submitted(submission), appraise)
+            cells = parse_notebook(attempt.data, attempt.path).cells if attempt else []
+            wordings[submission] = earlier_wordings(slots, cells)
 
     keys = rubric.keys(history.read_notebook(folder.master))
     alike = likeness.compare(texts, {who: s.group for who, s in graded.items()}, keys, release)
     seed = private_seed(Path(settings.ExecuteChecks(config=course.config).seed_file))
-    pile = marking.Pile(name, digest("marking", seed)[:12], release, keys, list(graded.values()), work, alike)
+    course_id = digest("marking", seed)[:12]
+    pile = marking.Pile(name, course_id, release, keys, list(graded.values()), work, wordings, alike)
     paths = []
     for number, share in enumerate(marking.shares(pile, written, markers), start=1):
         part = f"-{number}" * (markers > 1)

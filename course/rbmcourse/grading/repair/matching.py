@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from nbformat import NotebookNode
 
@@ -84,6 +85,19 @@ def release_had(slots: Sequence[Slot], found: Mapping[Slot, NotebookNode]) -> in
         )
 
     return min(sorted({release for slot in slots for release in slot.versions}), key=differences)
+
+
+def earlier_wordings(slots: Sequence[Slot], cells: Sequence[NotebookNode]) -> dict[str, str]:
+    """By grade id, the written questions that these cells ask as an earlier release did, with that text."""
+    texts = {slot: cells[index].source for index, slot in match(slots, cells).items()}
+    return {
+        answer.latest.grade_id: texts[asked]
+        for asked, answer in pairwise(slot for slot in slots if not slot.dropped)
+        if answer.latest.role == Role.WRITTEN
+        and asked.latest.role not in STUDENTS_OWN
+        and asked in texts
+        and text_digest(texts[asked]) in asked.texts - {asked.latest.text}
+    }
 
 
 def resemblance(slots: Sequence[Slot], notebook: NotebookNode) -> int:

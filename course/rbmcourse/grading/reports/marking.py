@@ -28,6 +28,7 @@ class Pile:
     keys: Mapping[str, Key]
     standings: Sequence[Standing]  # One for each submission.
     work: Mapping[str, Mapping[str, Section]]  # By submission, and then by question.
+    wordings: Mapping[str, Mapping[str, str]]  # Likewise, where they were asked it in other words.
     likeness: Likeness
 
 
@@ -67,14 +68,16 @@ def _question(pile: Pile, question: Question, asked: Section, shared: dict[str, 
         line = next(line for line in standing.lines if line.question.id == question.id)
         section = pile.work[standing.source].get(question.id, Section())
         mark, earned = _mark(standing, line), [item.text for item in line.items if item.earned]
+        blank, wording = line.outcome.share is not None, pile.wordings[standing.source].get(question.id)
         answer = {
-            "html": "" if line.outcome.share is not None else _answer(section),
+            "html": "" if blank else _answer(section),
+            "wording": shared.setdefault(render(wording) if wording and not blank else "", len(shared)),
             "figures": [shared.setdefault(figure, len(shared)) for figure in section.figures],
             "mark": mark | {"earned": earned},
         }
         text = " ".join(cell.source for cell in section.answers[-1:])
-        alike = "" if not answer["html"] else line.outcome.answer if "attachment:" in text else text.split()
-        group = groups.setdefault(digest(alike, answer["figures"], answer["mark"]), answer | {"students": []})
+        alike = "" if blank else line.outcome.answer if "attachment:" in text else text.split()
+        group = groups.setdefault(digest(answer | {"html": alike}), answer | {"students": []})
         code = [cell.source for cell in section.answers[:-1] if cell.cell_type == "code"]
         group["students"].append(
             {

@@ -150,7 +150,8 @@ function make(tag, properties, ...children) {
 function showAnswer() {
   const answer = question.answers[place], [first] = answer.students, count = answer.students.length;
   store("position" + data.part, [question.id, place]);
-  $("asked").innerHTML = question.html;
+  const wording = json("shared-" + answer.wording);
+  $("asked").innerHTML = wording || question.html;
   $("context").innerHTML = question.context;
   $("model").innerHTML = question.model;
   $("answer").innerHTML = answer.html || "<p><em>Left blank.</em></p>";
@@ -164,6 +165,7 @@ function showAnswer() {
   const twins = first.twins.length, who = showNames ? first.twins.join(", ") : `${twins} other student(s)`;
   const warnings = [
     answer.mark.warning,
+    wording && "They had an earlier wording of the question, now shown on the left. The model answer and rubric are today's.",
     first.model && `${Math.round(100 * first.model)}% of the wording matches the model answer.`,
     twins && `The same as the answer of ${who}, apart from spacing and case.`,
   ];
