@@ -139,7 +139,7 @@ CLAIMS = {
         "it can be larger": "find_plateau(sizes[4:], first.scores[4:]) > first.chosen.size",
     },
     "lesson07-12": {
-        "It does not.": "min(second.scores) > first.chosen.score",
+        "It stays above.": "min(second.scores) > first.chosen.score",
         "**300 units, then 200**, and so do we": "selection.sizes == (300, 200)",
     },
     "lesson07-16": {

@@ -103,9 +103,8 @@ def lambda_explorer(
     figure, (left, middle, right) = new_figure(3, size=(9, 3.2), width_ratios=(3, 2, 3))
     draw_curves(left, lams, errors, xlabel="λ (log scale)", ylabel="mean squared error")
     cursor = left.axvline(lams[0], color=NEUTRAL)
-    picture = draw_picture(
-        middle, tile(models[0].weights), "weights (orange: rectangle)", signed=True
-    )
+    title = "weights\n(orange: rectangle)"
+    picture = draw_picture(middle, tile(models[0].weights), title, signed=True)
     heights = y_test + np.linspace(-0.3, 0.3, len(y_test))
     (dots,) = right.plot(predictions[0], heights, "s", ms=3, color=TEST)
     right.axvline(0.5, color=NEUTRAL, ls="--")

@@ -73,9 +73,11 @@ def measure(page, address, path, screenshots):
         for box in page.locator(".widget-vbox").all()
     }
     if screenshots:
-        page.set_viewport_size({"width": 1300, "height": 9000})
+        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        cells = page.locator(".jp-WindowedPanel-viewport").first
+        page.set_viewport_size({"width": 1300, "height": round(cells.bounding_box()["height"]) + 1000})
         time.sleep(2)
-        page.locator(".jp-WindowedPanel-inner").first.screenshot(path=screenshots / f"{path.stem}.png")
+        cells.screenshot(path=screenshots / f"{path.stem}.png")
         page.set_viewport_size({"width": 1300, "height": 1000})
     page.evaluate(
         """code => {
