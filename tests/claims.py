@@ -167,10 +167,8 @@ CLAIMS = {
         "stays near zero": "np.abs(both_gaps['all different']).max() < 0.15",
     },
     "lesson09-04": {
-        (
-            "its interval, which comes from the spread between chains, can miss"
-        ): "min(e.interval[1] for e in estimates.values()) < exact",
-        "usually errs low": "np.median([e.value for e in estimates.values()]) < exact",
+        "With 20 steps, the estimate is too low": "np.median(misses[20]) < -0.5",
+        "usually within a fraction of a nat": "np.median(np.abs(misses[2000])) < 0.5",
     },
     "lesson09-08": {
         "keep improving up to 500 units": (
@@ -191,6 +189,7 @@ CLAIMS = {
     "lesson09-18": {
         "come close": "errors[1] < 1.1 * errors[2]",
         "under half as many weights": "sum(r.weights.size for r in stacks[1].layers) < weights / 2",
+        "a point or two": "abs(rates[0] - rates[1]) < 0.025",
         "the wide stack is ahead": "rates[2] < rates[1] - 0.01",
     },
     "lesson09-20": {"falls by about half": "0.4 < on_features / on_pixels < 0.6"},

@@ -56,6 +56,7 @@ def test_predictions_have_options_and_one_right_reply(name):
     for question in questions:
         replies = re.findall(r"(?s)<summary><b>[A-D]\.</b>.*?</summary>\s+(.+?)</details>", question)
         assert len(replies) >= 2 and sum(reply.startswith("**Yes") for reply in replies) == 1, question
+        assert not re.search(r"</b> (Yes|No)\b", question), "Its reply would be a second yes or no."
 
 
 @pytest.mark.parametrize("name", WORKED)
@@ -63,6 +64,12 @@ def test_a_diagram_and_where_to_go_next(name):
     ((alt, path),) = re.findall(r"!\[(.*)\]\((.*)\)", prose(name))
     assert len(alt) > 80 and ElementTree.parse(kit.ROOT / "notebooks" / path).getroot().get("viewBox")
     assert 2 <= prose(name).partition("## Where next")[2].count("](https://") <= 3
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_the_code_fits_a_laptops_screen(name):
+    lines = [line for c in LESSONS[name].cells if c.cell_type == "code" for line in c.source.splitlines()]
+    assert [line for line in lines if len(line) > 100] == []
 
 
 @pytest.mark.parametrize("name", LESSONS)
