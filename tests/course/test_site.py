@@ -73,6 +73,7 @@ def it_works_from_disk(site, page):
     page.on("request", lambda request: fetched.append(request.url))
     page.goto((site / f"{LESSON}.html").as_uri())
     assert sum("/sliders/" in url for url in fetched) <= 1 and page.locator("math").count() > 20
+    assert page.evaluate("document.fonts.ready.then(fonts => [...fonts].map(f => f.status))") == ["loaded"]
     picture, slider = page.locator(".sliders img"), page.locator(".sliders input")
     before = picture.screenshot()
     slider.press("End")

@@ -15,16 +15,15 @@ from rbmcourse.errors import CourseError
 from rbmcourse.site import pages, running
 from rbmcourse.workspace import colab
 
-_MARK = (
-    ".rbmcourse-site"  # Lists the files of the last build, which are the only ones that a rebuild removes.
-)
+_EXTRA = ["myst_nb", "furo", "ziamath"]
+# Lists the files of the last build, which are the only ones that a rebuild removes.
+_MARK = ".rbmcourse-site"
 
 
 def build(target: Path, start: Path, url: str = "") -> None:
-    if not all(map(importlib.util.find_spec, ["myst_nb", "furo"])):
-        raise CourseError(
-            f'The site needs more packages. Run: "{sys.executable}" -m pip install myst-nb furo'
-        )
+    if not all(map(importlib.util.find_spec, _EXTRA)):
+        command = f'"{sys.executable}" -m pip install {" ".join(_EXTRA)}'
+        raise CourseError(f"The site needs more packages. Run: {command}")
     if url and not re.fullmatch(r"https?://[\w.:-]+(/[\w.~%/+-]*)?", url):
         raise CourseError(
             f"--url is where the site will be, such as https://example.org/course, not {url!r}."
@@ -40,8 +39,7 @@ def build(target: Path, start: Path, url: str = "") -> None:
 
     runs = running.run_lessons(course, work / "lessons")
     pages.write(source, course, notebooks, runs, url)
-    command = [sys.executable, "-m", "sphinx", "-q", "-d", str(source / ".doctrees"), str(source), str(built)]
-    if subprocess.call(command):
+    if subprocess.call([sys.executable, "-m", "sphinx", "-q", "-d", source / ".doctrees", source, built]):
         raise CourseError("Sphinx could not build the site. Its message is above.")
     shutil.rmtree(built / "_sources", ignore_errors=True)
     for run in runs.values():
