@@ -18,7 +18,8 @@ def reconstruction_error(model: RBM | Stack, X: ArrayLike) -> float:
 
 def induced_energy(rbm: RBM | Stack, X: ArrayLike) -> float:
     """The mean of E(v, f(v)): equation 7. For a stack, that of its top layer."""
-    (*below, top), v = as_stack(rbm).layers, as_pixels(X)
+    *below, top = as_stack(rbm).layers
+    v = as_pixels(X)
     for layer in below:
         v = layer.hidden_probabilities(v)
 
