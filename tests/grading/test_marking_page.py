@@ -1,13 +1,18 @@
 """The marking page in Chromium, from disk, by keyboard alone."""
 
+import base64
+import io
 import shutil
 
+import numpy as np
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
+from PIL import Image
 from playwright.sync_api import expect
 
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.marking import write_pages
+from rbmcourse.grading.reports.marking import _compact
 from rbmcourse.grading.settings import load_course
 from small_course import NAME, N, answered, download, feedback, graded_cell, grades, results, revise
 from support import cell, grade_class, run
@@ -79,7 +84,7 @@ def test_from_the_page_to_the_feedback(page, root):
     press(page, "Enter")
     expect(page.locator("#total")).to_have_text("1.25 / 1.5")
     find(page, "fay")
-    assert page.locator("#figures img").count() == 1
+    expect(page.locator("#figures img")).to_have_js_property("naturalWidth", 9)
     press(page, "1 p 0 . 2 5 Enter")
     find(page, "cid")
     assert page.evaluate("window.hit") is None and page.locator("#answer math").count() == 1
@@ -164,3 +169,16 @@ def test_markers_share_the_questions(root):
     ]
     assert not (results(root) / "marking.html").exists()
     assert "too few for 3" in run("rbmcourse", "mark", NAME, "--markers", 3, cwd=root, expect=2)
+
+
+def test_a_figure_keeps_its_pixels_and_an_odd_one_is_left_alone():
+    def address(pixels):
+        Image.fromarray(pixels).save(png := io.BytesIO(), "PNG")
+        return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+
+    pixels = np.random.default_rng(0).integers(1, 256, (30, 40, 4), dtype=np.uint8)
+    kind, data = _compact(address(pixels)).split(",")
+    assert kind == "data:image/webp;base64"
+    assert np.array_equal(Image.open(io.BytesIO(base64.b64decode(data))), pixels)
+    for odd in address(np.zeros((2001, 2000), np.uint8)), address(pixels)[:200], "printed text":
+        assert _compact(odd) == odd

@@ -1,13 +1,17 @@
 """The marking page: one file, with a question's answers across the class. templates/marking.js runs it."""
 
 import base64
+import contextlib
 import hashlib
+import io
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from markupsafe import Markup
 from nbformat import NotebookNode
+from PIL import Image
 
 from rbmcourse.grading.cells import Question, digest
 from rbmcourse.grading.reports.likeness import Likeness
@@ -16,6 +20,9 @@ from rbmcourse.grading.reports.rendering import render
 from rbmcourse.grading.reports.rubric import Key
 from rbmcourse.grading.reports.sections import Section, sections
 from rbmcourse.grading.values import Line, Standing
+
+_PNG = "data:image/png;base64,"
+_MAX_PIXELS = 4_000_000  # A larger figure is never unpacked here.
 
 
 @dataclass(frozen=True)
@@ -56,9 +63,22 @@ def page(pile: Pile, questions: Sequence[Question], part: str = "") -> str:
     }
     script = TEMPLATES.loader.get_source(TEMPLATES, "marking.js")[0] if TEMPLATES.loader else ""
     checksum = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    with ThreadPoolExecutor() as pool:
+        blocks = list(pool.map(_compact, shared))
     return TEMPLATES.get_template("marking.html").render(
-        data=data, shared=shared, script=Markup(script), checksum=checksum
+        data=data, shared=blocks, script=Markup(script), checksum=checksum
     )
+
+
+def _compact(block: str) -> str:
+    """Figures are most of the page. As lossless WebP they are the same pixels in half the bytes."""
+    if block.startswith(_PNG):
+        with contextlib.suppress(Exception):  # What Pillow cannot read is left for the browser to try.
+            image = Image.open(io.BytesIO(base64.b64decode(block.removeprefix(_PNG))), formats=["PNG"])
+            if image.width * image.height <= _MAX_PIXELS:
+                image.save(webp := io.BytesIO(), "WEBP", lossless=True, method=1, quality=0)
+                return "data:image/webp;base64," + base64.b64encode(webp.getvalue()).decode()
+    return block
 
 
 def _question(pile: Pile, question: Question, asked: Section, shared: dict[str, int]) -> dict[str, Any]:
