@@ -192,6 +192,21 @@ def test_canvas_gets_one_column_and_no_blank_grade(tmp_path):
     assert Trip(tmp_path, names, CANVAS.replace("Lab work", "Homework 1: Ridge")).upload[2][-1] == "16.00"
 
 
+@pytest.mark.parametrize(
+    "export",
+    [
+        "Lab (6),Section,ID,Student\n20,,,Points Possible\n,A,11,Élève Un",
+        "Student,ID,Lab (6)\nPoints Possible,,20.0\nAnother Name,11.0,",
+        "LAST NAME,FIRST NAME,USERNAME,LAB POINTS GRADE <NUMERIC MAXPOINTS:20>,END-OF-LINE INDICATOR\n"
+        "Un,Élève,#e1,,#",
+    ],
+)
+def test_an_export_that_was_rearranged_is_still_filled_in(tmp_path, export):
+    name = f"1-35 - Élève Un - Jan 30, 2026 830 PM/{N}" if "#" in export else f"unélève_11_901_{N}"
+    trip = Trip(tmp_path, [name], export)
+    assert "16.00" in trip.upload[-1] and len(trip.people) == 1
+
+
 def test_a_canvas_group_with_no_group_column_is_flagged(tmp_path):
     assert "add a column `group`" in Trip(tmp_path, [f"teamb_11_901_{N}"], CANVAS).notes("teamb_11")
 

@@ -13,7 +13,7 @@ from rbmcourse.grading.values import Student
 
 _DATE = r"(?:[^\W\d]+\.? \d{1,2},? \d{4}|\d{1,2}\.? [^\W\d]+\.?,? \d{4}|\d{4}-\d\d-\d\d)[^-]*?"
 NAME = re.compile(rf"(?P<folder>(?P<number>\d+)-\d+ - (?P<names>.+?) ?- (?P<date>{_DATE}))(?: - .+)?")
-_COLUMN = re.compile(r"(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<maximum>[\d.,]+).*>)?")
+_COLUMN = re.compile(r"(?i)(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<maximum>[\d.,]+).*>)?")
 _FRENCH = {"janv": "Jan", "févr": "Feb", "mars": "Mar", "avr": "Apr", "mai": "May", "juin": "Jun"}
 _FRENCH |= {"juil": "Jul", "août": "Aug", "sept": "Sep", "oct": "Oct", "nov": "Nov", "déc": "Dec"}
 CAPS = False

@@ -50,11 +50,11 @@ def recognises(sheet: Sheet) -> bool:
 
 
 def participant(sheet: Sheet, row: int) -> str:
-    return sheet.cells(row).get("id", "")
+    return sheet.cells(row).get("id", "").removesuffix(".0")  # As pandas saves a column with a blank in it.
 
 
 def points_row(sheet: Sheet) -> list[str]:
-    return next((row for row in sheet.rows.values() if "pointspossible" in map(squash, row[:2])), [])
+    return next((row for row in sheet.rows.values() if "pointspossible" in map(squash, row)), [])
 
 
 def columns(sheet: Sheet) -> list[Column]:
