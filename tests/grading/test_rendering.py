@@ -66,6 +66,13 @@ def test_markdown_and_maths():
     assert soup(r"$\frac{1}{\left($").code.text == r"\frac{1}{\left("
 
 
+def test_formulas_are_spaced_as_in_tex():
+    page = soup(r"$\lVert w \rVert - \left| x \right| = -\log Z$")
+    assert [bar["stretchy"] for bar in page("mo", string=["‖", "|"])] == ["false", "false", "true", "true"]
+    assert [minus.get("form") for minus in page("mo", string="−")] == [None, "prefix"]
+    assert "log\N{THIN SPACE}Z" in page.text
+
+
 def test_feedback_has_figures_and_comments_and_respects_an_override(small_course):
     notebook = answered(proof="Since $x^2$", **WRONG)
     notebook.cells.insert(4, new_code_cell("import matplotlib.pyplot as plt; plt.plot([1, 2]);"))

@@ -2,7 +2,8 @@
 
 import copy
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from importlib import import_module
 from pathlib import Path
 
 import nbformat
@@ -46,10 +47,11 @@ def write(
             f"{module}\n   :members:\n   :undoc-members:\n   :exclude-members: set\n"
         )
         put(source / "reference" / f"{module}.rst", text)
-    put(
-        source / "reference" / "index.md",
-        "# rbmlib's reference\n\nEach entry links to its source.\n" + _tree("", modules, False),
+    rows = "".join(f"| [{name}]({name}.rst) | {about} |\n" for name, about in modules.items())
+    index = (
+        f"# rbmlib's reference\n\nEach entry links to its source.\n\n| Module | Holds |\n|---|---|\n{rows}"
     )
+    put(source / "reference" / "index.md", index + _tree("Modules", modules))
     parts = {
         "Lessons": [place for place in notebooks if place.startswith("notebooks/")],
         "Assignments": [place for place in notebooks if place.startswith("assignments/")],
@@ -63,19 +65,17 @@ def write(
     put(source / "index.md", front + "".join(_tree(caption, pages) for caption, pages in parts.items()))
 
 
-def _tree(caption: str, pages: list[str], hidden: bool = True) -> str:
-    options = f":caption: {caption}\n:hidden:\n" if hidden else ":maxdepth: 1\n"
-    return (
-        f"\n```{{toctree}}\n{options}\n"
-        + "\n".join(page.removesuffix(".ipynb") for page in pages)
-        + "\n```\n"
-    )
+def _tree(caption: str, pages: Iterable[str]) -> str:
+    entries = "\n".join(page.removesuffix(".ipynb") for page in pages)
+    return f"\n```{{toctree}}\n:caption: {caption}\n:hidden:\n\n{entries}\n```\n"
 
 
-def _modules() -> list[str]:
+def _modules() -> dict[str, str]:
+    """Each of the library's modules, with the first line of its docstring."""
     root = Path(rbmlib.__file__).parent
     paths = sorted(root.glob("**/[!_]*.py"), key=lambda path: (len(path.parts), path))
-    return [".".join(path.relative_to(root.parent).with_suffix("").parts) for path in paths]
+    names = [".".join(path.relative_to(root.parent).with_suffix("").parts) for path in paths]
+    return {name: (import_module(name).__doc__ or "").partition("\n")[0] for name in names}
 
 
 def _to_take_away(notebook: NotebookNode, course: Path) -> str:

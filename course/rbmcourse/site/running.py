@@ -14,6 +14,7 @@ from rbmcourse.errors import CourseError
 from rbmcourse.grading.records import history
 
 _FIRST = "import rbmcourse.site.sliders as _sliders; _sliders.draw_into({!r})"
+_QUIET = ["--IPKernelApp.log_level=ERROR"]  # Or each kernel warns that the loopback is not encrypted.
 
 
 def run_lessons(course: Path, cache: Path) -> dict[str, Path]:
@@ -54,7 +55,9 @@ def _run(cells: list[nbformat.NotebookNode], lesson: Path, run: Path) -> None:
     first = nbformat.v4.new_code_cell(_FIRST.format(str((run / "sliders").resolve())))
     notebook = nbformat.v4.new_notebook(cells=[first, *cells])
     try:
-        nbclient.execute(notebook, cwd=str(lesson.parent), timeout=3600, store_widget_state=False)
+        nbclient.execute(
+            notebook, cwd=str(lesson.parent), timeout=3600, store_widget_state=False, extra_arguments=_QUIET
+        )
     except nbclient.exceptions.CellExecutionError as error:
         raise CourseError(f"{lesson} does not run: {error.ename}: {error.evalue}") from None
     except nbclient.exceptions.DeadKernelError:

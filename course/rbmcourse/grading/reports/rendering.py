@@ -5,6 +5,7 @@ import html
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 from urllib.parse import quote, unquote
 from xml.etree import ElementTree
@@ -82,10 +83,25 @@ def maths(latex: str, display: str) -> str:
             formula = convert_to_element(source, display=display)
             for element in formula.iter():
                 element.text = element.text and html.unescape(element.text)
+            _space_like_tex(formula)
             return ElementTree.tostring(formula, encoding="unicode", short_empty_elements=False)
     except Exception:  # The converter has a class of its own for each way that LaTeX can be wrong.
         pass
     return f"<code>{html.escape(latex)}</code>"
+
+
+def _space_like_tex(formula: ElementTree.Element) -> None:
+    """Left alone, a browser stretches one bar of ‖w‖², spreads out ∂g/∂w and = −F, and closes up log Z."""
+    for sign in formula.iter("mo"):
+        if sign.text in ("‖", "|", "∂", "∇", "/", "⊤", "…"):
+            stretches = str("minsize" in sign.attrib).lower()
+            sign.attrib = {"lspace": "0", "rspace": "0", "stretchy": stretches} | sign.attrib
+    for row in formula.iter("mrow"):
+        for left, right in pairwise(row):
+            if right.text == "−" and left.text in ("=", "≈", "<", ">", "≤", "≥", "(", "[", ","):
+                right.set("form", "prefix")
+            if left.tag == "mi" and len(left.text or "") > 1 and right.tag != "mo":
+                left.text = f"{left.text}\N{THIN SPACE}"
 
 
 class _Renderer(mistune.HTMLRenderer):
