@@ -24,7 +24,7 @@ _MAX_FORMULA = 5_000
 _MATH_TAGS = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub
     msubsup msup mtable mtd mtext mtr munder munderover"""
 _MATH_ATTRIBUTES = """accent columnalign display displaystyle fence form linethickness lspace mathvariant
-    maxsize minsize movablelimits rspace scriptlevel separator stretchy width"""
+    maxsize minsize movablelimits notation rspace scriptlevel separator stretchy width"""
 _TAGS = """a b blockquote br center code dd del details div dl dt em font h1 h2 h3 h4 h5 h6 hr i img li mark
     ol p pre s small span strong sub summary sup table tbody td th thead tr u ul"""
 _TAG = re.compile(
@@ -96,6 +96,8 @@ def _space_like_tex(formula: ElementTree.Element) -> None:
         if sign.text in ("‖", "|", "∂", "∇", "/", "⊤", "…"):
             stretches = str("minsize" in sign.attrib).lower()
             sign.attrib = {"lspace": "0", "rspace": "0", "stretchy": stretches} | sign.attrib
+        elif (sign.text or "").isalpha():  # A function's name.
+            sign.attrib = {"lspace": "0", "rspace": "0.1em"} | sign.attrib
     for row in formula.iter("mrow"):
         for left, right in pairwise(row):
             if right.text == "−" and left.text in ("=", "≈", "<", ">", "≤", "≥", "(", "[", ","):
