@@ -18,6 +18,7 @@ def claims(results: Results, rates: list[float]) -> str:
     with_rule = {f"rate {r:g}, {t:.0%}": _by_plateau(results, r, t) for r in rates for t in TOLERANCES}
     without = {f"rate {r:g}": _without_plateau(results, r) for r in rates}
     return (
+        "# Choices and measurements, seed by seed\n\n"
         "Sizes chosen by the plateau rule, by learning rate and tolerance. A + marks a curve that has not "
         f"flattened.\n\n{_table(with_rule)}\nMeasurements that need no rule.\n\n{_table(without)}"
     )
