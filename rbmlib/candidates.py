@@ -56,11 +56,8 @@ class Trials:
                 f"'energy' or a function, not {criterion!r}."
             )
         self.criterion = criterion if callable(criterion) else CRITERIA[criterion]
-        self.validation, self.seed, self.n_jobs = (
-            as_pixels(validation, "validation"),
-            seed,
-            n_jobs,
-        )
+        self.validation = as_pixels(validation, "validation")
+        self.seed, self.n_jobs = seed, n_jobs
         self.training = dict(training)
         self.rates = np.atleast_1d(self.training.pop("learning_rate", None)).tolist()
         if not self.rates:
@@ -79,9 +76,8 @@ class Trials:
                 f"train has {data.shape[1]} columns but "
                 f"validation has {self.validation.shape[1]}."
             )
-        data = as_pixels(
-            data
-        )  # Laid out by rows here, once, instead of by each candidate.
+        # Laid out by rows here, once, instead of by each candidate.
+        data = as_pixels(data)
         # Largest first, so that no core is left alone with a big model at the end.
         jobs = [
             delayed(self._try)(lower, data, size, rate)
@@ -107,10 +103,8 @@ class Trials:
             data, size, learning_rate=rate, seed=seed, progress=False, **self.training
         )
         stack = Stack([*lower, rbm])
-        error, energy = (
-            reconstruction_error(stack, self.validation),
-            induced_energy(stack, self.validation),
-        )
+        error = reconstruction_error(stack, self.validation)
+        energy = induced_energy(stack, self.validation)
         score = (
             error
             if self.criterion is reconstruction_error

@@ -23,9 +23,8 @@ class Grid:
     axis: list[int]  # The sizes tried, in increasing order.
     # One dimension per layer: scores[i, j] is for the sizes (axis[i], axis[j]).
     scores: Array
-    candidates: dict[
-        tuple[int, ...], Candidate
-    ]  # By their sizes, the shallower stacks included.
+    # By their sizes, the shallower stacks included.
+    candidates: dict[tuple[int, ...], Candidate]
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -57,11 +56,8 @@ def grid_search(
     Topologies share their lower layers, so this trains k + k² + ... + kⁿ RBMs. With the
     same seed, those that `select_topology` also trains are the very same models.
     """
-    X, axis, tolerance = (
-        as_pixels(train, "train"),
-        checked_sizes(sizes),
-        checked_tolerance(tolerance),
-    )
+    X, axis = as_pixels(train, "train"), checked_sizes(sizes)
+    tolerance = checked_tolerance(tolerance)
     if len(axis) ** min(as_count(n_layers, "n_layers"), 100) > MAX_TOPOLOGIES:
         raise ValueError(
             f"{len(axis)}^{n_layers} topologies is past the limit of {MAX_TOPOLOGIES}."

@@ -21,11 +21,8 @@ def as_numbers(values: ArrayLike, name: str, dtype: DTypeLike = np.float64) -> A
         raise ValueError(f"{name} is empty: its shape is {array.shape}.")
     if not np.isfinite([array.min(), array.max()]).all():
         where = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
-        kind = (
-            "NaN"
-            if np.isnan(np.atleast_1d(array)[tuple(where)])
-            else "an infinite value"
-        )
+        culprit = np.atleast_1d(array)[tuple(where)]
+        kind = "NaN" if np.isnan(culprit) else "an infinite value"
         raise ValueError(
             f"{name} holds {kind} at index {where}. Remove or replace it first."
         )

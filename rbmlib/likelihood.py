@@ -13,9 +13,8 @@ from rbmlib.inputs import Array, Seed, as_count, as_pixels, as_states
 from rbmlib.progress import progress_bar
 from rbmlib.rbm import RBM, sample, sigmoid, softplus
 
-MAX_UNITS = (
-    25  # In the smaller layer. Each unit doubles the time, and this many takes minutes.
-)
+# In the smaller layer. Each unit doubles the time, and this many takes minutes.
+MAX_UNITS = 25
 
 
 @dataclass(frozen=True)
@@ -77,10 +76,8 @@ def ais_log_partition(
     chain found, so the estimate tends to be low, and likelihoods too good. If in doubt,
     see whether more steps move it.
     """
-    X, rng = (
-        as_states(as_pixels(X), rbm.n_visible, "visible"),
-        np.random.default_rng(seed),
-    )
+    X = as_states(as_pixels(X), rbm.n_visible, "visible")
+    rng = np.random.default_rng(seed)
     chains, steps = as_count(chains, "chains", least=2), as_count(steps, "steps")
     rbm = RBM(rbm.weights.astype(np.float32), rbm.visible_bias, rbm.hidden_bias)
     means = (X.sum(axis=0, dtype=float) + 1) / (len(X) + 2)  # Never exactly 0 or 1.

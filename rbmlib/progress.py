@@ -14,7 +14,6 @@ def progress_bar(
 ) -> Iterable[T]:
     if not show:
         return items
-    stream = (
-        sys.stdout if "ipykernel" in sys.modules else sys.stderr
-    )  # Notebooks paint stderr red.
+    # Notebooks paint stderr red.
+    stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
     return tqdm(items, label, total, file=stream, delay=1, mininterval=0.5, ncols=80)

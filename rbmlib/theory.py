@@ -30,15 +30,11 @@ def ridge_error_parts(
     Shrinkage is the error that would remain with noiseless targets, which statisticians
     call the squared bias. Variance is the error that comes from fitting the noise.
     """
-    X, w_star, lam = (
-        as_matrix(X),
-        as_numbers(w_star, "w_star"),
-        as_numbers(lams, "lams")[:, None],
-    )
+    X, w_star = as_matrix(X), as_numbers(w_star, "w_star")
+    lam = as_numbers(lams, "lams")[:, None]
     _, s, Vt = centred_svd(X)
-    x_mean = X.mean(
-        axis=0
-    )  # An error in w also reaches the bias, through b = mean(y) − w·mean(x).
+    # An error in w also reaches the bias, through b = mean(y) − w·mean(x).
+    x_mean = X.mean(axis=0)
     lost = (s**2 / (s**2 + lam) * (Vt @ w_star)) @ Vt - w_star
     shrinkage = (lost**2).sum(axis=1) + (lost @ x_mean) ** 2
     variance = sigma**2 * (

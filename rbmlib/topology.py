@@ -35,9 +35,8 @@ class LayerSearch:
 @dataclass(frozen=True)
 class Selection:
     stack: Stack
-    layers: list[
-        LayerSearch
-    ]  # With a depth budget, the last may be a layer that was turned down.
+    # With a depth budget, the last may be a layer that was turned down.
+    layers: list[LayerSearch]
     stopped: str = ""  # Why the stack has fewer than n_layers.
 
     @property

@@ -16,14 +16,10 @@ from rbmlib.inputs import Array, Seed, as_amount, as_count, as_pixels
 from rbmlib.progress import progress_bar
 from rbmlib.rbm import RBM, sample
 
-LEARNING_RATES = {
-    "mean-field": 0.5,
-    "cd": 0.1,
-    "pcd": 0.02,
-}  # The defaults: noisier methods step less.
-MAX_WEIGHT = (
-    100  # A sigmoid is saturated long before this, so sound training never gets here.
-)
+# The defaults: noisier methods step less.
+LEARNING_RATES = {"mean-field": 0.5, "cd": 0.1, "pcd": 0.02}
+# A sigmoid is saturated long before this, so sound training never gets here.
+MAX_WEIGHT = 100
 
 
 class DivergenceError(ValueError):

@@ -125,9 +125,8 @@ def _read_idx(path: Path, dimensions: int) -> Array:
     then the data.
     """
     with path.open("rb") as file:
-        zipped = (
-            file.read(2) == b"\x1f\x8b"
-        )  # Browsers may unpack a download and keep its name.
+        # Browsers may unpack a download and keep its name.
+        zipped = file.read(2) == b"\x1f\x8b"
     try:
         with gzip.open(path) if zipped else path.open("rb") as stream:
             if stream.read(4) != bytes([0, 0, 8, dimensions]):

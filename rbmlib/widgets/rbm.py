@@ -16,10 +16,8 @@ def gibbs_explorer(
     states: Array, exact: ArrayLike, shares: Mapping[int, ArrayLike]
 ) -> Explorer:
     """The share of chains in each state after some steps, beside the truth."""
-    exact, frames = (
-        np.array(exact),
-        {step: np.array(share) for step, share in shares.items()},
-    )
+    exact = np.array(exact)
+    frames = {step: np.array(share) for step, share in shares.items()}
     figure = state_probabilities(states, {"exact": exact, "chains": exact})
     ax = figure.axes[0]
     ax.set_ylim(0, 1)

@@ -62,10 +62,8 @@ def learning_curve_explorer(
 
     Train, then test.
     """
-    tables, lams = (
-        {sigma: np.array(table) for sigma, table in errors.items()},
-        list(lams),
-    )
+    tables = {sigma: np.array(table) for sigma, table in errors.items()}
+    lams = list(lams)
     figure = learning_curves(ns, np.ones(len(ns)), np.ones(len(ns)), d, 1.0)
     ax = figure.axes[0]
     train, _, test, *_ = ax.lines
