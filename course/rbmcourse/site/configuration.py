@@ -1,10 +1,8 @@
 """Sphinx's settings. Nothing may come from another host, so maths becomes MathML, which browsers draw."""
 
-from importlib.resources import files
 from typing import Any
 
 from docutils import nodes
-from fontTools import subset
 
 from rbmcourse.grading.reports.rendering import maths
 
@@ -53,21 +51,7 @@ def _level_captions(_app: Any, _page: str, _template: str, context: dict[str, An
     context["furo_navigation_tree"] = tree.replace('role="heading"', 'role="heading" aria-level="2"')
 
 
-def _write_maths_font(app: Any, _error: Any) -> None:
-    """STIX Two Math, cut down to letters and signs. Without such a font, brackets and roots do not stretch.
-
-    Its names are all kept, since they hold its credit and its licence.
-    """
-    font = files("ziamath") / "fonts" / "STIXTwoMath-Regular.ttf"
-    signs = (
-        "20-FF,2C6-30C,391-3F5,2016-2057,20D7,2102-2134,2190-21D4,2200-230B,23DE-23DF,27E8-27FA,1D400-1D755"
-    )
-    options = [f"--unicodes={signs}", "--name-IDs=*", "--no-hinting", "--flavor=woff"]
-    subset.main([str(font), *options, f"--output-file={app.outdir}/_static/maths.woff"])
-
-
 def setup(app: Any) -> None:
-    app.connect("build-finished", _write_maths_font)
     app.add_html_math_renderer("mathml", (_inline, None), (_block, None))
     app.connect("html-page-context", _level_captions, priority=900)
     app.connect("autodoc-process-docstring", _as_typed)

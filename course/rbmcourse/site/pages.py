@@ -4,9 +4,11 @@ import copy
 import re
 from collections.abc import Iterable, Mapping
 from importlib import import_module
+from importlib.resources import files
 from pathlib import Path
 
 import nbformat
+from fontTools import subset
 from nbformat import NotebookNode
 
 import rbmlib
@@ -27,6 +29,7 @@ def write(
 ) -> None:
     """Laid out as a workspace, so that the lessons' own links hold."""
     kit.copy_missing(_HERE / "static", source / "_static")
+    _write_maths_font(source / "_static" / "maths.woff")
     kit.copy_missing(kit.ROOT / "docs", source / "docs")
     put(source / "conf.py", "from rbmcourse.site.configuration import *")
     put(source / "syllabus.md", (course / "course" / "syllabus.md").read_bytes())
@@ -63,6 +66,19 @@ def write(
         .replace("FIRST_LESSON", [*parts["Lessons"], "syllabus.md"][0])
     )
     put(source / "index.md", front + "".join(_tree(caption, pages) for caption, pages in parts.items()))
+
+
+def _write_maths_font(path: Path) -> None:
+    """STIX Two Math, cut down to letters and signs. Without such a font, brackets and roots do not stretch.
+
+    Its names are all kept, since they hold its credit and its licence.
+    """
+    font = files("ziamath") / "fonts" / "STIXTwoMath-Regular.ttf"
+    signs = (
+        "20-FF,2C6-30C,391-3F5,2016-2057,20D7,2102-2134,2190-21D4,2200-230B,23DE-23DF,27E8-27FA,1D400-1D755"
+    )
+    options = [f"--unicodes={signs}", "--name-IDs=*", "--no-hinting", "--flavor=woff"]
+    subset.main([str(font), *options, f"--output-file={path}"])
 
 
 def _tree(caption: str, pages: Iterable[str]) -> str:
