@@ -12,6 +12,12 @@ from rbmcourse import kit
 kit.put_scripts_on_path()
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "chromium" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 def unavailable(reason):
     """Skip, except where .ci/run has installed everything and a skip would hide a fault."""
     (pytest.fail if os.environ.get("RBMCOURSE_NO_SKIPS") else pytest.skip)(reason)
@@ -48,6 +54,15 @@ def _small_course(tmp_path_factory):
 def small_course(_small_course, tmp_path):
     """A course whose hw1_ridge is cut down to a few questions, which grades in about a second."""
     return Path(shutil.copytree(_small_course, tmp_path / "my course é"))
+
+
+@pytest.fixture
+def no_kernel(monkeypatch):
+    """For tests of what is done with results. No code is run: all is right but the answers in WRONG."""
+    from rbmcourse.grading import pipeline
+    from small_course import pretend_to_run
+
+    monkeypatch.setattr(pipeline, "execute", pretend_to_run)
 
 
 @pytest.fixture(scope="session")

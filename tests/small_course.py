@@ -2,6 +2,7 @@
 
 import copy
 import csv
+import re
 import tempfile
 import zipfile
 from functools import cache
@@ -13,9 +14,12 @@ from nbgrader.api import Gradebook
 from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, ComputeChecksums, LockCells
 
 from rbmcourse import kit
-from rbmcourse.grading.cells import grade_id
+from rbmcourse.checks.exercise import Verdict
+from rbmcourse.grading.cells import answer_cells, answers, grade_id
+from rbmcourse.grading.records.course import open_records
 from rbmcourse.grading.release import release
 from rbmcourse.grading.settings import load_course
+from rbmcourse.grading.values import Outcome, Result
 from support import cell, grade_class, master
 
 NAME = "hw1_ridge"
@@ -66,14 +70,27 @@ def small_release():
     return copy.deepcopy(_both()[1])
 
 
-def answered(**answers):
-    """A synthetic submission: right, but for `answers`."""
+def answered(**given):
+    """A synthetic submission: right, but for the answers `given`."""
     notebook = small_release()
     for c, worked in zip(notebook.cells, _both()[0].cells, strict=True):
         if c.metadata.nbgrader.solution:
             code = "\n".join(line for line in worked.source.splitlines() if "###" not in line)
-            c.source = answers.get(grade_id(c), code if c.cell_type == "code" else "My proof.")
+            c.source = given.get(grade_id(c), code if c.cell_type == "code" else "My proof.")
     return notebook
+
+
+def pretend_to_run(work, _exercises, _bench):
+    notebook, outcomes = work.notebook, {}
+    digests = answers(notebook)
+    for question, places in answer_cells(notebook):
+        right = not any(notebook.cells[place].source.strip() in WRONG.values() for place in places)
+        if question.automatic:
+            verdict = Verdict(True) if right else Verdict(False, "wrong result")
+            outcomes[question.id] = Outcome(float(right), digests[question.id], verdict)
+        else:
+            outcomes[question.id] = Outcome(0.0 if question.id in work.blank else None, digests[question.id])
+    return Result(outcomes=outcomes, notes=work.notes), notebook
 
 
 def make_small_course(root):
@@ -81,7 +98,8 @@ def make_small_course(root):
         (root / "assignments" / step / NAME).mkdir(parents=True)
         nbformat.write(notebook, root / "assignments" / step / NAME / f"{NAME}.ipynb")
     kit.copy_missing(kit.ROOT / kit.CONFIG, root / kit.CONFIG)
-    return root
+    with open_records(load_course(root)):  # A new gradebook takes seconds to make.
+        return root
 
 
 def as_bytes(content):
@@ -160,6 +178,30 @@ def revise(root, change, trial=False):
     said = []
     release(load_course(root), NAME, said.append, trial)
     return "\n".join(said)
+
+
+def worth(points):
+    """A change of the master: other points for the proof, and for its rubric in proportion."""
+
+    def change(master):
+        proof = cell(master, "proof")
+        factor = points / proof.metadata.nbgrader.points
+        model, rubric = proof.source.split("**Rubric")
+        rubric = re.sub(r"\b([\d.]+): ", lambda item: f"{float(item[1]) * factor:.10g}: ", rubric)
+        proof.source = f"{model}**Rubric{rubric}"
+        proof.metadata.nbgrader.points = points
+
+    return change
+
+
+def replacing(name, old, new):
+    """A change of the master's text."""
+
+    def change(master):
+        assert old in cell(master, name).source
+        cell(master, name).source = cell(master, name).source.replace(old, new)
+
+    return change
 
 
 def snapshot(folder):

@@ -66,17 +66,19 @@ def run_cell(source, namespace):
     return namespace
 
 
-def edition(*releases):
+def edition(*releases, master=None):
     """Of an assignment that has had these releases, the current one first."""
-    return Edition("hw1_ridge", releases[0], tuple(map(outline, releases)), ())
+    return Edition("hw1_ridge", releases[0], tuple(map(outline, releases)), (), master)
 
 
 class Graded:
     """A notebook put through the repair and run steps."""
 
-    def __init__(self, submitted, template, limits=None, hidden=None):
+    def __init__(self, submitted, template, limits=None, hidden=None, master=None):
         bench = Bench(limits or Limits(), "a private seed", hidden=hidden)
-        self.result, self.notebook = execute(rebuild(edition(template), submitted), catalogue(), bench)
+        self.result, self.notebook = execute(
+            rebuild(edition(template, master=master), submitted), catalogue(), bench
+        )
         tests = [(q, self.result.outcomes[q.id]) for q in questions(template) if q.automatic]
         self.scores = {q.name: q.points * outcome.share for q, outcome in tests}
         self.mistakes = {q.name: outcome.verdict.mistake for q, outcome in tests if outcome.verdict.mistake}

@@ -120,6 +120,13 @@ def grade(
     marks: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A CSV of marks to import. Repeat for more.")
     ] = None,
+    reworded: Annotated[
+        list[str] | None,
+        Option(metavar="QUESTION", help="It still asks the same, so its marks hold. Repeat for more."),
+    ] = None,
+    groups: Annotated[
+        bool | None, Option("--groups/--no-groups", help="Group work, by the roster's column `group`.")
+    ] = None,
     jobs: Annotated[
         int | None,
         Option(min=1, help="Notebooks to run at once. The default is the number of cores, plus one."),
@@ -134,7 +141,16 @@ def grade(
 
     limits = {"timeout": timeout, "memory_mb": memory_mb, "output_mb": output_mb}
     course = settings.load_course(kit.find_course(Path.cwd()), limits)
-    request = pipeline.Request(submissions, roster, jobs, force, marks=marks or (), column=column)
+    request = pipeline.Request(
+        submissions,
+        roster,
+        jobs,
+        force,
+        marks=marks or (),
+        column=column,
+        groups=groups,
+        reworded=reworded or (),
+    )
     pipeline.grade(course, assignment, request)
 
 

@@ -11,9 +11,8 @@ from nbformat import NotebookNode
 from rbmcourse import kit
 from rbmcourse.demo_answers import WRITTEN
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import pipeline, settings
+from rbmcourse.grading import pipeline, rubric, settings
 from rbmcourse.grading.cells import Role, grade_id, role
-from rbmcourse.grading.reports import rubric
 
 NAME = "hw1_ridge"
 

@@ -63,6 +63,7 @@ ROUNDS = [
 
 
 @pytest.mark.parametrize(("assignment", "number"), ROUNDS)
+@pytest.mark.slow
 def test_scores_in_a_real_kernel(assignment, number):
     """Answer number `number` to every exercise, in one notebook, so each also sits on others' bugs."""
     points = POINTS[assignment]

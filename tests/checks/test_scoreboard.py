@@ -2,6 +2,7 @@
 
 import nbclient
 import nbformat
+import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from support import cell, master, release, run, solved
@@ -22,6 +23,7 @@ def test_after_a_syntax_error_the_older_function_is_not_judged(tmp_path):
     assert "syntax error" in said[4] and "Line 2" in said[4]
 
 
+@pytest.mark.slow
 def test_run_all_reaches_the_end_of_an_untouched_assignment(tmp_path):
     notebook = release("hw2_rbm")
     nbclient.execute(notebook, cwd=str(tmp_path))
@@ -33,6 +35,7 @@ def test_with_no_file_it_judges_the_kernel(tmp_path):
     assert "No saved file" in said and "Autograded: 0.25 /" in said
 
 
+@pytest.mark.slow
 def test_it_gives_what_the_command_gives_for_the_saved_file(tmp_path):
     notebook = solved(
         predict="def predict(theta, X):\n    return (X @ theta",

@@ -17,6 +17,7 @@ from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.workspace import colab
 from support import Graded, release, run, solved
 
+pytestmark = pytest.mark.slow
 PYTHON = kit.ROOT / ".venv" / "colab" / "bin" / "python"
 LESSONS = sorted(path.name for path in kit.ROOT.glob("notebooks/*.ipynb"))
 MOVE_A_SLIDER = """

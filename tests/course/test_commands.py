@@ -17,6 +17,8 @@ from rbmcourse import kit
 from rbmcourse.grading.run import sandbox
 from support import ASSIGNMENTS, master, run, solved
 
+pytestmark = pytest.mark.slow
+
 
 def test_start_never_overwrites_and_adds_solutions_on_request(tmp_path):
     run("rbmcourse", "start", "--no-lab", cwd=tmp_path)

@@ -14,6 +14,7 @@ from rbmcourse.grading.cells import exercise_of
 from rbmcourse.grading.records import history
 from support import ASSIGNMENTS, master, run_cell
 
+pytestmark = pytest.mark.slow
 LESSONS = {path.stem: nbformat.read(path, 4) for path in sorted(kit.ROOT.glob("notebooks/*.ipynb"))}
 WORKED = list(LESSONS)[1:]
 

@@ -46,6 +46,7 @@ move_every_slider()
 
 
 @pytest.mark.parametrize("path", LESSONS + MASTERS, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_runs_cleanly_from_a_fresh_kernel_and_its_prose_is_true(path, tmp_path):
     notebook = nbformat.read(path, 4)
     assert not any(c.get("outputs") for c in notebook.cells)

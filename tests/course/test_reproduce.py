@@ -8,6 +8,8 @@ from rbmcourse.errors import CourseError
 from rbmcourse.reproduce import experiments
 from support import run
 
+pytestmark = pytest.mark.slow
+
 
 def test_quick_mode_resumes_after_an_interruption(tmp_path, monkeypatch):
     calls = []

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from rbmcourse import kit
 from support import ASSIGNMENTS, master, run
 
+pytestmark = pytest.mark.slow
 LESSON = "notebooks/04_rbm_probabilities"
 PRIVATE = "course/submitted/s/hw1_ridge/hw1_ridge.ipynb", "course/results/hw1_ridge/grades.csv"
 

@@ -4,6 +4,8 @@ import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
 import rbmlib
 from rbmcourse import kit
 from rbmcourse.grading import settings
@@ -21,9 +23,10 @@ from small_course import (
     revise,
     summary,
     table,
+    worth,
     write_folder,
 )
-from support import cell, grade_class, run
+from support import grade_class, run
 
 ZERO = 'c.LateSubmissionPlugin.penalty_method = "zero"'
 
@@ -42,6 +45,7 @@ def scores(root):
     return {student: row["score"] for student, row in grades(root).items()}
 
 
+@pytest.mark.usefixtures("no_kernel")
 def test_lateness_follows_the_due_date_extensions_and_the_rule(small_course):
     configure(small_course, ZERO)
     set_due(small_course, "2026-01-30 19:00:00 -0500")  # Midnight in UTC.
@@ -83,6 +87,7 @@ def test_lateness_follows_the_due_date_extensions_and_the_rule(small_course):
         assert book.find_submission(NAME, "late").late_submission_penalty == 0.875
 
 
+@pytest.mark.slow
 def test_a_corrected_data_file_regrades_and_says_who_changed(small_course):
     write_folder(small_course, {f"assignments/source/{NAME}/data/limit.txt": b"10"})
     test = graded_cell("t", "assert double(2) < int(open('data/limit.txt').read())", grade=True, points=1)
@@ -97,6 +102,7 @@ def test_a_corrected_data_file_regrades_and_says_who_changed(small_course):
     assert "CHECK" in grades(small_course)["a"]["notes"] and "unchanged" not in feedback(small_course, "a")
 
 
+@pytest.mark.slow
 def test_a_corrected_library_or_check_regrades(small_course, tmp_path, monkeypatch):
     library = shutil.copytree(Path(rbmlib.__file__).parent, tmp_path / "rbmlib")
     monkeypatch.setattr(settings, "rbmlib", SimpleNamespace(__file__=library / "__init__.py"))
@@ -111,10 +117,11 @@ def test_a_corrected_library_or_check_regrades(small_course, tmp_path, monkeypat
     assert "from 2 to 1.75, because the course's own exercises" in grade_class(small_course, NAME)
 
 
+@pytest.mark.usefixtures("no_kernel")
 def test_marks_scale_with_the_points(small_course):
     download(small_course, {"a.ipynb": answered()})
     mark(small_course, "a", 0.75)
-    said = revise(small_course, lambda master: cell(master, "proof").metadata.nbgrader.update(points=0.5))
+    said = revise(small_course, worth(0.5))
     assert "proof goes from 1.5 to 0.5" in said and "a: the score goes from 2.75 to 2.25" in said
     assert "from 2.75 to 2.25, because the assignment was corrected" in grade_class(small_course, NAME)
     assert "0.25 / 0.5" in feedback(small_course, "a") and grades(small_course)["a"]["manual_pending"] == "0"
@@ -123,6 +130,7 @@ def test_marks_scale_with_the_points(small_course):
         assert (grade.score, grade.max_score) == (0.25, 0.5)
 
 
+@pytest.mark.slow
 def test_raising_a_limit_regrades_only_those_who_met_one(small_course):
     slow = answered(double="def double(x):\n    import time; time.sleep(1.5)\n    return 2 * x")
     download(small_course, {"quick.ipynb": answered(), "slow.ipynb": slow}, limits={"timeout": 2})

@@ -18,12 +18,12 @@ SVG = (
 PROOF = "Since $a<b$:\n\n$$\\frac{1}{n}$$ ![](attachment:my%20proof.svg) ![](attachment:gone.png)"
 
 
-def press(page, address, column):
+def press(page, address, column, success=True):
     """A button in formgrader's table of assignments."""
     page.goto(address.format("formgrader/manage_assignments"))
     with page.expect_response(lambda response: response.request.method == "POST") as reply:
         page.locator(f"td.{column} a").click()
-    assert reply.value.json()["success"], reply.value.json()
+    assert reply.value.json()["success"] == success, reply.value.json()
     return reply.value.json().get("log", "")
 
 
@@ -72,7 +72,7 @@ def test_from_release_to_fetched_feedback(small_course, tmp_path, page):
             grade_class(root, NAME, force=True)
             assert grades(root)[me]["score"] == "3.5"
             press(page, teacher, "generate-feedback")
-            assert "by_email" in press(page, teacher, "release-feedback")
+            assert "by_email" in press(page, teacher, "release-feedback", success=False)
             assignment_list(page, student)
             page.get_by_role("button", name="Fetch Feedback").click()
             expect(page.get_by_text("view feedback")).to_be_visible()

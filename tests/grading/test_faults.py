@@ -12,6 +12,7 @@ from rbmcourse.grading.values import Limits
 from small_course import FULL, TEST, WRONG, answered, graded_cell, small_release
 from support import Graded, cell, edition, position
 
+pytestmark = pytest.mark.slow
 QUICK = Limits(timeout=3, memory_mb=400, output_mb=0.5)
 
 

@@ -35,7 +35,12 @@ def test_marking_a_written_answer(small_course, tmp_path, page):
         page.get_by_text("Submission #1").click()
         expect(page.get_by_text("My proof.")).to_be_visible()
         page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments?.loaded")
-        for field, text, kind in [("#proof", "1.25", "grade"), ("#proof-comment", "Convexity?", "comment")]:
+        for impossible in ("15", "one"):
+            page.locator("#proof").fill(impossible)
+            page.locator("#proof").blur()
+            expect(page.locator("#proof")).to_have_value("")
+            assert "from 0 to 1.5" in page.locator("#proof").evaluate("field => field.validationMessage")
+        for field, text, kind in [("#proof", "1,25", "grade"), ("#proof-comment", "Convexity?", "comment")]:
             with page.expect_response(
                 lambda r, kind=kind: f"/api/{kind}/" in r.url and r.request.method == "PUT"
             ):

@@ -29,6 +29,7 @@ from small_course import (
 )
 from support import grade_class, run
 
+pytestmark = pytest.mark.slow
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 

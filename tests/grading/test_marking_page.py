@@ -2,6 +2,8 @@
 
 import base64
 import io
+import json
+import re
 import shutil
 
 import numpy as np
@@ -14,11 +16,30 @@ from rbmcourse.errors import CourseError
 from rbmcourse.grading.marking import write_pages
 from rbmcourse.grading.reports.marking import _compact
 from rbmcourse.grading.settings import load_course
-from small_course import NAME, N, answered, download, feedback, graded_cell, grades, results, revise
+from small_course import (
+    NAME,
+    N,
+    answered,
+    download,
+    feedback,
+    graded_cell,
+    grades,
+    mark,
+    replacing,
+    results,
+    revise,
+    worth,
+)
 from support import cell, grade_class, run
 
 HOSTILE = "</script><script>window.hit = 1</script><img src=x onerror='window.hit = 1'> hostile $x^2$"
 FIGURE = "from PIL import Image\nImage.new('L', (9, 9))"
+FILL_THE_STORE = """for (let size = 2 ** 22, n = 0; size > 100; n++) {
+  try { localStorage.setItem("other " + n, "x".repeat(size)); } catch { size /= 2; }
+}"""
+CUT_OFF = """[...document.querySelectorAll("main, aside, section, .rendered_html, figure")]
+  .filter((pane) => pane.scrollWidth > pane.clientWidth + 1).map((pane) => pane.id || pane.tagName)"""
+pytestmark = pytest.mark.slow
 PROOFS = {"ana": "Same words.", "bob": "Same  words.", "cid": HOSTILE, "=dee": "", "eve": ""}
 
 
@@ -50,7 +71,7 @@ def press(page, keys):
 
 def find(page, student):
     press(page, "n")
-    for _ in range(len(PROOFS) + 1):
+    for _ in range(len(PROOFS) + 3):
         if student in page.inner_text("#name"):
             return press(page, "n")
         press(page, "ArrowRight")
@@ -70,6 +91,17 @@ def written(root):
     }
 
 
+def add_remark(page, text, points):
+    press(page, "r")
+    page.keyboard.type(text)
+    page.fill("#remark-points", points)
+    press(page, "Enter")
+
+
+def total(page):
+    return page.inner_text("#total").partition(" /")[0].partition(",")[0]
+
+
 def test_from_the_page_to_the_feedback(page, root):
     visit(page, root)
     expect(page.locator("#progress")).to_have_text("0 of 4 marked")
@@ -77,24 +109,26 @@ def test_from_the_page_to_the_feedback(page, root):
     assert "=dee" not in page.inner_text("body") and page.locator("#model math").count() > 3
     press(page, "0 Enter")
     find(page, "ana")
-    press(page, "1 2 3 u i")
-    page.keyboard.type("Neat <u>layout")
-    press(page, "Tab 0 , 2 5 Enter c")
+    press(page, "1 2 3 u")
+    add_remark(page, "Neat <u>layout", "0,25")
+    press(page, "c")
     page.keyboard.type("- see 1, 2")
     press(page, "Enter")
-    expect(page.locator("#total")).to_have_text("1.25 / 1.5")
+    assert total(page) == "1.25"
     find(page, "fay")
     expect(page.locator("#figures img")).to_have_js_property("naturalWidth", 9)
     press(page, "1 p 0 . 2 5 Enter")
+    expect(page.locator("#rubric-warnings")).to_contain_text("add up to 1.25")
     find(page, "cid")
     assert page.evaluate("window.hit") is None and page.locator("#answer math").count() == 1
-    press(page, "s 9")
-    expect(page.locator("#total")).to_contain_text("from 0 to 1.5")
-    press(page, "Backspace 0 , 1 Enter")
+    press(page, "s 1 5")
+    expect(page.locator("#rubric-warnings")).to_contain_text("from 0 to 1.5")
+    assert total(page) == "Not marked"
+    press(page, "Backspace Backspace 0 , 1 Enter")
     expect(page.locator("#progress")).to_contain_text("All marked")
 
     page.reload()
-    expect(page.locator("#save")).to_contain_text("6 mark(s) not saved")
+    expect(page.locator("#save")).to_contain_text("9 change(s) not saved")
     file = save(page, root / "marks.csv")
     expect(page.locator("#save")).to_have_text("Nothing unsaved")
     assert '"\'=dee"' in file.read_text(encoding="utf-8") and page.outside == []
@@ -103,13 +137,17 @@ def test_from_the_page_to_the_feedback(page, root):
     assert written(root) == {student: (score, "0") for student, score in scores.items()}
     told = feedback(root, "bob")
     assert told.count("✓ 0.") == 3 and told.count("✗ missing") == 2 and "see 1, 2" in told and "Neat" in told
+    assert "Neat" not in feedback(root, "fay") and "✗ missing" not in feedback(root, "cid")
     assert "the right gradient" in (results(root) / "report.html").read_text(encoding="utf-8")
 
     visit(page, root)
     expect(page.locator("#progress")).to_contain_text("All marked")
     find(page, "ana")
     press(page, "2")
-    grade_class(root, NAME, marks=[save(page, root / "later.csv")])
+    later = save(page, root / "later.csv")
+    visit(page, root)  # The correction is saved, and not yet imported.
+    assert total(page) == "0.5"
+    grade_class(root, NAME, marks=[later])
     grade_class(root, NAME, marks=[file])
     assert written(root)["ana"] == (0.5, "0")
 
@@ -121,19 +159,112 @@ def test_a_disagreement_and_a_changed_answer_come_back_to_the_page(page, root):
         press(page, "a")
     (root / "other.csv").write_text("student,question,score\nana,proof,1", encoding="utf-8")
     files = [save(page, root / "marks.csv"), root / "other.csv"]
-    said = download(root, {f"cid/{N}": answered(proof="New.")}, marks=files)
-    assert (
-        "ana: CHECK: markers disagree" in said
-        and "cid: CHECK: the mark for proof in marks.csv was not used" in said
-    )
+    assert "ana: CHECK: markers disagree" in download(root, {f"cid/{N}": answered(proof="New.")}, marks=files)
+    assert written(root)["cid"][1] == "1"
     visit(page, root)
     find(page, "cid")
-    expect(page.locator("#total")).to_contain_text("Not marked")
+    assert total(page) == "Not marked"
     find(page, "ana")
-    expect(page.locator("#warnings")).to_contain_text("disagree: 1 against 1.5")
+    expect(page.locator("#warnings")).to_contain_text("disagree: 1 in other.csv against 1.5 in marks.csv")
     press(page, "1")
     grade_class(root, NAME, marks=[save(page, root / "settled.csv")])
     assert written(root)["ana"] == (0.5, "0")
+
+
+def test_undo_after_an_import_reaches_the_gradebook_and_formgraders_comment_stays(page, root):
+    visit(page, root)
+    find(page, "cid")
+    press(page, "1 2")
+    mark(root, "cid", None, "See me.")
+    for number, expected in enumerate([(1, "0"), (0.5, "0"), (0, "1")]):
+        grade_class(root, NAME, marks=[save(page, root / f"{number}.csv")])
+        assert written(root)["cid"] == expected and "See me." in feedback(root, "cid")
+        press(page, "u")
+
+
+def test_the_browser_keeps_neither_points_nor_a_rubric(page, root):
+    visit(page, root)
+    find(page, "cid")
+    press(page, "1 2")
+    find(page, "fay")
+    press(page, "s 0 . 7 5 Enter")
+    revise(root, worth(3))
+    revise(root, replacing("proof", "the right gradient", "the correct gradient"))
+    grade_class(root, NAME)
+    visit(page, root)
+    assert total(page) == "1.5" and page.locator(".item").count() == 4
+    find(page, "cid")
+    press(page, "c x Enter")
+    assert total(page) == "2" and "the correct gradient" in page.inner_text("#items")
+    grade_class(root, NAME, marks=[save(page, root / "marks.csv")])
+    assert (written(root)["cid"], written(root)["fay"]) == ((2, "0"), (1.5, "0"))
+
+
+def test_remarks_and_ticks(page, root):
+    visit(page, root)
+    find(page, "cid")
+    press(page, "1 1")
+    assert total(page) == "Not marked"
+    add_remark(page, "Too much", "2")
+    expect(page.locator("#rubric-warnings")).to_contain_text("refused")
+    press(page, "Escape p 9 Enter")
+    expect(page.locator(".points").first).to_have_value("0.5")
+    add_remark(page, "A slip", "-0,25")
+    assert total(page) == "Not marked"
+    for number in range(5):
+        add_remark(page, f"Remark {number}", "0")
+    press(page, "0 a")
+    assert total(page) == "1.25" and page.locator("#items :checked").count() == 10
+
+    find(page, "fay")
+    press(page, "a 5 ArrowUp Space")
+    page.get_by_label("Reword or remove remark 1").click()
+    page.keyboard.type("A sign is wrong")
+    press(page, "Enter")
+    page.get_by_label("Reword or remove remark 2").click()
+    page.get_by_text("Remove from everyone").click()
+    grade_class(root, NAME, marks=[save(page, root / "marks.csv")])
+    assert written(root)["cid"] == written(root)["fay"] == (1.25, "0")
+    for student, remarks in (("cid", ["1", "2", "3", "4"]), ("fay", ["4"])):
+        told = feedback(root, student)
+        assert "A sign is wrong" in told and "A slip" not in told
+        assert re.findall(r"Remark (\d)", told) == remarks
+
+
+def test_a_browser_that_cannot_keep_marks_says_so_at_once(page, root):
+    visit(page, root)
+    expect(page.locator("#storage")).to_contain_text("private window")
+    page.evaluate("sessionStorage.clear()")  # As closing the window does.
+    page.reload()
+    expect(page.locator("#storage")).to_be_hidden()
+    page.evaluate(FILL_THE_STORE)
+    page.reload()
+    expect(page.locator("#storage")).to_contain_text("cannot keep your marks")
+    press(page, "a")
+    assert "1.5" in save(page, root / "marks.csv").read_text(encoding="utf-8")
+
+
+def test_nothing_is_cut_off_at_1280_pixels(page, root):
+    table = "|" + "unbreakable_heading|" * 14 + "\n|" + "-|" * 14 + "\n|" + "1|" * 14
+    formula = "+".join(f"x_{{{n}}}^2" for n in range(40))
+    notebook = answered(proof=f"{table}\n\n$${formula}$$\n\n- So ${formula}$")
+    notebook.cells.insert(5, new_code_cell("print('0.12345 ' * 24)"))
+    download(root, {f"wide/{N}": notebook})
+    page.set_viewport_size({"width": 1280, "height": 720})
+    visit(page, root)
+    find(page, "wide")
+    assert page.locator("main table, main math, main .printed").count() == 4
+    assert page.evaluate(CUT_OFF) == []
+
+
+def test_only_answers_that_mean_the_same_are_one(root):
+    code = "```\nif a:\n    b\n{}c\n```"
+    proofs = [code.format(""), code.format("    "), "a\n\n- b", "a - b", "X", "x", "not able", "notable"]
+    download(root, {f"s{n}/{N}": answered(proof=proof) for n, proof in enumerate(proofs)})
+    text = write_pages(load_course(root), NAME)[0].read_text(encoding="utf-8")
+    (question,) = json.loads(text.split('id="data">')[1].split("</script>")[0])["questions"]
+    groups = [[student["id"] for student in answer["students"]] for answer in question["answers"]]
+    assert sorted(group for group in groups if len(group) > 1) == [["=dee", "eve"], ["ana", "bob"]]
 
 
 def test_an_answer_is_shown_with_the_wording_that_its_student_had(page, root):

@@ -1,13 +1,27 @@
 """Importing marks, and what the report says of written answers."""
 
-import shutil
+import re
 
 import pytest
 from bs4 import BeautifulSoup
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.reports import likeness, rubric
-from small_course import NAME, N, answered, download, feedback, gradebook, grades, mark, results
+from rbmcourse.grading import rubric
+from rbmcourse.grading.reports import likeness
+from small_course import (
+    NAME,
+    N,
+    answered,
+    download,
+    feedback,
+    gradebook,
+    grades,
+    mark,
+    replacing,
+    results,
+    revise,
+    worth,
+)
 from support import ASSIGNMENTS, cell, grade_class, master, release, solved
 
 MODEL = rubric.keys(master())["proof"].model
@@ -17,17 +31,14 @@ LONG = (
 )
 
 
-@pytest.fixture(scope="module")
-def _graded(_small_course, tmp_path_factory):
-    root = shutil.copytree(_small_course, tmp_path_factory.mktemp("marks") / "course")
-    proofs = {"a": LONG, "b": LONG.upper().replace(" ", "  "), "c": MODEL.replace("Therefore", "So")}
-    download(root, {f"{student}/{N}": answered(proof=proof) for student, proof in proofs.items()})
-    return root
+pytestmark = pytest.mark.usefixtures("no_kernel")
 
 
 @pytest.fixture
-def root(_graded, tmp_path):
-    return shutil.copytree(_graded, tmp_path / "course")
+def root(small_course, no_kernel):
+    proofs = {"a": LONG, "b": LONG.upper().replace(" ", "  "), "c": MODEL.replace("Therefore", "So")}
+    download(small_course, {f"{student}/{N}": answered(proof=proof) for student, proof in proofs.items()})
+    return small_course
 
 
 def give(root, **texts):
@@ -55,7 +66,7 @@ def test_a_spreadsheet_reaches_the_gradebook_and_the_feedback(root):
     with gradebook(root) as book:
         assert book.find_grade("proof", NAME, NAME, "a").manual_score == 1.25
         assert book.find_comment("proof", NAME, NAME, "a").manual_comment == "Très bien; <b>ok"
-    give(root, sheet="\na,proof,1.5,\na,check_classify,0,Late")
+    give(root, sheet=",replaces\na,proof,1.5,,1.25\na,check_classify,0,Late")
     assert state(root) == (1.25, 0) and "Late" in feedback(root, "a")
 
 
@@ -64,7 +75,8 @@ def test_a_spreadsheet_reaches_the_gradebook_and_the_feedback(root):
     [
         ("nobody,proof,1,", "'nobody' is not the id"),
         ("b,prof,1,", "no question 'prof'"),
-        *((f"b,proof,{score},", "not a number from 0 to 1.5") for score in ("2", "-1", "nan", "good")),
+        *((f"b,proof,{score},", "not a number from 0 to 1.5") for score in ("2", "-1")),
+        *((f"b,proof,{score},", "is not a number") for score in ("nan", "good")),
         ("b,proof,0,5", "a comma seems"),
         ("b,proof,0,5,fine", "a comma seems"),
         ("a,proof,0.5,", "another score than .*row 2"),
@@ -78,7 +90,7 @@ def test_a_bad_row_is_named_and_stops_the_whole_import(root, row, cause):
 
 def test_markers_who_disagree_are_reported_until_someone_settles_it(root):
     said = give(root, one="\na,proof,1,\nb,proof,1,Good", two="\na,proof,0.5,\nb,proof,1,Fine")
-    assert "markers disagree on proof (1 in one.csv, 0.5 in two.csv)" in said
+    assert "markers disagree on proof (0.5 in two.csv, 1 in one.csv)" in said
     assert state(root) == (0, 1) and state(root, "b") == (1, 0)
     assert (
         "Good" in feedback(root, "b")
@@ -95,19 +107,62 @@ def test_markers_who_disagree_are_reported_until_someone_settles_it(root):
 
 def test_a_file_does_not_overrule_formgrader_unless_it_says_so(root):
     mark(root, "a", 0.75)
-    assert "0.75 in formgrader" in give(root, sheet="\na,proof,1,") and state(root) == (0.75, 1)
-    give(root, sheet=",replaces\na,proof,1.5,,0.75")
+    assert "0.75 in formgrader" in give(root, sheet="\na,proof,1,") and state(root) == (0, 1)
+    give(root, sheet=",replaces\na,proof,1.5,,0.75 1")
     assert state(root) == (1.5, 0) and "disagree" not in grades(root)["a"]["notes"]
 
 
-def test_a_mark_for_an_answer_that_has_changed_is_not_used(root):
-    said = give(root, page=",answer\na,proof,1,Old,#0123456789abcdef")
-    assert "the mark for proof in page.csv was not used" in said and state(root) == (0, 1)
-    assert "Old" not in feedback(root, "a")
+def test_a_mark_for_another_answer_is_never_final(root):
+    give(root, page=",answer\na,proof,1,Old,#0123456789abcdef")
+    assert state(root) == (1, 1) and "CHECK: proof was marked before" in grades(root)["a"]["notes"]
+    assert "comment, on an earlier version" in feedback(root, "a")
     give(root, sheet="\na,proof,0.5,")
-    assert state(root) == (0.5, 0) and "not used" not in grades(root)["a"]["notes"]
+    assert state(root) == (0.5, 0) and grades(root)["a"]["notes"] == ""
     download(root, {f"a/{N}": answered(proof="A new proof.")}, marks=[root / "sheet.csv"])
-    assert state(root) == (0.5, 1)
+    assert state(root)[1] == 1
+
+
+def test_after_a_resubmission_a_spreadsheet_has_to_say_which_answer_it_read(root):
+    download(root, {f"a/{N}": answered(proof="A new proof.")})
+    said = give(root, sheet="\na,proof,0,No attempt.\nb,proof,1,")
+    assert (state(root), state(root, "b")) == ((0, 1), (1, 0))
+    (version,) = re.findall(r"put (#\S+) on its row", said)
+    give(root, sheet=f",answer\na,proof,1.5,,{version}")
+    assert state(root) == (1.5, 0)
+
+
+def test_the_same_spreadsheet_leaves_scaled_marks_alone(root):
+    give(root, sheet="\na,proof,1,\nb,proof,1.5,")
+    revise(root, worth(0.75))
+    said = give(root, renamed="\nb,proof,1.5,\na,proof,1,")
+    assert (state(root), state(root, "b")) == ((0.5, 0), (0.75, 0)) and "2 had been imported before" in said
+
+
+def test_a_dispute_is_settled_after_a_change_of_points(root):
+    give(root, one="\na,proof,1,", two="\na,proof,0.5,")
+    revise(root, worth(4))
+    give(root, chair=",replaces\na,proof,3,,2.67 1.33")
+    assert state(root) == (3, 0)
+
+
+def test_another_question_under_an_old_id_inherits_nothing(root):
+    give(root, sheet="\na,proof,1,\nb,proof,1.5,")
+    revise(root, lambda master: cell(master, "ask_proof").update(source="What does a Gibbs step cost?"))
+    assert "2 student(s): CHECK: the question proof or its rubric has changed" in grade_class(root, NAME)
+    assert state(root)[1] == state(root, "b")[1] == 1
+
+    mark(root, "a", 0.25)
+    revise(root, replacing("ask_proof", "What does", "How much does"))
+    grade_class(root, NAME, reworded=["proof"])
+    assert (state(root), state(root, "b")[1]) == ((0.25, 0), 1)
+    with pytest.raises(CourseError, match="no question 'prof'"):
+        grade_class(root, NAME, reworded=["prof"])
+
+
+def test_a_comment_on_a_check_reaches_the_feedback_by_either_of_its_names(root):
+    give(root, sheet="\na,classify,,By its name.\na,check_add_ones,,By its id.\na,test_double,,On a test.")
+    grade_class(root, NAME)
+    assert all(text in feedback(root, "a") for text in ("By its name.", "By its id.", "On a test."))
 
 
 def test_the_report_points_out_copies_and_nothing_else_does(root):

@@ -1,10 +1,12 @@
-"""data/course_8ff1850.zip is a format 1 course folder, written by that commit for a synthetic class."""
+"""data/ has course folders of formats 1 and 2, with synthetic classes, as the commits named wrote them."""
 
 import shutil
+import sqlite3
 from pathlib import Path
 
 import pytest
 
+from rbmcourse.errors import CourseError
 from small_course import NAME, N, answered, download, feedback, gradebook, grades, results, table
 from support import grade_class, run
 
@@ -21,6 +23,7 @@ def essentials(rows):
     return {student: [row[column] for column in COLUMNS] for student, row in rows.items()}
 
 
+@pytest.mark.slow
 def test_it_exports_what_it_did_with_nothing_run(old_course):
     before = essentials(table(old_course / "course/grades.csv", "student_id"))
     run("nbgrader", "export", cwd=old_course / "course")
@@ -28,15 +31,14 @@ def test_it_exports_what_it_did_with_nothing_run(old_course):
     assert len(list(old_course.glob("course/backups/*.db"))) == 1
 
 
+@pytest.mark.slow
 def test_it_opens_whole(old_course):
-    rows, canvas = grades(old_course), table(results(old_course) / "canvas.csv", "ID")
+    rows = grades(old_course)
     for _ in range(2):
         assert "unchanged work" not in grade_class(old_course, NAME)
         now = grades(old_course)
         assert essentials({student: now[student] for student in rows}) == essentials(rows)
-        assert {id: row for id, row in table(results(old_course) / "canvas.csv", "ID").items() if id} == {
-            id: row for id, row in canvas.items() if id
-        }
+        assert not (results(old_course) / "canvas.csv").exists()
         assert now["collected"]["score"] == "2.75" and "cut short" in now["broken_14"]["notes"]
         assert "late" in now["overridden_12"]["notes"] and "marked before" in now["rewritten_13"]["notes"]
         assert "Convexity?" in feedback(old_course, "marked_11")
@@ -46,6 +48,7 @@ def test_it_opens_whole(old_course):
         assert book.find_submission(NAME, "collected").timestamp
 
 
+@pytest.mark.usefixtures("no_kernel")
 def test_its_marks_belong_to_the_answers_that_were_read(old_course):
     (replaced,) = old_course.glob("course/submitted/rewritten_13/.replaced/*/*")
     later = {f"marked_11_999_{N}": answered(proof="New."), f"rewritten_13_100_{N}": replaced.read_bytes()}
@@ -54,6 +57,7 @@ def test_its_marks_belong_to_the_answers_that_were_read(old_course):
     assert "seems older" in grades(old_course)["rewritten_13"]["notes"]
 
 
+@pytest.mark.slow
 def test_a_score_that_the_upgrade_changes_is_announced(old_course):
     with gradebook(old_course) as book:  # As if the old check had passed what today's refuses.
         book.find_grade("test_double", NAME, NAME, "overridden_12").auto_score = 0.5
@@ -64,7 +68,77 @@ def test_a_score_that_the_upgrade_changes_is_announced(old_course):
     )
 
 
+@pytest.mark.usefixtures("no_kernel")
 def test_an_empty_state_file_loses_no_mark(old_course):
     (results(old_course) / ".state/marked_11.json").write_bytes(b"")
     grade_class(old_course, NAME)
     assert essentials(grades(old_course))["marked_11"] == ["graded", "3.25", "3.5", "0"]
+
+
+@pytest.mark.usefixtures("no_kernel")
+def test_format_1_needs_the_files_that_say_whose_work_it_is(old_course):
+    state = results(old_course) / ".state"
+    state.rename(aside := old_course / "aside")
+    with pytest.raises(CourseError, match=r"\.state, which says whose each submission is"):
+        grade_class(old_course, NAME)
+    aside.rename(state)
+    grade_class(old_course, NAME)
+    assert essentials(grades(old_course))["marked_11"] == ["graded", "3.25", "3.5", "0"]
+
+
+@pytest.fixture
+def format_2(tmp_path, no_kernel):
+    """Ana's test_double has been set to 0.2 in formgrader since the last run."""
+    shutil.unpack_archive(Path(__file__).parent / "data" / "course_5208814.zip", tmp_path / "old")
+    return tmp_path / "old"
+
+
+def marks(root, name=NAME):
+    rows = table(root / "course/results" / name / "grades.csv")
+    return {student.split()[0]: (row["score"], row["manual_pending"]) for student, row in rows.items()}
+
+
+def test_format_2_opens_whole_and_its_files_change_nothing(format_2):
+    expected = marks(format_2) | {"Ana": ("2.55", "0")}
+    for files in ([], [format_2 / "page_imported.csv", format_2 / "sheet.csv"]):
+        grade_class(format_2, NAME, marks=files)
+        assert marks(format_2) == expected
+        ana, bob = feedback(format_2, "Ana Page_11"), feedback(format_2, "Bob Sheet_12")
+        assert all(text in ana for text in ("A neat layout.", "Name your steps.", "See me.", "✓ 0.25"))
+        assert "From a sheet." in bob and "By hand." in bob and "neat" not in bob
+        assert "From formgrader." in feedback(format_2, "Cid Formgrader_13")
+        assert "markers disagree" in grades(format_2)["Dee Disputed_14"]["notes"]
+
+    before = marks(format_2, "hw2")
+    grade_class(format_2, "hw2")
+    assert marks(format_2, "hw2") == before and "Ana Page_11" in table(
+        format_2 / "course/results/hw2/grades.csv"
+    )
+
+
+def test_a_file_that_the_page_of_format_2_saved_is_imported(format_2):
+    grade_class(format_2, NAME, marks=[format_2 / "page_not_imported.csv"])
+    assert (marks(format_2)["Ana"], marks(format_2)["Gus"]) == (("2.8", "0"), ("2.5", "0"))
+
+
+def test_a_migration_that_lacks_a_master_stops_and_loses_nothing(format_2):
+    master = format_2 / "assignments/source/hw2"
+    master.rename(format_2 / "aside")
+    with pytest.raises(CourseError, match=r"hw2.ipynb, for its questions and rubrics"):
+        grade_class(format_2, NAME)
+    (format_2 / "aside").rename(master)
+    grade_class(format_2, NAME)
+    assert marks(format_2)["Ana"] == ("2.55", "0")
+
+
+def test_a_newer_format_is_refused(small_course, no_kernel):
+    download(small_course, {"a.ipynb": answered()})
+    path = small_course / "course/gradebook.db"
+    database = sqlite3.connect(path)
+    assert database.execute("UPDATE rbmcourse_format SET number = 4 WHERE number = 3").rowcount == 1
+    database.commit()
+    database.close()
+    before = path.read_bytes()
+    with pytest.raises(CourseError, match="has format 4"):
+        grade_class(small_course, NAME)
+    assert path.read_bytes() == before

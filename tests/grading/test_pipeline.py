@@ -49,10 +49,8 @@ def test_a_class_from_zip_to_results(small_course, tmp_path):
     assert "notes.txt" in printed and download.read_bytes() == before
     folder = results(small_course)
     assert (folder / "grades.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    assert table(folder / "canvas.csv", "ID")["2"][NAME] == "0.5" and "3" not in table(
-        folder / "canvas.csv", "ID"
-    )
-    assert table(folder / "moodle.csv", "Identifier")["Participant 44"]["Grade"] == "2"
+    assert [path.name for path in folder.glob("*.csv")] == ["grades.csv"]
+    assert "with the platform's export as --roster" in printed
     page = feedback(small_course, "wrong_2")
     assert "penalised bias" in page and not any(secret in page for secret in ("3177", "Rubric", "J[0, 0]"))
     report = (folder / "report.html").read_text(encoding="utf-8")
@@ -60,6 +58,7 @@ def test_a_class_from_zip_to_results(small_course, tmp_path):
     assert "2 of 3" in report and "notes.txt" in report and "cut short" in report
 
 
+@pytest.mark.slow
 def test_plain_nbgrader_gets_the_repairs_and_exports_no_stale_score(small_course):
     folder, submitted = small_course / "course", small_course / "course" / "submitted"
     doubled = answered(**WRONG)
@@ -110,6 +109,7 @@ def test_text_never_becomes_a_formula(tmp_path):
     assert (tmp_path / "t.csv").read_text(encoding="utf-8-sig").strip() == "'=1,' +1,'-1,'@a,a;'=1,a-b,-1.5,"
 
 
+@pytest.mark.slow
 def test_demo(tmp_path):
     run("rbmcourse", "demo", "demo", cwd=tmp_path)
     assert summary(grades(tmp_path / "demo")) == {

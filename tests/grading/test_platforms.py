@@ -6,19 +6,16 @@ import zipfile
 
 import pytest
 
-from rbmcourse.errors import CourseError
 from rbmcourse.grading.cells import Question
 from rbmcourse.grading.intake import attempts, files
+from rbmcourse.grading.intake.people import Cohort, link
 from rbmcourse.grading.intake.roll_call import call_roll
 from rbmcourse.grading.intake.roster import columns_meant, read_roster
 from rbmcourse.grading.intake.students import sort_by_student
-from rbmcourse.grading.records.course import open_records
 from rbmcourse.grading.reports import publish
 from rbmcourse.grading.reports.wording import sentences
-from rbmcourse.grading.settings import load_course
-from rbmcourse.grading.values import Dossier, Line, Outcome, Standing, Status, Student
-from small_course import NAME, N, answered, download, gradebook, grades, mark, results, write_zip
-from support import grade_class
+from rbmcourse.grading.values import Line, Outcome, Standing, Status, Student
+from small_course import NAME, N, write_zip
 
 MOODLE = (
     "Identifier,Full name,Email address,Grade,Maximum grade,Grade "
@@ -52,19 +49,18 @@ def moodle(name, number):
 class Trip:
     """From names in a zip and an export to what goes back, with every submission getting 8 out of 10."""
 
-    def __init__(self, folder, names, export, column="", known=(), encoding="utf-8-sig"):
+    def __init__(self, folder, names, export, column="", groups=False, encoding="utf-8-sig"):
         (folder / "export.csv").write_text(export, encoding=encoding)
         roster = read_roster(folder / "export.csv")
         with files.listing(write_zip(folder / "in.zip", dict.fromkeys(names, b""))) as found:
-            self.bundles, _ = sort_by_student(found, NAME, dict.fromkeys(known, ""), roster=roster)
-        lines = [
-            (Line(Question("q", "q", 10, True), 8, Outcome(0.8, s.id), False, False),) for s in self.bundles
-        ]
+            self.bundles, _ = sort_by_student(found, NAME, {}, roster=roster)
+        lines = [(Line(Question("q", "q", 10, True), Outcome(0.8, s.id)),) for s in self.bundles]
         graded = [
             Standing(s, Status.GRADED, tuple(b.notes), line)
             for (s, b), line in zip(self.bundles.items(), lines, strict=True)
         ]
-        called = call_roll(graded, roster, known)
+        links = link({NAME: Cohort(list(self.bundles), roster)})[NAME]
+        called = call_roll(graded, roster, links, group_work=groups)
         self.people = {s.student.id: s for s in called}
         (folder / "feedback").mkdir(exist_ok=True)
         for s in called:
@@ -132,8 +128,8 @@ def test_moodle_gets_its_own_worksheet_back_on_its_own_scale(tmp_path):
     export = worksheet((7, "Élève O'Un", "a@x"), (8, "Élève Deux", "b@x"))
     trip = Trip(tmp_path, [moodle("Élève OUn", 7)], export)
     assert trip.upload == [
-        MOODLE.split(","),
-        ["Participant 7", "Élève O'Un", "a@x", "80.00", "100.00", "Yes", "-", "- kept"],
+        MOODLE.split(",")[:-1],  # Without the comments, which it would erase.
+        ["Participant 7", "Élève O'Un", "a@x", "80.00", "100.00", "Yes", "-"],
     ]
     assert trip.zip == ["Élève OUn_7_assignsubmission_file_/feedback.html"] and "Allow updating" in trip.said
 
@@ -169,13 +165,47 @@ def test_a_groups_number_is_never_taken_for_a_persons(tmp_path):
     assert trip.zip == ["Team B_871_assignsubmission_file_/feedback.html"]
     assert trip.people["C Trois_871"].status == Status.MISSING
     without_groups = Trip(tmp_path, [moodle("Team B", 871)], worksheet(*(p[:3] for p in people)))
-    assert without_groups.upload[1:] == [] and "matches nobody" in without_groups.notes("Team B_871")
+    assert not without_groups.upload and "matches nobody" in without_groups.notes("Team B_871")
 
 
-def test_a_group_column_in_any_roster_shares_the_work_unless_the_group_is_divided(tmp_path):
-    trip = Trip(tmp_path, ["a.ipynb", "c.ipynb", "d.ipynb"], "id,Group\na,1\nb,1\nc,2\nd,2\ne,2\nf,\ng,")
-    assert {id: s.score for id, s in trip.people.items()} == dict.fromkeys("abcd", 8) | dict.fromkeys("efg")
+def test_a_group_column_shares_the_work_only_at_the_teachers_word(tmp_path):
+    names = ["a.ipynb", "c.ipynb", "d.ipynb", "f.ipynb"]
+    roster = "id,Group\na,1\nb,1\nc,2\nd,2\ne,2\nf,-\ng,-\nh,"
+    alone = Trip(tmp_path, names, roster)
+    assert {id for id, s in alone.people.items() if s.score} == set("acdf") and not alone.notes("c")
+    trip = Trip(tmp_path, names, roster, groups=True)
+    assert {id for id, s in trip.people.items() if s.score} == set("abcdf")
     assert trip.people["b"].source == "a" and "CHECK: the group 2 handed in different" in trip.notes("e")
+
+
+def test_moodles_tutorial_groups_share_nothing(tmp_path):
+    people = [(1, "A Un", "a@x", "Tuesday"), (2, "B Deux", "b@x", "Tuesday")]
+    trip = Trip(tmp_path, [moodle("A Un", 1)], worksheet(*people, extra=",Group"))
+    assert [row[0] for row in trip.upload[1:]] == ["Participant 1"]
+
+
+def test_a_moodle_draft_is_flagged_and_left_out(tmp_path):
+    people = [(1, "A Un", "a@x", "Draft (not submitted)"), (2, "B Deux", "b@x", "Submitted for grading")]
+    trip = Trip(tmp_path, [moodle("A Un", 1), moodle("B Deux", 2)], worksheet(*people, extra=",Status"))
+    assert [row[0] for row in trip.upload[1:]] == ["Participant 2"] and len(trip.zip) == 1
+    assert "CHECK: the platform lists this as a draft" in trip.notes("A Un_1") and not trip.notes("B Deux_2")
+
+
+def test_anonymous_work_on_canvas_gets_advice_and_no_empty_file(tmp_path):
+    trip = Trip(tmp_path, [f"anon_Qx7Tb_2084_{N}"], CANVAS, column="lab")
+    assert not trip.upload and "anonymous" in trip.said and "same as" in trip.said
+
+
+def test_the_test_student_and_a_row_of_sums_are_nobody(tmp_path):
+    names = [f"unélève_11_901_{N}", f"studenttest_99_902_{N}"]
+    trip = Trip(tmp_path, names, CANVAS + "\nTotal;;;;4,50;3,00;", column="lab")
+    assert set(trip.people) == {"unélève_11", "e2", "e3"}
+
+
+@pytest.mark.parametrize("maximum", ["1,000", "1,000.00", "1.000,00", "1 000,00", "1000"])
+def test_a_thousand_points_are_not_one(tmp_path, maximum):
+    export = CANVAS.replace("20,00", maximum)
+    assert Trip(tmp_path, [f"unélève_11_901_{N}"], export, column="lab").upload[-1][-1] == "800.00"
 
 
 def test_canvas_gets_one_column_and_no_blank_grade(tmp_path):
@@ -208,7 +238,7 @@ def test_an_export_that_was_rearranged_is_still_filled_in(tmp_path, export):
 
 
 def test_a_canvas_group_with_no_group_column_is_flagged(tmp_path):
-    assert "add a column `group`" in Trip(tmp_path, [f"teamb_11_901_{N}"], CANVAS).notes("teamb_11")
+    assert "in a column `group`" in Trip(tmp_path, [f"teamb_11_901_{N}"], CANVAS).notes("teamb_11")
 
 
 def test_blackboards_utf16_export_says_where_the_title_ends(tmp_path):
@@ -239,75 +269,3 @@ def test_brightspace_namesakes_wait_for_the_teacher(tmp_path):
         tmp_path, [f"{folder}/{N}" for folder in folders], export.format("Same Name_3", "Same Name_2")
     )
     assert len(trip.upload) == 4 and trip.people["Same Name_3"].entry.label == "s1"
-
-
-def test_one_person_is_one_student_though_moodle_numbers_them_anew(tmp_path):
-    known = [
-        Student(f"{name}_{n}", name, "moodle", login=mail)
-        for n, name, mail in [
-            (1, "A Un", ""),
-            (2, "Same Name", "s@x"),
-            (3, "Same Name", "t@x"),
-            (4, "Old Name", "o@x"),
-            (5, "Two Of", ""),
-            (6, "Two Of", ""),
-            (7, "Left Us", "l@x"),
-        ]
-    ]
-    now = [
-        (21, "A Un", "a@x"),
-        (22, "Same Name", "t@x"),
-        (24, "New Name", "o@x"),
-        (25, "Two Of", "u@x"),
-        (27, "Left Us", "new@x"),
-    ]
-    trip = Trip(
-        tmp_path,
-        [moodle(name, n) for n, name, _ in now],
-        worksheet(*now, (23, "Same Name", "s@x")),
-        known=known,
-    )
-    assert set(trip.people) == {
-        "A Un_1",
-        "Same Name_3",
-        "Same Name_2",
-        "Old Name_4",
-        "Two Of_25",
-        "Left Us_27",
-    }
-    assert "CHECK: may be the same person as Two Of_5, Two Of_6" in trip.notes("Two Of_25")
-    assert "A Un_21_assignsubmission_file_/feedback.html" in trip.zip
-
-
-def test_the_teacher_settles_a_doubt_once_and_the_marks_follow(small_course, tmp_path):
-    with open_records(load_course(small_course)) as records:
-        earlier = records.ledger("hw0")
-        for number in "12":
-            earlier.save(Dossier(Student(f"Same Name_{number}", "Same Name", "moodle", number)))
-        earlier.commit()
-    roster = tmp_path / "worksheet.csv"
-    roster.write_text(worksheet((21, "Same Name", "s@x"), (22, "Other Person", "o@x")), encoding="utf-8")
-    said = download(small_course, {moodle("Same Name", 21): answered()}, roster=roster)
-    assert "may be the same person" in grades(small_course)["Same Name_21"]["notes"] and "upload.csv" in said
-    mark(small_course, "Same Name_21", 1)
-    with pytest.raises(CourseError, match="fits 0 columns"):
-        grade_class(small_course, NAME, column="quiz")
-
-    roster.write_text(worksheet((21, "Same Name", "s@x", "Same Name_2"), extra=",same as"), encoding="utf-8")
-    said = grade_class(small_course, NAME, roster=roster)
-    assert "0 to grade" in said and "Same Name_21 is now Same Name_2" in said
-    assert {id: (row["score"], row["notes"]) for id, row in grades(small_course).items()} == {
-        "Same Name_2": ("3", "")
-    }
-    assert (
-        (results(small_course) / "upload.csv")
-        .read_text(encoding="utf-8")
-        .endswith(",85.71,100.00,Yes,-,- kept\n")
-    )
-    with gradebook(small_course) as book:
-        assert (book.find_student("Same Name_2").first_name, book.find_student("Same Name_2").last_name) == (
-            "Same",
-            "Name",
-        )
-    download(small_course, {moodle("Same Name", 21): answered()})
-    assert list(grades(small_course)) == ["Same Name_2"]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pytest
 
 from rbmcourse.grading.records.gradebook import Ledger
-from small_course import NAME, N, answered, download, grades, mark, revise
+from small_course import NAME, N, answered, download, grades, mark, revise, worth
 from support import cell, grade_class, position
 
 STUDENTS = ["a_1", "b_2", "c_3"]
@@ -43,6 +43,7 @@ class Model:
 class Term:
     def __init__(self, root, seed, monkeypatch):
         self.root, self.random, self.monkeypatch = root, random.Random(seed), monkeypatch
+        self.reworded = False
         self.model, self.downloads, self.stamp, self.dropped = Model(), [], 100, None
 
     def new_download(self):
@@ -92,7 +93,7 @@ class Term:
     def change_points(self):
         if self.model.asked:
             self.model.points = points = self.random.choice([0.5, 1.5, 4])
-            revise(self.root, lambda master: cell(master, "proof").metadata.nbgrader.update(points=points))
+            revise(self.root, worth(points))
 
     def drop_or_restore(self):
         def change(master):
@@ -112,11 +113,13 @@ class Term:
 
         revise(self.root, change)
         self.model.strict ^= True
+        self.reworded = True
 
     def delete_results(self):
         shutil.rmtree(self.root / "course/results")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_random_term(small_course, monkeypatch, seed):
     term = Term(small_course, seed, monkeypatch)
@@ -125,7 +128,7 @@ def test_a_random_term(small_course, monkeypatch, seed):
     story = [term.submit, *term.random.choices(events, k=16)]
     for step, event in enumerate(story, start=1):
         event()
-        grade_class(small_course, NAME)
+        grade_class(small_course, NAME, reworded=["proof"] if term.reworded and term.model.asked else [])
         found = {
             student: (float(row["score"]), float(row["max_score"]), int(row["manual_pending"]))
             for student, row in grades(small_course).items()

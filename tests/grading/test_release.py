@@ -24,6 +24,7 @@ from small_course import (
     graded_cell,
     grades,
     mark,
+    replacing,
     revise,
     snapshot,
     write_folder,
@@ -31,29 +32,23 @@ from small_course import (
 from support import ASSIGNMENTS, cell, edition, grade_class, position, release, run, solved
 
 
-def replace(name, old, new):
-    def change(master):
-        assert old in cell(master, name).source
-        cell(master, name).source = cell(master, name).source.replace(old, new)
-
-    return change
-
-
 def released(root):
     return nbformat.read(root / "assignments/release" / NAME / N, 4)
 
 
 FAULTY = {
-    "master earns 0 of 0.25 for classify": replace("classify", ">=", ">"),
-    "master earns 0 of 0.5 for test_double": replace("test_double", "6354", "6355"),
-    "blank release earns 0.5": replace("test_double", "double", "(lambda x: 2 * x)"),
-    "Did you mean classify": replace("check_classify", "classify", "clasify"),
-    "nbgrader cannot release": replace("double", "### END SOLUTION", ""),
+    "master earns 0 of 0.25 for classify": replacing("classify", ">=", ">"),
+    "master earns 0 of 0.5 for test_double": replacing("test_double", "6354", "6355"),
+    "blank release earns 0.5": replacing("test_double", "double", "(lambda x: 2 * x)"),
+    "Did you mean classify": replacing("check_classify", "classify", "clasify"),
+    "nbgrader cannot release": replacing("double", "### END SOLUTION", ""),
+    "The rubric of proof adds up to 1.75": replacing("proof", "0.25: ", "0.375: "),
     "Students would see": lambda master: master.cells.append(new_markdown_cell("**Rubric.** 1: all")),
 }
 
 
 @pytest.mark.parametrize("fault", FAULTY)
+@pytest.mark.slow
 def test_a_faulty_master_changes_nothing(small_course, fault):
     edit_master(small_course, FAULTY[fault])
     before = snapshot(small_course)
@@ -84,6 +79,7 @@ def test_a_model_answers_picture_stays_out_of_the_release(small_course):
     assert "U0VDUkVU" not in str(released(small_course)) and "U0hPV04=" in str(released(small_course))
 
 
+@pytest.mark.slow
 def test_questions_come_and_go_after_marking(small_course):
     download(small_course, {"a.ipynb": answered(), "blank.ipynb": answered(proof="YOUR ANSWER HERE")})
     mark(small_course, "a", 1.25, "Convexity?")
@@ -93,8 +89,10 @@ def test_questions_come_and_go_after_marking(small_course):
         row = grades(small_course)[student]
         return row["status"], row["score"], row["max_score"], row["manual_pending"]
 
-    said = revise(small_course, replace("ask_proof", "**", "**Reworded: "), trial=True)
-    assert "Reworded: ask_proof" in said
+    said = revise(small_course, replacing("ask_proof", "**", "**Reworded: "), trial=True)
+    assert "Reworded: ask_proof" in said and "--reworded proof" in said
+    assert standing() == ("repaired", "3.25", "3.5", "1")
+    grade_class(small_course, NAME, reworded=["proof"])
     assert (standing(), standing("blank")) == (("graded", "3.25", "3.5", "0"), ("graded", "2", "3.5", "0"))
 
     kept = []
@@ -136,6 +134,7 @@ def test_the_first_release_is_remembered_and_its_ids_live_on(name):
     assert sum(question.points for question in questions(release(name))) == 10
 
 
+@pytest.mark.slow
 def test_nbgraders_generate_keeps_the_release_and_the_marks(small_course):
     download(small_course, {"a.ipynb": answered()})
     mark(small_course, "a", 1)
@@ -146,7 +145,7 @@ def test_nbgraders_generate_keeps_the_release_and_the_marks(small_course):
 
 
 def test_a_handout_never_has_a_stale_or_missing_release(small_course, tmp_path):
-    edit_master(small_course, replace("ask_proof", "**", "**New "))
+    edit_master(small_course, replacing("ask_proof", "**", "**New "))
     with pytest.raises(CourseError, match=f"changed since it was released. Run: rbmcourse release {NAME}"):
         write_handout(tmp_path / "h.zip", small_course)
     (small_course / "assignments/release" / NAME / N).unlink()
@@ -161,6 +160,7 @@ EXERCISES = [Exercise("double", lambda x: 2 * x, lambda rng: [{"x": small(rng, 3
 """
 
 
+@pytest.mark.slow
 def test_a_course_has_exercises_of_its_own(small_course, tmp_path):
     write_folder(small_course, {f"{kit.EXERCISES}/mine.py": OWN})
     revise(

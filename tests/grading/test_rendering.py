@@ -73,6 +73,7 @@ def test_formulas_are_spaced_as_in_tex():
     assert "log\N{THIN SPACE}Z" in page.text
 
 
+@pytest.mark.slow
 def test_feedback_has_figures_and_comments_and_respects_an_override(small_course):
     notebook = answered(proof="Since $x^2$", **WRONG)
     notebook.cells.insert(4, new_code_cell("import matplotlib.pyplot as plt; plt.plot([1, 2]);"))

@@ -24,7 +24,6 @@ from small_course import (
     small_release,
     snapshot,
     summary,
-    table,
     write_folder,
 )
 from support import grade_class, run, solved
@@ -35,6 +34,7 @@ def score(root, student):
     return row["score"], row["manual_pending"]
 
 
+@pytest.mark.usefixtures("no_kernel")
 def test_an_older_download_and_a_repeated_one_change_nothing(small_course):
     newer, older = {f"name_11_902_{N}": answered()}, {f"name_11_901_{N}": answered(**WRONG)}
     download(small_course, newer)
@@ -51,6 +51,7 @@ def test_an_older_download_and_a_repeated_one_change_nothing(small_course):
     assert as_bytes(by_hand) in snapshot(small_course / "course/submitted/name_11/.replaced").values()
 
 
+@pytest.mark.usefixtures("no_kernel")
 def test_work_that_comes_back_with_no_stamp_does_not_replace_its_successor(small_course):
     for notebook in (answered(**WRONG), answered(), answered(**WRONG)):
         download(small_course, {"a.ipynb": notebook})
@@ -58,6 +59,7 @@ def test_work_that_comes_back_with_no_stamp_does_not_replace_its_successor(small
     assert row["score"] == "2" and "CHECK: a.ipynb seems older" in row["notes"]
 
 
+@pytest.mark.usefixtures("no_kernel")
 def test_another_assignments_download_is_refused(small_course):
     download(small_course, {f"a_1_901_{N}": answered(), f"b_2_902_{N}": answered()})
     before = snapshot(small_course)
@@ -66,6 +68,7 @@ def test_another_assignments_download_is_refused(small_course):
     assert snapshot(small_course) == before
 
 
+@pytest.mark.usefixtures("no_kernel")
 def test_no_work_never_replaces_work(small_course):
     download(small_course, {f"{name}_901_{N}": answered() for name in ("a_1", "b_2", "c_3")})
     later = {"a_1_990_report.pdf": b"%PDF", f"b_2_991_{N}": b"{", f"c_3_992_{N}": small_release()}
@@ -74,6 +77,7 @@ def test_no_work_never_replaces_work(small_course):
         assert row["score"] == "2" and "CHECK: a later download had no work" in row["notes"]
 
 
+@pytest.mark.usefixtures("no_kernel")
 def test_a_full_disk_leaves_the_old_notebook_in_place(small_course, monkeypatch):
     download(small_course, {f"a_1_901_{N}": answered()})
     path, writing = small_course / "course/submitted/a_1" / NAME / N, folder.writing
@@ -91,6 +95,7 @@ def test_a_full_disk_leaves_the_old_notebook_in_place(small_course, monkeypatch)
     assert grades(small_course)["a_1"]["score"] == "0.5"
 
 
+@pytest.mark.usefixtures("no_kernel")
 def test_deleting_the_results_loses_nothing(small_course, tmp_path):
     (tmp_path / "r.csv").write_text("id,name\n1,a\n2,b\n3,absent", encoding="utf-8")
     download(small_course, {f"a_LATE_1_901_{N}": answered(), "b_2_902_x.pdf": b""}, roster=tmp_path / "r.csv")
@@ -100,9 +105,10 @@ def test_deleting_the_results_loses_nothing(small_course, tmp_path):
     shutil.rmtree(small_course / "course/results")
     assert "0 to grade" in grade_class(small_course, NAME)
     assert snapshot(results(small_course)) == before
-    assert table(results(small_course) / "canvas.csv", "ID")["1"][NAME] == "3"
+    assert grades(small_course)["a_1"]["score"] == "3"
 
 
+@pytest.mark.slow
 def test_marks_follow_answers_whichever_tool_graded_them(small_course):
     first = {f"course/submitted/{s}/{NAME}/{N}": answered(**WRONG) for s in ("same", "rewrote", "recoded")}
     write_folder(small_course, first)
@@ -132,6 +138,7 @@ def test_marks_follow_answers_whichever_tool_graded_them(small_course):
     assert (score(small_course, "rewrote"), score(small_course, "recoded")) == (("2", "0"), ("1.5", "0"))
 
 
+@pytest.mark.usefixtures("no_kernel")
 def test_a_changed_picture_is_a_changed_answer(small_course):
     def with_picture(data):
         notebook = answered(proof="![](attachment:p.png)")
@@ -144,6 +151,7 @@ def test_a_changed_picture_is_a_changed_answer(small_course):
     assert score(small_course, "a") == ("3", "1")
 
 
+@pytest.mark.usefixtures("no_kernel")
 def test_a_resubmission_that_fails_shows_no_score_and_keeps_its_marks(small_course):
     download(small_course, {"a.ipynb": answered()})
     mark(small_course, "a", 1.5, "Good.")
@@ -161,6 +169,7 @@ def test_a_resubmission_that_fails_shows_no_score_and_keeps_its_marks(small_cour
     assert score(small_course, "a") == ("3.5", "0") and "Good." in feedback(small_course, "a")
 
 
+@pytest.mark.slow
 def test_check_loads_no_gradebook(tmp_path):
     nbformat.write(solved(), tmp_path / "a.ipynb")
     loaded = run("rbmcourse", "check", tmp_path / "a.ipynb", cwd=kit.ROOT, PYTHONPROFILEIMPORTTIME="1")

@@ -12,6 +12,7 @@ from rbmcourse.grading.run import sandbox
 from small_course import NAME, answered, grades, write_folder
 from support import grade_class
 
+pytestmark = pytest.mark.slow
 PROBE = """
 import json, os, socket
 def works(action):

@@ -9,6 +9,7 @@ import pytest
 
 from support import release, run, solved
 
+pytestmark = pytest.mark.slow
 PENALISED = """def fit_ridge(X, y, lam):
     A = add_ones(X)
     return np.linalg.solve(A.T @ A + lam * np.eye(A.shape[1]), A.T @ y)"""

@@ -136,4 +136,6 @@ def _contents(argument: Any) -> Any:
         return argument.shape, argument.tobytes()
     if isinstance(argument, list | tuple):
         return [_contents(item) for item in argument]
-    return argument if isinstance(argument, int | float) else None
+    if isinstance(argument, dict):
+        return {key: _contents(item) for key, item in argument.items()}
+    return argument if isinstance(argument, int | float | str | set) else None

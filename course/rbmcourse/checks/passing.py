@@ -5,11 +5,13 @@ Your function is used once it passes, exactly as it ran in its check; until then
 
 import builtins
 import contextlib
+import dis
 import inspect
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -44,7 +46,9 @@ class LocalAnswer:
     ):
         self.exercise, self.function, self.namespace = exercise, function, namespace
         self.seen = seen or {}
-        self._mentioned = _mentions(function, namespace | self.seen, exercise.uses)
+        codes = _reached_by(function, namespace | self.seen, exercise.uses)
+        self._mentioned = {name for code in codes for name in code.co_names}
+        self._called = {name for code in codes for name in _globals_called(code)}
         called = [name for name in exercise.uses if name in self._mentioned]
         self._own = {name: usable(name, namespace) for name in called}
         self._calls = 0
@@ -58,7 +62,8 @@ class LocalAnswer:
         """What it sees: its helpers, and a shield from the rest of the notebook, such as `sum = 0`."""
         visible = self.namespace if own else self.namespace | self.seen
         names = {name: visible[name] for name in self._mentioned & visible.keys() - {self.exercise.name}}
-        shadowed = [name for name in names if hasattr(builtins, name) and not callable(names[name])]
+        suspects = self._called & names.keys() if own else names.keys()  # `min = 0` may be meant as a number.
+        shadowed = [name for name in suspects if hasattr(builtins, name) and not callable(names[name])]
         names |= {name: getattr(builtins, name) for name in shadowed} | {"np": np}
         for name in self.exercise.uses:
             names[name] = (own and self._own.get(name)) or stand_in(find(name), current(name, visible))
@@ -135,23 +140,33 @@ def stand_in(exercise: Exercise, own: Any) -> Service:
     return Service(exercise.name, solve)
 
 
-def _mentions(function: Any, namespace: Namespace, exercises: Sequence[str]) -> set[str]:
-    """The global names that it uses, itself or through the student's other functions."""
-
-    def names_in(code: CodeType) -> Iterator[str]:
-        yield from code.co_names
-        for constant in code.co_consts:
-            yield from names_in(constant) if isinstance(constant, CodeType) else ()
-
-    found: set[str] = set()
+def _reached_by(function: Any, namespace: Namespace, exercises: Sequence[str]) -> list[CodeType]:
+    """Its code, and that of the student's other functions which it uses."""
+    found: list[CodeType] = []
     waiting = [function]
     while waiting:
-        if isinstance(current := inspect.unwrap(waiting.pop()), FunctionType):
-            new = set(names_in(current.__code__)) - found
-            found |= new
-            helpers = (namespace.get(name) for name in new - set(exercises))
+        current = inspect.unwrap(waiting.pop())
+        if isinstance(current, FunctionType) and current.__code__ not in found:
+            codes = list(_with_inner_functions(current.__code__))
+            found += codes
+            names = {name for code in codes for name in code.co_names} - set(exercises)
+            helpers = (namespace.get(name) for name in names)
             waiting += [h for h in helpers if getattr(h, "__globals__", None) is current.__globals__]
     return found
+
+
+def _with_inner_functions(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _with_inner_functions(constant)
+
+
+@cache
+def _globals_called(code: CodeType) -> set[str]:
+    """Python loads a NULL along with a name that it is about to call."""
+    loads = [step for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
+    return {step.argval for step in loads if "NULL" in step.argrepr}
 
 
 def watch_cells(shell: Any) -> None:

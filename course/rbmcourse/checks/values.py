@@ -1,9 +1,12 @@
 """Comparing, showing and transporting the values that answers return."""
 
 import base64
+import contextlib
 import copy
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
+from decimal import Decimal
+from fractions import Fraction
 from numbers import Real
 from typing import Any
 
@@ -12,22 +15,51 @@ import numpy as np
 # Loose enough for any sound method, in single precision too. Known mistakes are off by far more.
 TOLERANCE = 1e-4
 MAX_NUMBERS = 1_000_000
+_DEEPEST = 6  # Lists and dicts, one inside another.
+
+
+class Unreadable(str):
+    """The description of a result that cannot be compared. It is the same as nothing."""
 
 
 def plain(value: Any, depth: int = 0) -> Any:
-    """None, a float array, a list of such values, or else a short description."""
+    """None, a float array or a text, or a list, dict or set of such values. Keys and members become text."""
     if value is None:
         return None
+    if isinstance(value, str):
+        return str(value) if len(value) <= MAX_NUMBERS else Unreadable("a huge text")
+    if isinstance(value, Fraction | Decimal):
+        value = float(value)
     if isinstance(value, Real) or hasattr(value, "__array__") or isinstance(value, list | range):
-        try:
+        with contextlib.suppress(ValueError):  # A list of arrays of different shapes.
             array = np.asarray(value)
+            if array.size > MAX_NUMBERS:
+                return Unreadable(f"a huge {array.shape} array")
             if array.dtype.kind in "biuf":
-                return array.astype(float) if array.size <= MAX_NUMBERS else f"a huge {array.shape} array"
-        except ValueError:  # A list of arrays of different shapes.
-            pass
-    if isinstance(value, list | tuple) and len(value) <= 10_000 and depth < 3:
+                return array.astype(float)
+            if array.dtype.kind in "UO" and array.ndim and not isinstance(value, list):
+                value = array.tolist()
+    holds_values = isinstance(value, Collection) and not hasattr(value, "__array__")
+    if holds_values and depth < _DEEPEST and len(value) <= 10_000:
+        if isinstance(value, Mapping):
+            return {_as_key(key): plain(item, depth + 1) for key, item in value.items()}
+        if isinstance(value, Set):
+            return frozenset(map(_as_key, value))
         return [plain(item, depth + 1) for item in value]
-    return f"a value of type {type(value).__name__}"
+    return Unreadable(f"a value of type {type(value).__name__}")
+
+
+def _as_key(key: Any) -> str:
+    """The same for keys that Python takes to be the same, such as 1, 1.0 and numpy's 1."""
+    if isinstance(key, np.generic):
+        key = key.item()
+    if isinstance(key, tuple):
+        return f"({', '.join(map(_as_key, key))})"
+    if isinstance(key, frozenset):
+        return f"{{{', '.join(sorted(map(_as_key, key)))}}}"
+    if isinstance(key, int) or (isinstance(key, float) and key.is_integer()):
+        return str(int(key))
+    return repr(key)
 
 
 def as_array(value: Any) -> Any:
@@ -54,7 +86,12 @@ def close(actual: Any, expected: Any) -> Any:
 
 
 def same(actual: Any, expected: Any) -> bool:
-    """Whether two plain values have the same shape and nearly the same numbers."""
+    """Whether two plain values have the same shape, the same words and nearly the same numbers."""
+    if expected is None or type(expected) in (str, frozenset):
+        return type(actual) is type(expected) and actual == expected
+    if isinstance(expected, dict):
+        same_keys = isinstance(actual, dict) and actual.keys() == expected.keys()
+        return same_keys and all(same(actual[key], expected[key]) for key in expected)
     if isinstance(expected, list):
         items = parts(actual, len(expected))
         return items is not None and all(map(same, items, expected))
@@ -86,6 +123,13 @@ def show(value: Any) -> str:
         items = [show(item) for item in value[:12]] + ["..."] * (len(value) > 12)
         text = ",\n".join(items).replace("\n", "\n ") if len("".join(items)) > 60 else ", ".join(items)
         return f"[{text}]" if isinstance(value, list) else f"({text})"
+    if isinstance(value, frozenset):
+        return "{" + ", ".join(sorted(map(str, value))[:12]) + ", ..." * (len(value) > 12) + "}"
+    if isinstance(value, dict):
+        entries = [f"{key}: {show(item)}" for key, item in list(value.items())[:12]]
+        return "{" + ", ".join(entries) + ", ..." * (len(value) > 12) + "}"
+    if type(value) is str:
+        return repr(value if len(value) <= 300 else f"{value[:300]}...")
     return "a random generator" if isinstance(value, np.random.Generator) else str(value)
 
 
@@ -93,12 +137,25 @@ def to_json(value: Any) -> Any:
     """A plain value as JSON data. Results come from students' code, so they never travel as pickles."""
     if isinstance(value, np.ndarray):
         return {"shape": value.shape, "bytes": base64.b64encode(value.tobytes()).decode("ascii")}
+    if isinstance(value, Unreadable):
+        return {"unreadable": value}
+    if isinstance(value, frozenset):
+        return {"members": sorted(value)}
+    if isinstance(value, dict):
+        return {"entries": {key: to_json(item) for key, item in value.items()}}
     return [to_json(item) for item in value] if isinstance(value, list) else value
 
 
 def from_json(data: Any) -> Any:
-    if isinstance(data, dict):
-        return np.frombuffer(base64.b64decode(data["bytes"])).reshape(data["shape"])
-    if isinstance(data, list):
-        return [from_json(item) for item in data]
+    match data:
+        case {"shape": shape, "bytes": numbers}:
+            return np.frombuffer(base64.b64decode(numbers)).reshape(shape)
+        case {"unreadable": description}:
+            return Unreadable(description)
+        case {"members": members}:
+            return frozenset(members)
+        case {"entries": entries}:
+            return {key: from_json(item) for key, item in entries.items()}
+        case list():
+            return [from_json(item) for item in data]
     return None if data is None else str(data)

@@ -44,6 +44,9 @@ class Kind(StrEnum):
     GROUP_WORK = auto()
     GROUP_DIVIDED = auto()
     GROUP_UNKNOWN = auto()
+    GROUP_MARKS_DIFFER = auto()
+    DRAFT = auto()
+    TEST_STUDENT = auto()
     # Repairs.
     REORDERED = auto()
     REJOINED = auto()
@@ -74,8 +77,10 @@ class Kind(StrEnum):
     NOT_GRADED = auto()
     TROUBLE = auto()
     MARKED_BEFORE = auto()
-    MARK_FOR_ANOTHER = auto()
+    WHICH_ANSWER = auto()
+    QUESTION_CHANGED = auto()
     MARKERS_DISAGREE = auto()
+    POINTS_DISPUTED = auto()
     PENALTY = auto()
     SCORE_CHANGED = auto()
     FORMAT_1 = auto()  # Course folders of format 1 kept sentences.

@@ -4,7 +4,7 @@ import fnmatch
 import glob
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,7 +19,7 @@ from rbmcourse.errors import CourseError
 from rbmcourse.grading import pipeline, release
 from rbmcourse.grading.intake.times import read_time
 from rbmcourse.grading.records import masters
-from rbmcourse.grading.records.folder import Folder
+from rbmcourse.grading.records.folder import Folder, is_chosen
 from rbmcourse.grading.reports.wording import sentences
 from rbmcourse.grading.values import Status
 
@@ -70,11 +70,7 @@ def _take_over(converter: type[BaseConverter], ours: Callable[[Any, str], None])
 
 
 def _autograde(self: Autograde, name: str) -> None:
-    wanted, excluded = self.coursedir.student_id.replace("[", "[[]"), self.coursedir.student_id_exclude
-
-    def chosen(student: str) -> bool:
-        return fnmatch.fnmatchcase(student, wanted) and student not in excluded.split(",")
-
+    chosen = partial(is_chosen, self.coursedir)
     if not any(map(chosen, Folder(self.coursedir, name).students())):
         raise CourseError(f"There is no submission of {name} from {self.coursedir.student_id}.")
     request = pipeline.Request(force=self.force, chosen=chosen, say=lambda line: self.log.info("%s", line))

@@ -13,12 +13,12 @@ from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import register, settings
+from rbmcourse.grading import register, settings, unused_settings
 from rbmcourse.grading.cells import questions
 from rbmcourse.grading.intake.attempts import choose_in
 from rbmcourse.grading.intake.download import open_download
 from rbmcourse.grading.intake.holdings import held, survey
-from rbmcourse.grading.intake.marks import read_marks
+from rbmcourse.grading.intake.marks import grade_id_of, read_marks
 from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.intake.roster import columns_meant, read_roster
 from rbmcourse.grading.intake.succession import receive
@@ -26,7 +26,6 @@ from rbmcourse.grading.notes import Cause, Kind, Note, Unusable, note
 from rbmcourse.grading.records import history, masters, recording
 from rbmcourse.grading.records.course import Records, open_records
 from rbmcourse.grading.records.folder import Folder, exclusive, private_seed, put
-from rbmcourse.grading.records.gradebook import Ledger
 from rbmcourse.grading.repair.matching import appraiser
 from rbmcourse.grading.repair.rebuild import rebuild
 from rbmcourse.grading.reports import autograded, publish, screen, wording
@@ -54,14 +53,21 @@ class Request:
     say: Callable[[str], object] = print
     marks: Sequence[Path] = ()
     column: str = ""
+    groups: bool | None = None  # Whether this is group work. None leaves it as it was.
+    reworded: Sequence[str] = ()  # Questions whose earlier marks still hold.
 
 
 def grade(course: CourseDirectory, name: str, request: Request) -> list[Standing]:
+    unused_settings.refuse(course.config)
     folder = Folder(course, name)
     edition = masters.released(folder)
     # A bad roster, file of marks or column is refused before any work is done.
     roster = read_roster(request.roster) if request.roster else None
     marks = read_marks(request.marks, name, questions(edition.notebook))
+    try:
+        reworded = [grade_id_of(question, questions(edition.notebook)) for question in request.reworded]
+    except ValueError as error:
+        raise CourseError(f"--reworded: {error}.") from None
     with exclusive(folder.root), open_records(course) as records:
         roster = roster or register.remembered_roster(folder)
         if (
@@ -69,15 +75,20 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[Standing
             and len(meant := columns_meant(roster, name, request.column) if roster else []) != 1
         ):
             raise CourseError(screen.no_such_column(request.column, len(meant), roster))
-        grading = _Grading(folder, edition, records.ledger(name), request, roster)
+        if request.groups and not (roster and any(entry.group for entry in roster.entries)):
+            raise CourseError(
+                "--groups needs a roster with a column `group`, which says who worked together."
+            )
+        grading = _Grading(records, folder, edition, request, roster)
         strays = grading.take_in()
-        register.settle_names(folder, grading.ledger, roster, request.say)
         submissions = grading.survey()
         troubles = grading.run(submissions)
         try:
             if request.marks:
-                register.take_marks(folder, grading.ledger, roster, marks)
-                request.say(f"Read {len(marks)} mark(s) from {len(request.marks)} file(s).")
+                new = register.take_marks(records, folder, grading.ledger, marks)
+                request.say(screen.imported(len(marks), new, len(request.marks)))
+            for question in reworded:
+                register.confirm_rewording(grading.ledger, question)
         finally:
             found = grading.report(submissions, troubles, strays)
             records.back_up()
@@ -93,10 +104,15 @@ def standings(records: Records, name: str, students: list[str]) -> list[Standing
 
 class _Grading:
     def __init__(
-        self, folder: Folder, edition: Edition, ledger: Ledger, request: Request, roster: Roster | None
+        self, records: Records, folder: Folder, edition: Edition, request: Request, roster: Roster | None
     ) -> None:
-        self.folder, self.edition, self.ledger, self.request = folder, edition, ledger, request
+        self.records = records
+        self.folder = folder
+        self.edition = edition
+        self.request = request
         self.roster = roster
+        self.ledger = records.ledger(folder.name)
+        self.master = history.read_notebook(folder.master)
         self.appraise = appraiser(edition.name, history.of_course(folder.root))
         options = settings.ExecuteChecks(config=folder.course.config)
         self.bench = options.bench(folder.root, edition, private_seed(Path(options.seed_file)))
@@ -113,7 +129,7 @@ class _Grading:
                 )
             self._begin()
             return []
-        known = self.ledger.acquaintances()
+        known = self._filed()
         known |= {Student(id): "" for id in set(folder.everyone()) - {student.id for student in known}}
         try:
             with open_download(source, folder.name, known, self.appraise, self.roster) as download:
@@ -124,6 +140,19 @@ class _Grading:
         except Unusable as error:
             raise CourseError(f"Cannot use {wording.sentences(error.notes)}.") from None
 
+    def _filed(self) -> dict[Student, str]:
+        """Everyone whose work the course has filed, and the file that brought it for this assignment."""
+        dossiers = self.records.dossiers()
+        own = dossiers.pop(self.folder.name, {})
+        known = {}
+        for dossier in (dossier for others in dossiers.values() for dossier in others.values()):
+            student = dossier.student
+            if student.platform == "moodle":  # Its numbers hold for one assignment.
+                student = replace(student, number="")
+            known[student.id] = student, ""
+        known |= {id: (dossier.student, dossier.receipt.path) for id, dossier in own.items()}
+        return dict(known.values())
+
     def _begin(self) -> None:
         """Nothing is changed before this. The tables go first, so an interrupted run leaves none stale."""
         publish.withdraw(self.folder.results)
@@ -131,26 +160,28 @@ class _Grading:
             put(self.folder.roster, self.request.roster.read_bytes())
         if self.request.column:
             put(self.folder.column, self.request.column.encode())
+        if self.request.groups:
+            put(self.folder.group_work, b"This assignment is group work. --no-groups undoes that.\n")
+        elif self.request.groups is False:
+            self.folder.group_work.unlink(missing_ok=True)
         history.remember(self.folder.root, self.folder.name, history.read_notebook(self.folder.release))
-        self.ledger.register(self.edition.notebook)
+        self.ledger.register(self.edition.notebook, self.master)
         self.ledger.commit()
 
     def _file(self, student: Student, new: Attempt | Unusable) -> None:
-        place, old = self.folder.submitted(student.id), self.ledger.stored(student.id)
+        place, old = self.folder.submitted(student.id), self.ledger.dossier(student.id)
         once_held = isinstance(new, Attempt) and self.folder.once_held(student.id, new)
         receipt, attempt = receive(old.receipt, held(place, self.appraise), new, once_held)
         self.folder.file(student.id, attempt)
-        student = (
-            replace(student, login=student.login or old.student.login) if student.platform else old.student
-        )
+        student = student if student.platform else old.student
         if (receipt, student) != (old.receipt, old.student):
-            self.ledger.save(replace(self.ledger.edit(student.id), student=student, receipt=receipt))
+            self.ledger.save(replace(old, student=student, receipt=receipt))
             self.ledger.commit()
 
     def survey(self) -> dict[str, Submission]:
         return {
             student: survey(
-                self.folder.submitted(student), self.ledger.stored(student).receipt, self.appraise
+                self.folder.submitted(student), self.ledger.dossier(student).receipt, self.appraise
             )
             for student in self.folder.students()
         }
@@ -159,7 +190,7 @@ class _Grading:
         """Repair, run and record each submission that has no result, or one that may no longer hold."""
         folder, causes, troubles = self.folder, {}, {}
         for student in filter(self.request.chosen, submissions):
-            dossier, work = self.ledger.stored(student), submissions[student].work
+            dossier, work = self.ledger.dossier(student), submissions[student].work
             reasons = recording.reasons_to_repeat(dossier.result, self.rules, self.bench.limits)
             same = work == dossier.result.work and dossier.page == folder.page_digest(student)
             if work and (reasons or not same or self.request.force):
@@ -189,31 +220,33 @@ class _Grading:
         self, submissions: dict[str, Submission], troubles: dict[str, Note], strays: list[Note]
     ) -> list[Standing]:
         """Scores are worked out afresh from the results, the marks, the points and the late rule."""
-        folder, asked, standings = self.folder, questions(self.edition.notebook), []
+        folder, standings = self.folder, []
         for student, submission in submissions.items():
-            found = recording.settle(folder, self.ledger, student, submission, asked)
+            found = recording.settle(folder, self.ledger, student, submission)
             standings.append(
                 replace(found, notes=(*found.notes, troubles[student])) if student in troubles else found
             )
         untimed = sum(
-            s.score is not None and not self.ledger.submission(s.student.id).timestamp for s in standings
+            s.score is not None and not self.ledger.formgrader.submission(s.student.id).timestamp
+            for s in standings
         )
         for line in screen.changes(standings) + screen.untimed(untimed * self.ledger.minds_time):
             self.request.say(line)
-        standings = register.people(standings, self.roster, self.ledger)
-        recording.remember_people(self.ledger, standings)
+        standings = register.people(self.records, folder, standings)
+        recording.name_submissions(self.ledger, standings)
         self.ledger.commit()
 
-        master, release = map(history.read_notebook, (folder.master, folder.release))
-        assignment = publish.Assignment(folder.name, master, release, self.exercises)
+        release = history.read_notebook(folder.release)
+        assignment = publish.Assignment(folder.name, self.master, release, self.exercises)
         pages = {
-            student: self.ledger.stored(student).page + self.rules[Cause.PACKAGE] for student in submissions
+            student: self.ledger.dossier(student).page + self.rules[Cause.PACKAGE] for student in submissions
         }
         publish.publish(folder.results, assignment, standings, strays, folder.read_page, pages)
         column = folder.column.read_text(encoding="utf-8") if folder.column.exists() else ""
         meant = columns_meant(self.roster, folder.name, column) if self.roster else []
         steps = publish.for_platform(folder.results, standings, assignment.max_score, self.roster, meant)
-        for line in screen.unused_marks(standings) + screen.summary(standings, strays, folder.results):
+        doubts = screen.doubtful_marks(standings) + screen.unused_groups(standings)
+        for line in doubts + screen.summary(standings, strays, folder.results):
             self.request.say(line)
         for line in steps:
             self.request.say(screen.printable(line))

@@ -1,6 +1,7 @@
 """What the course gives nbgrader's own extension points: the same pages and the same scores."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +10,15 @@ from nbconvert.exporters import Exporter
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.exchange.default import ExchangeReleaseFeedback
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.plugins import ExportPlugin
 from nbgrader.utils import temp_attrs
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import pipeline
+from rbmcourse.grading import pipeline, register
+from rbmcourse.grading.intake.times import read_time
 from rbmcourse.grading.records.course import Records, open_records
-from rbmcourse.grading.records.folder import Folder
+from rbmcourse.grading.records.folder import Folder, is_chosen, put
 from rbmcourse.grading.reports.pages import feedback_page
 from rbmcourse.grading.reports.rendering import render
 from rbmcourse.grading.reports.tables import Row, write_csv
@@ -43,20 +45,59 @@ class FeedbackExporter(Exporter):
         return feedback_page(name, standing, nb), resources | {"output_extension": ".html"}
 
 
+class Collect(ExchangeCollect):
+    """The exchange stamps work with an abbreviation such as EDT, which nbgrader cannot read back."""
+
+    def _path_to_record(self, path: str) -> dict[str, Any]:
+        record = super()._path_to_record(path)
+        written = datetime.fromtimestamp(Path(path).stat().st_mtime, UTC).replace(tzinfo=None)
+        stated = read_time(_stamp_in(Path(path)), self.timezone)
+        return record | {"timestamp": stated or record["timestamp"] or written}
+
+    def do_copy(self, src: str, dest: str, log: Any = None) -> None:
+        """Grading may happen elsewhere, so a stamp that only the exchange's zone explains is put in UTC."""
+        super().do_copy(src, dest, log)
+        stamp = _stamp_in(Path(dest))
+        if (time := read_time(stamp, self.timezone)) and time != read_time(stamp):
+            put(Path(dest, SLIPS[0]), f"{time} UTC".encode())
+
+
+def _stamp_in(folder: Path) -> str:
+    slip = folder / SLIPS[0]
+    return slip.read_text("utf-8-sig", "replace") if slip.is_file() else ""
+
+
 class ReleaseFeedback(ExchangeReleaseFeedback):
-    """nbgrader stops at the first student whose work did not come through the exchange."""
+    """Everyone who can be reached gets their page. If anyone cannot, it fails and names them."""
 
     def copy_files(self) -> None:
-        pages = Path(self.coursedir.root, self.coursedir.feedback_directory).glob("*/*/*.html")
-        here = (page for page in pages if page.parent.name == self.coursedir.assignment_id)
-        others = [p.parts[-3] for p in here if not all(p.with_name(slip).exists() for slip in SLIPS)]
-        if others:
-            self.log.warning(
-                "Not through the exchange, so send their feedback yourself: %s", ", ".join(others)
-            )
-        excluded = ",".join([self.coursedir.student_id_exclude, *others])
-        with temp_attrs(self.coursedir, student_id_exclude=excluded):
-            super().copy_files()
+        folder = Folder(self.coursedir, self.coursedir.assignment_id)
+        obstacles = {}
+        for student in folder.students():
+            if is_chosen(self.coursedir, student) and (obstacle := _obstacle(folder, student)):
+                obstacles[student] = obstacle
+        reachable = [s for s in folder.students() if s not in obstacles and is_chosen(self.coursedir, s)]
+        for student in reachable:  # One at a time, since an id may hold the comma that parts those excluded.
+            with temp_attrs(self, src_path=str(folder.feedback(student).parent)):
+                super().copy_files()
+        if obstacles or not reachable:
+            lines = [f"{student}: {obstacle}" for student, obstacle in obstacles.items()]
+            self.fail("\n".join([f"Feedback went to {len(reachable)}, and not to {len(obstacles)}.", *lines]))
+
+
+def _obstacle(folder: Folder, student: str) -> str:
+    page = folder.feedback(student)
+    if not all((folder.submitted(student) / slip).exists() for slip in SLIPS):
+        return "their work did not come through the exchange, so send their feedback yourself"
+    for slip in SLIPS:
+        copy = page.with_name(slip)
+        if not (
+            page.exists()
+            and copy.exists()
+            and copy.read_bytes() == (folder.submitted(student) / slip).read_bytes()
+        ):
+            return "no feedback has been generated for their latest work"
+    return ""
 
 
 class GradesExport(ExportPlugin):
@@ -66,7 +107,7 @@ class GradesExport(ExportPlugin):
         try:
             with open_records(CourseDirectory(config=self.config)) as records:
                 write_csv(Path(self.to or "grades.csv"), self._rows(records))
-        except CourseError as error:
+        except (CourseError, OSError) as error:
             raise SystemExit(f"Error: {error}") from None
 
     def _rows(self, records: Records) -> Iterator[Row]:
@@ -76,17 +117,19 @@ class GradesExport(ExportPlugin):
             *("status", "manual_pending", "notes"),
         )
         people = {p.id: (p.last_name, p.first_name, p.email) for p in records.book.students}
+        ids = register.ids_in_the_course(register.cohorts(records))
+        lasting = {filed: id for (_, filed), id in ids.items()}
+        everyone = {lasting.get(id, id) for id in people}
         for name in _chosen(records.assignments(), self.assignment):
-            ledger, handed_in = records.ledger(name), Folder(records.course, name).students()
-            found = {
-                standing.student.id: standing for standing in pipeline.standings(records, name, handed_in)
-            }
-            for student in _chosen(sorted({*people, *found}), self.student):
+            ledger = records.ledger(name)
+            standings = pipeline.standings(records, name, Folder(records.course, name).students())
+            found = {ids.get((name, standing.source), standing.source): standing for standing in standings}
+            for student in _chosen(sorted({*everyone, *found}), self.student):
                 row = found.get(student) or Standing(Student(student), Status.MISSING, ())
-                time = getattr(ledger.submission(student), "timestamp", None)
+                time = getattr(ledger.formgrader.submission(row.source), "timestamp", None)
                 yield (
-                    *(name, str(ledger.entry.duedate or ""), str(time or ""), student),
-                    *people.get(student, ("", "", "")),
+                    *(name, str(ledger.formgrader.assignment.duedate or ""), str(time or ""), student),
+                    *people.get(row.source, ("", "", "")),
                     *(row.raw_score, row.penalty, row.score, sum(q.points for q in ledger.questions)),
                     *(row.status, row.pending, sentences(row.notes)),
                 )

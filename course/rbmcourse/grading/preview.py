@@ -1,7 +1,7 @@
 """`rbmcourse check`: the grader's repair and run steps, on a student's own machine. It records nothing."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -11,12 +11,23 @@ from rbmcourse.checks.board import Board, Row
 from rbmcourse.checks.errors import did_not_run
 from rbmcourse.checks.exercise import Symptom
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import Role, answer_cells, grade_id, headings, question, role, syntax_error
+from rbmcourse.grading.cells import (
+    ALSO_ANSWERED_IN,
+    Outline,
+    Role,
+    answer_cells,
+    grade_id,
+    headings,
+    is_task,
+    question,
+    role,
+    syntax_error,
+)
 from rbmcourse.grading.intake.files import disk_file
 from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.notes import Unusable
 from rbmcourse.grading.records import history
-from rbmcourse.grading.repair.matching import resemblance, slots_of
+from rbmcourse.grading.repair.matching import Resemblance, resemblance, slots_of
 from rbmcourse.grading.repair.rebuild import rebuild
 from rbmcourse.grading.reports import wording
 from rbmcourse.grading.run.execute import execute, exercises_for
@@ -33,15 +44,30 @@ def preview(path: Path, timeout: float | None = None, say: Callable[[str], objec
         raise CourseError(f"Cannot check {wording.sentences(error.notes)}.") from None
     root = kit.course_or_kit(path.resolve().parent)  # The instructor's own assignments, in a course folder.
     outlines = history.of_course(root)
-    likeness = {name: resemblance(slots_of(outlines[name]), submitted) for name in outlines}
-    if not likeness[name := max(likeness, key=likeness.__getitem__)]:
-        raise CourseError(f"{path} has none of the assignments' answer cells. Is it another notebook?")
+    name = _assignment_of(path.resolve(), submitted, outlines)
     release = (kit.releases(kit.ROOT) | kit.releases(root))[name]
     edition = Edition(name, history.read_notebook(release), outlines[name], kit.companions(release))
     bench = Bench(Limits(timeout or Limits.timeout), files=edition.files, exercises=root / kit.EXERCISES)
     say(f"Checking {path.name} as {name}, in a fresh kernel.\n")
     result, notebook = execute(rebuild(edition, submitted), exercises_for(edition, bench.exercises), bench)
     return Board(list(_rows(notebook, result)), [wording.sentence(n, flagged=False) for n in result.notes])
+
+
+def _assignment_of(path: Path, notebook: NotebookNode, outlines: Mapping[str, Sequence[Outline]]) -> str:
+    """By its cells. One assignment may be a copy of another, and then only its name tells them apart."""
+
+    def closeness(name: str) -> tuple[Resemblance, int, bool]:
+        in_file_name = len(name) if name.casefold() in path.stem.casefold() else 0
+        return resemblance(slots_of(outlines[name]), notebook), in_file_name, name == path.parent.name
+
+    ranks = {name: closeness(name) for name in outlines}
+    best = max(ranks.values())
+    if not (best[0].answers or best[0].mostly_there):
+        raise CourseError(f"{path} has none of the assignments' answer cells. Is it another notebook?")
+    names = [name for name, rank in ranks.items() if rank == best]
+    if len(names) > 1:
+        raise CourseError(f"{path} could be {' or '.join(names)}. Put the right one in the file's name.")
+    return names[0]
 
 
 def _rows(notebook: NotebookNode, result: Result) -> Iterator[Row]:
@@ -55,7 +81,9 @@ def _rows(notebook: NotebookNode, result: Result) -> Iterator[Row]:
                 heading, asked.name, outcome.share == 1, mistake or "correct", asked.points, score, detail
             )
         elif asked:
-            answered = result.outcomes[asked.id].share is None
+            answered = result.outcomes[asked.id].share is None and (
+                ALSO_ANSWERED_IN in cell.metadata or not is_task(cell)
+            )
             state, detail = _trouble(cell) or ("answered" if answered else "left blank", "")
             yield Row(heading, asked.name, state == "answered", state, asked.points, detail=detail)
         elif cell.cell_type == "code" and (trouble := _trouble(cell)):

@@ -11,8 +11,8 @@ from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import pipeline, settings
-from rbmcourse.grading.cells import Role, exercise_of, grade_id, questions, role
+from rbmcourse.grading import pipeline, rubric, settings, unused_settings
+from rbmcourse.grading.cells import Role, defined_names, exercise_of, grade_id, questions, role
 from rbmcourse.grading.records import history, masters
 from rbmcourse.grading.records.course import open_records
 from rbmcourse.grading.records.folder import Folder, exclusive
@@ -29,10 +29,14 @@ def release(
     course: CourseDirectory, name: str, say: Callable[[str], object] = print, trial: bool = True
 ) -> None:
     """Without the `trial`, which runs the master and the blank release, this is nbgrader's Generate."""
+    unused_settings.refuse(course.config)
     folder = Folder(course, name)
     draft = masters.draft(folder)
     exercises_for(draft.edition, folder.root / kit.EXERCISES)
-    if trial and (faults := [*_faults_in_text(draft, say), *_faults_in_trial(folder, draft, say)]):
+    faults = [*rubric.faults(draft.master), *_other_notebooks(folder, draft, say)]
+    if trial:
+        faults += [*_faults_in_text(draft, say), *_faults_in_trial(folder, draft, say)]
+    if faults:
         raise CourseError("\n- ".join([f"{name} was not released, and nothing was changed.", *faults]))
 
     old = None
@@ -42,7 +46,7 @@ def release(
         records.back_up()
         students, ledger = folder.students(), records.ledger(name)
         before = pipeline.standings(records, name, students)
-        ledger.register(draft.edition.notebook)
+        ledger.register(draft.edition.notebook, draft.master)
         if not masters.is_released(folder, draft):
             publish.withdraw(folder.results)
         masters.write(folder, draft)
@@ -56,6 +60,25 @@ def release(
     )
     if outbound.exists() and outbound.read_bytes() != folder.release.read_bytes():
         say(f"For the exchange, run in course/: nbgrader release_assignment {name} --force")
+
+
+def _other_notebooks(folder: Folder, draft: masters.Draft, say: Callable[[str], object]) -> Iterator[str]:
+    """Questions in another notebook would never be graded. A saved copy of the master has none of its own."""
+    own = {cell.source for cell in draft.master.cells}
+    ids = {question.id for question in questions(draft.master)}
+    for path in sorted(folder.master.parent.rglob("[!.]*.ipynb")):
+        if path == folder.master or ".ipynb_checkpoints" in path.parts:
+            continue
+        other = history.read_notebook(path)
+        asked = {question.id for question in questions(other)}
+        is_copy = asked <= ids and 2 * sum(cell.source in own for cell in other.cells) > len(other.cells)
+        if asked and not is_copy:
+            yield (
+                f"{path.name} has questions too, and an assignment is one notebook. Move its cells into "
+                f"{folder.file_name}, or move it to a folder of its own, assignments/source/{path.stem}."
+            )
+        else:
+            say(f"Not released: {path.name}. Students get one notebook, {folder.file_name}.")
 
 
 def _faults_in_text(draft: masters.Draft, say: Callable[[str], object]) -> Iterator[str]:
@@ -79,7 +102,10 @@ def _faults_in_trial(folder: Folder, draft: masters.Draft, say: Callable[[str], 
     worked = {grade_id(cell): cell.source for cell in draft.master.cells if role(cell) == Role.ANSWER}
     for cell in solved.cells:
         cell.source = worked.get(grade_id(cell), cell.source)
-    works = {"master": Repaired(solved, frozenset(), ()), "blank": rebuild(edition, draft.release)}
+    works = {
+        "master": Repaired(solved, frozenset(), (), defined_names(solved)),
+        "blank": rebuild(edition, draft.release),
+    }
     bench = settings.ExecuteChecks(config=folder.course.config).bench(folder.root, edition, "release")
     exercises = exercises_for(edition, bench.exercises)
     say("Running the master and the blank release as the grader would.")

@@ -18,14 +18,29 @@ MAX_MB = 50
 
 @lru_cache(50_000)
 def squash(text: str) -> str:
-    """Letters and digits only, without case or accents, much as Canvas writes a name."""
+    """Letters and digits only, without case or accents: enough for a column's title, and not for a name."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+@lru_cache(50_000)
+def spelt(name: str) -> str:
+    """Without case, spaces or punctuation. Accents, tones and vowel signs stay: they tell names apart."""
+    signs = unicodedata.normalize("NFKC", name.casefold())
+    return "".join(sign for sign in signs if unicodedata.category(sign)[0] in "LMN")
 
 
 def number(text: str) -> float | None:
     """With a decimal point or a decimal comma."""
     plain = re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)", text.strip())
     return float(text.replace(",", ".")) if plain else None
+
+
+def points(text: str) -> float | None:
+    """A number from a platform that groups thousands, in any language. None for one such as 2,125."""
+    text = re.sub(r"[\s'’]", "", text)
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):  # No platform ends three decimals with a zero.
+        return float(re.sub("[.,]", "", text)) if text.endswith("0") else None
+    return number(re.sub(r"[.,](?=\d{3}[.,])", "", text))
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum, StrEnum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from nbformat import NotebookNode
 
 from rbmcourse.checks.exercise import Verdict
-from rbmcourse.grading.cells import Outline, Question
+from rbmcourse.grading.cells import Item, Outline, Question
+from rbmcourse.grading.edits import Edit, Mark
 from rbmcourse.grading.notes import Cause, Note
 from rbmcourse.grading.sheets import Sheet
 
@@ -23,6 +25,7 @@ class Edition:
     notebook: NotebookNode  # The release, with its hidden tests put back.
     outlines: tuple[Outline, ...]  # Of every release that a student may have, this one first.
     files: tuple[Path, ...]  # Released beside the notebook.
+    master: NotebookNode | None = None  # A student's machine has none.
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Student:
     name: str = ""
     platform: str = ""  # The one whose `number` this is.
     number: str = ""
-    login: str = field(default="", compare=False)  # An e-mail address or a user name, from a roster.
+    login: str = field(default="", compare=False)  # An address or an id from the school, where one is given.
     sender: str = field(default="", compare=False)  # Who handed a group's work in, where a download says.
     folder: str = field(
         default="", compare=False
@@ -50,6 +53,7 @@ class Entry:
     login: str
     group: str
     same_as: str  # An id in this course, by which the teacher settles who this is.
+    draft: bool = False  # The platform says that what they uploaded was never submitted.
 
 
 @dataclass(frozen=True)
@@ -106,8 +110,9 @@ class Submission:
 @dataclass(frozen=True)
 class Repaired:
     notebook: NotebookNode
-    blank: frozenset[str]  # The grade ids of the answer cells that were left as they came.
+    blank: frozenset[str]  # The grade ids of the questions for a marker that have no answer.
     notes: tuple[Note, ...]
+    asked_for: frozenset[str]  # The names that answers are meant to define.
 
 
 @dataclass(frozen=True)
@@ -140,47 +145,28 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Item:
-    """Of a rubric. One with no points is a reusable comment."""
+class Tick:
+    """An item or a remark, as the marking page showed it."""
 
     text: str
     points: float
     earned: bool = False
-
-
-@dataclass(frozen=True)
-class Opinion:
-    """One marker's latest word on an answer, from an imported file."""
-
-    source: str  # The file's name.
-    score: float | None
-    points: float
-    comment: str
-    items: tuple[Item, ...]
-    read: str
-    time: str = ""  # As text that sorts. Only the marking page gives one.
-    retired: bool = False  # Someone who saw it has decided otherwise.
+    id: str | None = None  # An item's, or "" for a remark. The page of format 2 gave none.
 
 
 @dataclass(frozen=True)
 class MarkRow:
     place: str  # The file and the row.
     student: str
-    question: Question
-    marker: str
-    opinion: Opinion
-    replaces: tuple[float, ...]  # The scores that the marker saw, and means to replace.
+    edit: Edit  # With only what the row says.
+    ticks: tuple[Tick, ...]
 
 
-@dataclass(frozen=True)
-class Mark:
-    """What a marker decided, out of how many points, and about which answer."""
+class Reading(NamedTuple):
+    """What a marker reads, as digests."""
 
-    score: float | None
-    extra_credit: float | None
-    points: float
-    read: str
-    items: tuple[Item, ...] = ()
+    answer: str
+    wording: str
 
 
 @dataclass(frozen=True)
@@ -195,17 +181,15 @@ class Reported:
 
 @dataclass(frozen=True)
 class Dossier:
-    """The facts about one student's assignment. Scores and statuses are derived from them."""
+    """The facts about one student's assignment. Scores and statuses come from these and the edits."""
 
     student: Student
     receipt: Receipt = Receipt()
     result: Result = field(default_factory=Result)
     page: str = ""  # A digest of the autograded notebook that shows the result.
-    marks: dict[str, Mark] = field(default_factory=dict)  # By grade id, dropped questions included.
-    comments: dict[str, str] = field(default_factory=dict)
     changes: tuple[Note, ...] = ()  # To the score of this version of the work.
     reported: Reported | None = None
-    opinions: dict[str, dict[str, Opinion]] = field(default_factory=dict)  # By grade id, then by marker.
+    readings: dict[str, tuple[Reading, ...]] = field(default_factory=dict)  # By grade id, oldest first.
 
 
 class Status(StrEnum):
@@ -220,17 +204,60 @@ class Line:
     """Where a student stands on one question."""
 
     question: Question
-    score: float | None  # None until a person has marked it.
     outcome: Outcome
-    overridden: bool  # A marker's score has taken the place of a different automatic one.
-    stale: bool  # The mark was given to another version of the answer.
-    mark: float | None = None  # A marker's score, without extra credit.
-    items: tuple[Item, ...] = ()
-    dispute: tuple[float, ...] = ()  # The scores of markers who disagree.
+    mark: Mark = field(default_factory=Mark)  # Under today's points and rubric.
+    extra_credit: float | None = None
+    stale: tuple[Edit, ...] = ()  # Those that count for now, though they are about another version.
+    dispute: tuple[Edit, ...] = ()  # Those of markers who disagree. None of them counts.
+    history: tuple[Edit, ...] = ()  # Every edit, whether or not it stands.
+
+    @property
+    def automatic_score(self) -> float | None:
+        share = self.outcome.share
+        return None if share is None else round(share * self.question.points, 6)
+
+    @property
+    def score(self) -> float | None:
+        """None until a person has marked it."""
+        score = self.automatic_score if self.mark.score is None else self.mark.score
+        return None if score is None else score + (self.extra_credit or 0.0)
+
+    @property
+    def overridden(self) -> bool:
+        """Whether a marker's score has taken the place of a different automatic one."""
+        return self.question.automatic and self.mark.score not in (None, self.automatic_score)
+
+    @property
+    def is_itemised(self) -> bool:
+        """Whether its marker went through the rubric, as opposed to just giving a score."""
+        return self.mark.score is not None and bool(self.mark.by_rubric or self.mark.ticked)
+
+    @property
+    def sides(self) -> list[str]:
+        """Of a dispute: each score, and where it came from."""
+        sides = []
+        for edit in self.dispute:
+            score = "no mark" if edit.mark.score is None else f"{edit.mark.score:g}"
+            sides.append(f"{score} in {edit.source}")
+        return sorted(sides)
+
+    @property
+    def disputed_items(self) -> list[Item]:
+        counted = self.mark.ticked if self.mark.by_rubric else ()
+        return [item for item in self.question.items if item.disputed and item.id in counted]
+
+    @property
+    def in_doubt(self) -> bool:
+        return bool(self.stale or self.dispute or self.disputed_items)
 
     @property
     def pending(self) -> bool:
-        return self.score is None or self.stale or bool(self.dispute)
+        return self.score is None or self.in_doubt
+
+
+class Comment(NamedTuple):
+    text: str
+    stale: bool  # It was made on another version of the answer or of the question.
 
 
 @dataclass(frozen=True)
@@ -242,11 +269,12 @@ class Standing:
     notes: tuple[Note, ...]
     lines: tuple[Line, ...] = ()
     penalty: float = 0.0
-    comments: dict[str, str] = field(default_factory=dict)
+    comments: dict[str, Comment] = field(default_factory=dict)  # By grade id.
     repairs: tuple[Note, ...] = ()  # Those of the notes that the student is shown.
     change: Note | None = None  # Among the notes: a change of score, reported for the first time.
     owner: Student | None = None  # Whose name the work came under, once the roll has been called.
     entry: Entry | None = None
+    group: str = ""  # Only for group work.
 
     @property
     def handed_in_as(self) -> Student | None:
@@ -256,10 +284,6 @@ class Standing:
     def source(self) -> str:
         """The id that the submission is filed under. For a group's members it is the same."""
         return (self.owner or self.student).id
-
-    @property
-    def group(self) -> str:
-        return self.entry.group if self.entry else ""
 
     @property
     def display_name(self) -> str:

@@ -38,6 +38,11 @@ def no_result(outcome: Outcome) -> Finding | None:
 
 
 def form(actual: Any, expected: Any, names: list[str], subject: str = "Your result") -> Finding | None:
+    if not isinstance(expected, list | np.ndarray):
+        return _form_of_other_data(actual, expected, subject)
+    both_lists = isinstance(expected, list) and isinstance(actual, list)
+    if both_lists and len(actual) != len(expected) and not names and as_array(expected) is None:
+        return Finding("wrong length", f"{subject} has {len(actual)} items, and should have {len(expected)}.")
     if isinstance(expected, list):
         names = names or [f"result {number + 1}" for number in range(len(expected))]
         if (items := parts(actual, len(expected))) is None:
@@ -46,7 +51,7 @@ def form(actual: Any, expected: Any, names: list[str], subject: str = "Your resu
         found = (form(a, e, [], f"Your {name}") for name, a, e in zip(names, items, expected, strict=False))
         return next(filter(None, found), None)
     if (array := as_array(actual)) is None:
-        what = "several arrays of different shapes" if isinstance(actual, list) else actual
+        what = "several arrays of different shapes" if isinstance(actual, list) else _kind(actual)
         words = f"{subject} is {what}, and should be a number or an array of numbers."
         return Finding(
             "wrong type", f"{words} Print what you return: a function may give more than you want."
@@ -62,6 +67,29 @@ def form(actual: Any, expected: Any, names: list[str], subject: str = "Your resu
         )
         return Finding("wrong shape", f"{subject} {has}, and should {wanted}.{lost}")
     return None
+
+
+def _form_of_other_data(actual: Any, expected: Any, subject: str) -> Finding | None:
+    if type(actual) is not type(expected):
+        return Finding("wrong type", f"{subject} is {_kind(actual)}, and should be {_kind(expected)}.")
+    if isinstance(expected, str) and actual != expected:
+        if "".join(actual.casefold().split()) == "".join(expected.casefold().split()):
+            return Finding("wrong spacing or case", f"{subject} differs only in its spaces or its capitals.")
+    elif isinstance(expected, dict | frozenset) and set(actual) != set(expected):
+        what = "keys" if isinstance(expected, dict) else "members"
+        lacking = ", ".join(sorted(set(expected) - set(actual))[:5])
+        spare = ", ".join(sorted(set(actual) - set(expected))[:5])
+        faults = [f"lacks {lacking}" if lacking else "", f"should not have {spare}" if spare else ""]
+        return Finding(f"wrong {what}", f"{subject} {', and '.join(filter(None, faults))}.")
+    elif isinstance(expected, dict) and not same(actual, expected):
+        wrong = listing([key for key in expected if not same(actual[key], expected[key])][:5])
+        return Finding("wrong values", f"{subject} has the right keys, and is wrong at {wrong}.")
+    return None
+
+
+def _kind(value: Any) -> str:
+    kinds = {str: "a string", dict: "a dict", frozenset: "a set", list: "a list", np.ndarray: "numeric"}
+    return kinds.get(type(value), str(value))
 
 
 def special_case(inquiry: Inquiry) -> Finding | None:

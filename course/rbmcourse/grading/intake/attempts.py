@@ -33,13 +33,13 @@ def choose(files: Sequence[File], appraise: Appraise) -> Attempt:
     """Raises Unusable, with the reasons, if there is nothing to grade."""
     problems: list[Note] = []
     unused: list[str] = []
-    slips: dict[str, bytes] = {}
+    slips: dict[File, bytes] = {}
     usable: dict[File, tuple[Effort, str]] = {}
     best: tuple[File, bytes] | None = None
     for file in _unzipped(files, problems):
         try:
             if file.parts[-1] in SLIPS and file.size < 1000:
-                slips[file.parts[-1]] = file.read()
+                slips[file] = file.read()
             elif not file.is_notebook:
                 unused += [] if blackboard.is_receipt(file.parts[-1]) else [file.path]
             else:
@@ -61,8 +61,22 @@ def choose(files: Sequence[File], appraise: Appraise) -> Attempt:
     notes += [note(Kind.UNTOUCHED, review=True)] * (effort == Effort.UNTOUCHED)
     notes += [note(Kind.UNUSED, *unused)] * bool(unused)
     notes += [note(Kind.MARKED_LATE)] * any(map(canvas.is_late, chosen.parts))
-    time = read_time(slips.get(SLIPS[0], b"").decode("utf-8-sig", "replace"))
-    return Attempt(data, work, effort, chosen.path, stamp(chosen), chosen.modified, time, slips, tuple(notes))
+    real = _real_slips(slips, files)
+    time = read_time(real.get(SLIPS[0], b"").decode("utf-8-sig", "replace"))
+    return Attempt(data, work, effort, chosen.path, stamp(chosen), chosen.modified, time, real, tuple(notes))
+
+
+def _real_slips(slips: dict[File, bytes], files: Sequence[File]) -> dict[str, bytes]:
+    """Those at the top of the submission. One in a folder, a zip or an upload is the student's own file."""
+    top = min(len(file.parts) for file in files if not file.is_litter)
+    real = {}
+    for file, data in slips.items():
+        uploaded = any(
+            platform.student(part) for platform in platforms.ALL.values() for part in file.parts[-2:]
+        )
+        if file in files and len(file.parts) == top and not uploaded:
+            real[file.parts[-1]] = data
+    return real
 
 
 def _effort_and_digest(data: bytes, name: str, appraise: Appraise) -> tuple[Effort, str]:

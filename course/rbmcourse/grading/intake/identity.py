@@ -1,110 +1,91 @@
-"""Who is who: a submission on the roster, and a person from one assignment to the next. It never guesses."""
+"""Which row of the roster a submission belongs to. A sign that contradicts beats any that agrees."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable
 
-from rbmcourse.grading.sheets import squash
+from rbmcourse.grading.sheets import spelt, squash
 from rbmcourse.grading.values import Entry, Roster, Student
 
+Keys = Iterable[str]
 
-def match(students: Iterable[Student], roster: Roster) -> dict[str, Entry]:
+
+def match(students: Collection[Student], roster: Roster) -> dict[str, Entry]:
     """Each student's entry, by the surest sign first. A pair counts only if neither could be anyone else."""
-    signs: list[tuple[Callable[[Student], Iterable[str]], Callable[[Entry], Iterable[str]]]] = [
-        (lambda s: [s.id], lambda e: [e.same_as]),
-        (lambda s: [s.number] * (s.platform == roster.platform), lambda e: [e.number]),
-        (lambda s: [s.id.casefold(), s.login, s.number * (s.platform == "canvas")], lambda e: e.ids),
-        (lambda s: [squash(s.sender or s.name or s.id)], spellings),
-    ]
     matched: dict[str, Entry] = {}
-    for step, (of_student, of_entry) in enumerate(signs):
-        taken, free = set(matched.values()), defaultdict(set)
-        for entry in (entry for entry in roster.entries if entry not in taken):
+
+    def pair_by(
+        of_student: Callable[[Student], Keys],
+        of_entry: Callable[[Entry], Keys],
+        allowed: Callable[[Student, Entry, Roster], bool],
+    ) -> None:
+        taken = set(matched.values())
+        free = defaultdict(set)
+        for entry in set(roster.entries) - taken:
             for key in filter(None, of_entry(entry)):
                 free[key].add(entry)
-        pairs = {
-            (student.id, entry)
-            for student in students
-            if student.id not in matched
-            for key in of_student(student)
-            for entry in free[key]
-            if step != 1 or _bears_the_name(student, entry)
-        }
+        pairs = set()
+        for student in students:
+            if student.id not in matched:
+                entries = {entry for key in of_student(student) for entry in free[key]}
+                pairs |= {(student.id, entry) for entry in entries if allowed(student, entry, roster)}
         counts = Counter(side for pair in pairs for side in pair)
-        matched |= {student: entry for student, entry in pairs if counts[student] == counts[entry] == 1}
+        matched.update({student: entry for student, entry in pairs if counts[student] == counts[entry] == 1})
+
+    pair_by(lambda student: [student.id], lambda entry: [entry.same_as], lambda *_: True)
+    pair_by(lambda student: [student.number], lambda entry: [entry.number], _same_number)
+    pair_by(lambda student: [student.id.casefold(), student.login], lambda entry: entry.ids, _may_be)
+    pair_by(lambda student: [student.number], lambda entry: entry.ids, _number_in_a_class_list)
+    pair_by(lambda student: [spelt(_name(student))], spellings, _may_be_by_name)
+    pair_by(lambda student: [squash(_name(student))], lambda e: map(squash, spellings(e)), _lost_its_accents)
     return matched
-
-
-def _bears_the_name(student: Student, entry: Entry) -> bool:
-    """On Moodle a group's id can equal a person's number. An older one puts the group before the name."""
-    name = squash(student.name)
-    return (
-        student.platform != "moodle"
-        or not name
-        or bool(entry.name and name.endswith(tuple(spellings(entry))))
-    )
 
 
 def spellings(entry: Entry) -> set[str]:
     """The name in any rotation, since platforms disagree on whether the family name comes first."""
     words = re.split(r"[\s,]+", entry.name or entry.label)
-    return {squash("".join(words[i:] + words[:i])) for i in range(len(words))} - {""}
+    return {spelt("".join(words[i:] + words[:i])) for i in range(len(words))} - {""}
 
 
-def lasting(
-    students: Sequence[Student], known: Collection[Student], roster: Roster | None
-) -> list[tuple[Student, list[str]]]:
-    """Each under the id that the course already has for them, or else their own and those it might be.
-
-    A known student from Moodle has a number only if it is for this assignment.
-    """
-    entries = match(students, roster) if roster else {}
-    ids = {other.id: other for other in known}
-    numbered = {(other.platform, other.number): other for other in known if other.number}
-    free = [other for other in known if other.platform == "moodle" and not other.number]
-    present = {s.number or s.id: s for s in [*numbered.values(), *students] if s.platform == "moodle"}
-    twins = Counter(squash(student.name) for student in present.values())
-    twins |= Counter(squash(entry.name) for entry in (roster.entries if roster else ()))
-
-    def earlier(student: Student, entry: Entry | None) -> tuple[list[Student], bool]:
-        if same := numbered.get((student.platform, student.number)):
-            return [same], True
-        if student.platform != "moodle" or student.id in ids:
-            return [], False
-        if entry and (same := ids.get(entry.same_as)) and not same.number:
-            return [same], True
-        login, name = entry.login if entry else "", squash(student.name)
-        if found := [other for other in free if login and other.login == login]:
-            return found, len(found) == 1
-        found = [
-            other for other in free if name and squash(other.name) == name and not (login and other.login)
-        ]
-        return found, len(found) == twins[name] == 1
-
-    answers = []
-    for student in students:
-        found, sure = earlier(student, entries.get(student.id))
-        same = replace(student, id=found[0].id, login=found[0].login) if sure else student
-        answers.append((same, [] if sure else sorted(other.id for other in found)))
-    return answers
+def _name(student: Student) -> str:
+    return student.sender or student.name or student.id
 
 
-def settled(
-    here: Sequence[Student], doubtful: Collection[str], known: Collection[Student], roster: Roster | None
-) -> dict[str, str]:
-    """The right id for each student whom the teacher has named in `same as`, or whose doubt is now lifted."""
-    if not roster:
-        return {}
-    entries, present = match(here, roster), {student.id for student in here}
-    named = {id for id, entry in entries.items() if entry.same_as}
-    moving = [s for s in here if s.platform == "moodle" and s.id in {*doubtful, *named}]
-    others = [student for student in known if student.id not in {s.id for s in moving}]
-    moves = {}
-    for old, (new, doubts) in zip(moving, lasting(moving, others, roster), strict=True):
-        if old.id in named and entries[old.id].same_as == old.id:
-            moves[old.id] = old.id
-        elif not doubts and old.id in entries and (new.id == old.id or new.id not in present):
-            moves[old.id] = new.id
-            present.add(new.id)
-    return moves
+def _same_number(student: Student, entry: Entry, roster: Roster) -> bool:
+    """On Moodle a group's id can equal a person's number. An older one puts the group before the name."""
+    if student.platform != roster.platform:
+        return False
+    if student.platform != "moodle" or not student.name:
+        return True
+    return bool(entry.name) and spelt(student.name).endswith(tuple(spellings(entry)))
+
+
+def _number_in_a_class_list(student: Student, entry: Entry, roster: Roster) -> bool:
+    """A teacher's own list may give Canvas's numbers. If the name is on another row, it gives others."""
+    if student.platform != "canvas" or roster.platform:
+        return False
+    namesakes = [other for other in roster.entries if spelt(student.name) in spellings(other)]
+    return not namesakes or entry in namesakes
+
+
+def _may_be(student: Student, entry: Entry, roster: Roster) -> bool:
+    """Whether no number, id or address says that they are two people."""
+    numbered = student.platform == roster.platform and student.number and entry.number
+    if numbered and student.number != entry.number:
+        return False
+    if student.login.isdigit():  # A spreadsheet drops the zeros in front.
+        numbers = {int(id) for id in entry.ids if id.isdecimal()}
+        return not numbers or int(student.login) in numbers
+    return not ("@" in student.login and "@" in entry.login and student.login != entry.login)
+
+
+def _may_be_by_name(student: Student, entry: Entry, roster: Roster) -> bool:
+    """Blackboard's downloads and exports both give user names, and these did not match."""
+    return roster.platform != "blackboard" and _may_be(student, entry, roster)
+
+
+def _lost_its_accents(student: Student, entry: Entry, roster: Roster) -> bool:
+    """A name typed by hand may have none. Other accents make another name, and a platform keeps its own."""
+    one_platform = bool(student.platform) and student.platform == roster.platform
+    bare = _name(student).isascii() or (entry.name or entry.label).isascii()
+    return bare and not one_platform and _may_be_by_name(student, entry, roster)

@@ -2,72 +2,107 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.cells import Question
+from rbmcourse.grading.edits import Edit, Field, Mark, identified
 from rbmcourse.grading.sheets import number, read_sheet
-from rbmcourse.grading.values import Item, MarkRow, Opinion
+from rbmcourse.grading.values import MarkRow, Tick
 
 _NEEDED = ["student", "question", "score"]
+_ON_THE_PAGE = (Field.MARK, Field.COMMENT, Field.POINTS)
 
 
 def read_marks(paths: Sequence[Path], assignment: str, questions: Sequence[Question]) -> list[MarkRow]:
-    asked = {name.casefold(): question for question in questions for name in (question.name, question.id)}
-    return [row for path in dict.fromkeys(paths) for row in _rows(path, assignment, asked)]
+    return [row for path in dict.fromkeys(paths) for row in _rows(path, assignment, questions)]
 
 
 def refusal(place: str, problem: str) -> CourseError:
     return CourseError(f"{place}: {problem}. No mark was imported.")
 
 
-def _rows(path: Path, assignment: str, asked: dict[str, Question]) -> Iterator[MarkRow]:
+def grade_id_of(name: str, questions: Sequence[Question]) -> str:
+    """A question goes by its grade id or by its exercise's name, in either case."""
+    for question in questions:
+        if name.casefold() in (question.id.casefold(), question.name.casefold()):
+            return question.id
+    written = ", ".join(question.id for question in questions if not question.automatic)
+    raise ValueError(f"there is no question {name!r}. The written ones are {written}")
+
+
+def _rows(path: Path, assignment: str, questions: Sequence[Question]) -> Iterator[MarkRow]:
     sheet = read_sheet(path, [*_NEEDED, "comment"])
     if missing := [name for name in _NEEDED if sheet.keys.count(name) != 1]:
         raise refusal(str(path), f"it needs one column called {', and one called '.join(missing)}")
-    seen: dict[tuple[str, str, str], MarkRow] = {}
+    first_rows: dict[tuple[str, str, str], MarkRow] = {}
     for line, raw in sheet.rows.items():
         place = f"{path}, row {line}"
         cells = {key: re.sub(r"^'(?=\s*[=+\-@])", "", cell) for key, cell in sheet.cells(line).items()}
-        if "".join(raw[len(sheet.header) :]).strip() or (
-            cells.get("score", "").isdigit() and cells.get("comment", "").isdigit()
-        ):
+        overflows = "".join(raw[len(sheet.header) :]).strip()
+        if overflows or (cells.get("score", "").isdigit() and cells.get("comment", "").isdigit()):
             raise refusal(place, "a comma seems to have split a score or a comment. Put it in quotes")
+        if cells.get("assignment", assignment) != assignment:
+            raise refusal(place, f"it is for {cells['assignment']!r}, not {assignment}")
         try:
-            row = _row(cells, place, path, assignment, asked)
+            edits = _edits(cells, path.name, questions)
+            ticks = msgspec.json.decode(cells.get("items", "[]"), type=tuple[Tick, ...])
         except (ValueError, msgspec.DecodeError) as error:
             raise refusal(place, str(error)) from None
-        if row.opinion.score is not None or row.opinion.comment:
-            first = seen.setdefault((row.student, row.question.id, row.marker), row)
-            if first.opinion.score != row.opinion.score:
-                raise refusal(place, f"it gives {row.student} another score than {first.place} does")
+        for edit in edits:
+            row = MarkRow(place, cells.get("student", ""), identified(edit), ticks)
+            if edit.field == Field.MARK and not edit.time:
+                first = first_rows.setdefault((row.student, edit.question, edit.marker), row)
+                if first.edit.mark.score != edit.mark.score:
+                    raise refusal(place, f"it gives {row.student} another score than {first.place} does")
             yield row
 
 
-def _row(
-    cells: dict[str, str], place: str, path: Path, assignment: str, asked: dict[str, Question]
-) -> MarkRow:
-    if cells.get("assignment", assignment) != assignment:
-        raise ValueError(f"it is for {cells['assignment']!r}, not {assignment}")
-    if not (question := asked.get(cells.get("question", "").casefold())):
-        written = ", ".join(dict.fromkeys(q.id for q in asked.values() if not q.automatic))
-        raise ValueError(
-            f"there is no question {cells.get('question', '')!r}. The written ones are {written}"
-        )
-    points, score = number(cells.get("outof", "")) or question.points, number(cells.get("score", ""))
-    if "score" in cells and (score is None or not 0 <= score <= points):
-        raise ValueError(f"the score {cells['score']!r} is not a number from 0 to {points:g}")
-    opinion = Opinion(
-        source=path.name,
-        score=score,
-        points=points,
-        comment=cells.get("comment", ""),
-        items=msgspec.json.decode(cells.get("items", "[]"), type=tuple[Item, ...]),
-        read=cells.get("answer", "").removeprefix("#"),
-        time=cells.get("time", "").removeprefix("#"),
+def _edits(cells: dict[str, str], source: str, questions: Sequence[Question]) -> list[Edit]:
+    """A page's row is one edit. A spreadsheet's is one for any score, and one for any comment."""
+    time = _code(cells.get("time", ""))
+    answer, _, wording = _code(cells.get("answer", "")).partition(":")
+    named = cells.get("replaces", "").split()
+    for word in named:
+        if not _code(word) and number(word) is None:
+            raise ValueError(f"`replaces` holds {word!r}, which is not a score")
+    question = cells.get("question", "")  # A page may be older than the dropping of its question.
+    edit = Edit(
+        question=question if time else grade_id_of(question, questions),
+        field=Field.MARK,
+        answer=answer,
+        wording=wording,
+        mark=Mark(_number_in(cells, "score"), _number_in(cells, "outof") or 0.0),
+        saw=tuple(filter(None, map(_code, named))),
+        replaces=tuple(score for score in map(number, named) if score is not None),
+        marker=cells.get("marker", ""),
+        time=time,
+        source=source,
     )
-    replaces = tuple(n for text in cells.get("replaces", "").split() if (n := number(text)) is not None)
-    marker = cells.get("marker", str(path.resolve()))
-    return MarkRow(place, cells.get("student", ""), question, marker, opinion, replaces)
+    comment = replace(edit, field=Field.COMMENT, text=cells.get("comment", ""))
+    if time and "field" in cells:
+        if cells["field"] not in _ON_THE_PAGE:
+            raise ValueError(f"{cells['field']!r} is not a field that this version of the course knows")
+        field = Field(cells["field"])
+        return [comment if field == Field.COMMENT else replace(edit, field=field)]
+    edits = []
+    if edit.mark.score is not None:
+        edits.append(edit)
+    if comment.text or time:
+        edits.append(comment)
+    return edits
+
+
+def _code(cell: str) -> str:
+    """The page puts # before an id or a time, so that a spreadsheet leaves it alone."""
+    return cell[1:] if cell.startswith("#") else ""
+
+
+def _number_in(cells: dict[str, str], column: str) -> float | None:
+    found = number(cells.get(column, ""))
+    if column in cells and found is None:
+        raise ValueError(f"{cells[column]!r} is not a number")
+    return found

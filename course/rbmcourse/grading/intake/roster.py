@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import platforms
+from rbmcourse.grading.platforms import canvas, moodle
 from rbmcourse.grading.sheets import Column, Sheet, read_sheet, squash
 from rbmcourse.grading.values import Entry, Roster
 
@@ -18,7 +19,9 @@ _IDS += ["matricule", "identifiant", "identifier", *_EMAILS]
 _NAMES = ["student", "name", "fullname", "studentname", "etudiant", "nomcomplet", "vollstandigername"]
 _HALVES = ["firstname", "givenname", "prenom", "lastname", "surname", "familyname", "nom"]
 _GROUPS = ["group", "groupname", "team", "groupe", "equipe", "gruppe"]
-_NOBODY = {"pointspossible", "studenttest"}  # Rows of Canvas's.
+_NO_GROUP = {"", "na", "none", "nogroup", "notinagroup", "ungrouped", "aucun", "aucungroupe", "keine"}
+_CANVAS_ROWS = {"pointspossible", *canvas.TEST_STUDENT}
+_SUMS = {"total", "totals", "sum", "average", "classaverage", "mean", "median", "moyenne", "summe", "gesamt"}
 
 
 def read_roster(path: Path) -> Roster:
@@ -32,10 +35,20 @@ def read_roster(path: Path) -> Roster:
     platform = next((name for name, module in platforms.ALL.items() if module.recognises(sheet)), "")
     rows = {tuple(cells): number for number, cells in reversed(sheet.rows.items())}
     entries = [_entry(sheet, number, platform) for number in sorted(rows.values())]
-    entries = [e for e in entries if squash(e.label) and squash(e.name) not in _NOBODY]
+    entries = [entry for entry in entries if _is_a_person(entry, platform)]
     if not entries:
         raise CourseError(f"{path} lists no students.")
     return Roster(tuple(entries), sheet, platform)
+
+
+def _is_a_person(entry: Entry, platform: str) -> bool:
+    """Not a row of sums, which has that word and no id besides, nor one of Canvas's own."""
+    if squash(entry.name) in _CANVAS_ROWS and (platform == "canvas" or not entry.login):
+        return False
+    words = {squash(text) for text in (entry.label, entry.name)} - {""}
+    if platform == "moodle" and not entry.number:
+        return False
+    return bool(words - _SUMS) and not (squash(entry.name) in _SUMS and not entry.login and not entry.number)
 
 
 def _entry(sheet: Sheet, row: int, platform: str) -> Entry:
@@ -46,6 +59,7 @@ def _entry(sheet: Sheet, row: int, platform: str) -> Entry:
 
     ids, names = given(_IDS), given(_NAMES)
     name = names[0] if names else " ".join(given(_HALVES))
+    group = [*given(_GROUPS), ""][0]
     return Entry(
         row=row,
         label=[*ids, name][0],
@@ -53,8 +67,9 @@ def _entry(sheet: Sheet, row: int, platform: str) -> Entry:
         ids=frozenset(key.casefold() for text in [*ids, *names] for key in (text, text.partition("@")[0])),
         number=platforms.ALL[platform].participant(sheet, row) if platform else "",
         login=[*given([*_EMAILS, *_LOGINS, "idnumber", "orgdefinedid"]), ""][0].casefold(),
-        group=[*given(_GROUPS), ""][0],
+        group="" if squash(group) in _NO_GROUP else group,
         same_as=cells.get("sameas", ""),
+        draft=platform == "moodle" and moodle.is_draft(sheet, row),
     )
 
 

@@ -1,4 +1,4 @@
-"""Whose file is this? docs/grading.md lists the layouts. A person keeps the id that they first had."""
+"""Whose file is this? docs/grading.md lists the layouts."""
 
 import contextlib
 import re
@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 
 from rbmcourse.grading.cells import digest
 from rbmcourse.grading.intake.files import File
-from rbmcourse.grading.intake.identity import lasting
 from rbmcourse.grading.notes import Kind, Note, Unusable, note
 from rbmcourse.grading.platforms import blackboard, brightspace, canvas, moodle
 from rbmcourse.grading.values import Roster, Student
@@ -54,11 +53,13 @@ def sort_by_student(
             bundles[student].notes = list(doubt)
         if not student:
             strays.append(note(Kind.NOBODYS, file.path))
+        elif canvas.is_test_student(student, roster):
+            strays.append(note(Kind.TEST_STUDENT, file.path))
         elif collected and len(parts) > 2 and parts[1] != assignment:
             strays.append(note(Kind.OTHER_ASSIGNMENT, file.path))
         else:
             bundles[student].files.append(file)
-    bundles = _with_lasting_ids({s: bundle for s, bundle in bundles.items() if bundle.files}, known, roster)
+    bundles = _with_lasting_ids({s: bundle for s, bundle in bundles.items() if bundle.files}, known)
     _flag_doubtful_names(bundles, assignment, known)
     return bundles, strays
 
@@ -103,16 +104,18 @@ def _wrapper(
     return paths[0][:depth] if paths else (), []
 
 
-def _with_lasting_ids(
-    bundles: dict[Student, Bundle], known: Known, roster: Roster | None
-) -> dict[Student, Bundle]:
-    """An id becomes a folder's name, on any system. One that has to change gets a suffix of its own."""
+def _with_lasting_ids(bundles: dict[Student, Bundle], known: Known) -> dict[Student, Bundle]:
+    """A platform's number keeps the id that it first had, whatever becomes of the name.
+
+    An id becomes a folder's name, on any system. One that has to change gets a suffix of its own.
+    """
     ids = {student.id for student in known}
-    found = lasting(list(bundles), known, roster)
-    counts = Counter(id.casefold() for id in ids | {student.id for student, _ in found})
+    numbered = {(student.platform, student.number): student.id for student in known if student.number}
+    found = [replace(new, id=numbered.get((new.platform, new.number), new.id)) for new in bundles]
+    counts = Counter(id.casefold() for id in ids | {student.id for student in found})
     first: dict[tuple[str, str], Student] = {}  # A name can change between two attempts.
     merged: dict[Student, Bundle] = defaultdict(Bundle)
-    for (student, others), bundle in zip(found, bundles.values(), strict=True):
+    for student, bundle in zip(found, bundles.values(), strict=True):
         name = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$', "_", student.id)
         name = name.encode()[:150].decode(errors="ignore")
         suffixed = f"{name}~{digest(student.id, student.platform)[:6]}"
@@ -121,7 +124,7 @@ def _with_lasting_ids(
         same = replace(student, id=suffixed) if unsafe and student.id not in ids else student
         same = first.setdefault((student.platform, student.number or same.id), same)
         merged[same].files += bundle.files
-        merged[same].notes += [*bundle.notes, *[note(Kind.UNCLEAR, *others, review=True)] * bool(others)]
+        merged[same].notes += bundle.notes
     return merged
 
 

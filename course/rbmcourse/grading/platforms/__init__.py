@@ -1,8 +1,8 @@
 """All that is known of each learning platform, a module each. None was tried on a live server.
 
 A module reads the names in a download (`student`, `stamp`), and knows its export: `recognises` it, finds its
-`columns` of grades, and says which are `kept` in an upload. `UPLOAD` and `FEEDBACK` tell the teacher how
-to send things back.
+`columns` of grades, and says which are `kept` in an upload. `EXPORT`, `UPLOAD` and `FEEDBACK` tell the
+teacher how to get that file, and how to send things back.
 """
 
 from types import ModuleType

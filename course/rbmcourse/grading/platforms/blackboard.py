@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import takewhile
 
-from rbmcourse.grading.sheets import Column, Sheet, number
+from rbmcourse.grading.sheets import Column, Sheet, points
 from rbmcourse.grading.values import Student
 
 NAME = re.compile(r"(?P<head>.+?)_[^\W\d_]+_(?P<stamp>\d{4}(?:-\d\d){5})(?:_|(?P<receipt>\.txt)$)")
-_COLUMN = re.compile(r"(?P<title>.*) \[[^\[\]]*?(?P<maximum>\d[\d.,]*)[^\[\]]*\] *\|\d+")
+_COLUMN = re.compile(r"(?P<title>.*) \[[^\[\]]*?(?P<maximum>\d[\d.,\s]*)[^\[\]]*\] *\|\d+")
 CAPS = False
+EXPORT = "Blackboard: in the Grade Center, choose Work Offline, then Download."
 UPLOAD = (
     "In the Grade Center, choose Work Offline, then Upload, with upload.csv (comma). Tick its one column."
 )
@@ -72,7 +73,11 @@ def participant(_sheet: Sheet, _row: int) -> str:
 
 def columns(sheet: Sheet) -> list[Column]:
     found = ((index, _COLUMN.fullmatch(name)) for index, name in enumerate(sheet.header))
-    return [Column(index, match["title"], number(match["maximum"])) for index, match in found if match]
+    return [
+        Column(index, match["title"], points(match["maximum"].rstrip("., ")))
+        for index, match in found
+        if match
+    ]
 
 
 def kept(sheet: Sheet, column: Column) -> list[int]:

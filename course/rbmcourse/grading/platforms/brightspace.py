@@ -8,7 +8,7 @@ import re
 
 from dateutil import parser
 
-from rbmcourse.grading.sheets import Column, Sheet, number
+from rbmcourse.grading.sheets import Column, Sheet, points
 from rbmcourse.grading.values import Student
 
 _DATE = r"(?:[^\W\d]+\.? \d{1,2},? \d{4}|\d{1,2}\.? [^\W\d]+\.?,? \d{4}|\d{4}-\d\d-\d\d)[^-]*?"
@@ -17,6 +17,7 @@ _COLUMN = re.compile(r"(?i)(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<maxim
 _FRENCH = {"janv": "Jan", "févr": "Feb", "mars": "Mar", "avr": "Apr", "mai": "May", "juin": "Jun"}
 _FRENCH |= {"juil": "Jul", "août": "Aug", "sept": "Sep", "oct": "Oct", "nov": "Nov", "déc": "Dec"}
 CAPS = False
+EXPORT = "Brightspace: in Grades, choose Enter Grades, then Export, with names and Points grade ticked."
 UPLOAD = (
     'In Grades, choose Enter Grades, then Import, with upload.csv. Leave "Create new grade item" unticked.'
 )
@@ -31,7 +32,9 @@ def student(part: str) -> Student | None:
     names = [name for name in match["names"].split(" - ") if not name.isdigit()] or [""]  # No student number.
     name, user = " - ".join(names[:-1]) or re.sub(r"^\d{5,} ", "", names[0]), match["number"]
     sender, key = (names[-1], f"group {user}") if len(names) > 1 else ("", user)
-    return Student(f"{name}_{user}", name, "brightspace", key, sender=sender, folder=match["folder"])
+    school_id = re.match(r"\d{5,}(?= )", match["names"])
+    login = school_id[0] if school_id else ""
+    return Student(f"{name}_{user}", name, "brightspace", key, login, sender, match["folder"])
 
 
 def stamp(part: str) -> str:
@@ -53,7 +56,7 @@ def participant(_sheet: Sheet, _row: int) -> str:
 
 def columns(sheet: Sheet) -> list[Column]:
     found = ((index, _COLUMN.fullmatch(name)) for index, name in enumerate(sheet.header))
-    return [Column(index, match["title"], number(match["maximum"] or "")) for index, match in found if match]
+    return [Column(index, match["title"], points(match["maximum"] or "")) for index, match in found if match]
 
 
 def kept(sheet: Sheet, column: Column) -> list[int]:

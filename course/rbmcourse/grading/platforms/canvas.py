@@ -5,8 +5,8 @@ Attachments are numbered as they arrive. A group's file has the group's name and
 
 import re
 
-from rbmcourse.grading.sheets import Column, Sheet, number, squash
-from rbmcourse.grading.values import Student
+from rbmcourse.grading.sheets import Column, Sheet, points, squash
+from rbmcourse.grading.values import Roster, Student
 
 _REST = r"_(?:(?P<stamp>\d{3,})_.|(?:text|link)\.html$)"
 _FORMS = [
@@ -18,7 +18,14 @@ _FORMS = [
     ),
     re.compile(r"(?P<name>[^_]+?(?:_[^_]*[^_\d][^_]*)*?)_(?P<late>(?i:late)_)?(?P<number>\d+)" + _REST),
 ]
+TEST_STUDENT = ("studenttest", "teststudent")
 CAPS = False
+ANONYMOUS = (
+    "the download is anonymous, and Canvas imports no grades while names are hidden. Type the scores from "
+    "grades.csv into SpeedGrader, whose address ends in each student's anonymous id. Or, once the grades are "
+    "posted, put each `anon_` id on its student's row of the export, in a column `same as`"
+)
+EXPORT = "Canvas: in Grades, choose Export, then Export Entire Gradebook."
 UPLOAD = "In Grades, choose Import, with upload.csv. Read the preview, then Save Changes."
 FEEDBACK = (
     "Canvas would show a bulk-uploaded page under the notebook's name, so attach each student's page from "
@@ -35,6 +42,13 @@ def student(part: str) -> Student | None:
         return None
     name, user = match["name"], match["number"]
     return Student(f"{name}_{user}", name, "canvas", user) if user else Student(name, "", "canvas")
+
+
+def is_test_student(student: Student, roster: Roster | None) -> bool:
+    """The one that Student View makes. The roster has no row for it, so a row means a real person."""
+    if student.platform != "canvas" or student.name not in TEST_STUDENT:
+        return False
+    return not (roster and any(entry.number == student.number for entry in roster.entries))
 
 
 def stamp(part: str) -> str:
@@ -58,9 +72,9 @@ def points_row(sheet: Sheet) -> list[str]:
 
 
 def columns(sheet: Sheet) -> list[Column]:
-    points = dict(enumerate(points_row(sheet)))
+    maxima = dict(enumerate(points_row(sheet)))
     titles = ((index, re.fullmatch(r"(.*) \(\d+\)", name)) for index, name in enumerate(sheet.header))
-    return [Column(index, title[1], number(points.get(index, ""))) for index, title in titles if title]
+    return [Column(index, title[1], points(maxima.get(index, ""))) for index, title in titles if title]
 
 
 def kept(sheet: Sheet, column: Column) -> list[int]:

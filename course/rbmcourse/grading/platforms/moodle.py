@@ -10,11 +10,13 @@ from rbmcourse.grading.values import Student
 
 NAME = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_(?:file|onlinetext)(?:_|$)")
 CAPS = True  # A grade above the maximum would be skipped in silence.
+EXPORT = (
+    "Moodle: in the assignment's settings, turn on Offline grading worksheet. Then, in its submissions, "
+    "choose Download grading worksheet."
+)
 UPLOAD = (
     "In the assignment's submissions, choose Upload grading worksheet, with upload.csv (UTF-8, comma). Tick "
-    '"Allow updating records that have been modified more recently". '
-    "If you have typed comments in Moodle since "
-    "you downloaded the worksheet, first run this again with a new one."
+    '"Allow updating records that have been modified more recently".'
 )
 FEEDBACK = "After the grades, choose Upload multiple feedback files in a zip, with feedback.zip."
 _ANONYMOUS = {"participant", "participante", "teilnehmerin", "teilnehmer", "deelnemer", "partecipante"}
@@ -23,7 +25,8 @@ _LANGUAGES = [  # Of the worksheet's identifier, grade, maximum, and whether the
     ("identifiant", "note", "notemaximale", "lanotepeutetremodifiee"),
     ("id", "bewertung", "bestwertung", "bewertungkanngeandertwerden"),
 ]
-COMMENTS = {"feedbackcomments", "feedbackparcommentaires", "feedbackalskommentar"}
+_COMMENTS = {"feedbackcomments", "feedbackparcommentaires", "feedbackalskommentar"}
+_DRAFT = ("draft", "brouillon", "entwurf")  # How the column Status starts.
 
 
 def student(part: str) -> Student | None:
@@ -62,7 +65,13 @@ def columns(sheet: Sheet) -> list[Column]:
 
 
 def kept(sheet: Sheet, _column: Column) -> list[int]:
-    return list(range(len(sheet.header)))
+    """A cell of comments, even an empty one, would take the place of what has been typed in Moodle."""
+    return [index for index, key in enumerate(sheet.keys) if key not in _COMMENTS]
+
+
+def is_draft(sheet: Sheet, row: int) -> bool:
+    cells = sheet.cells(row)
+    return squash(cells.get("status") or cells.get("statut", "")).startswith(_DRAFT)
 
 
 def is_locked(sheet: Sheet, row: int, _column: Column) -> bool:

@@ -1,13 +1,13 @@
 """Dated copies of the gradebook, and refusing to go on with one that has lost its contents."""
 
 import contextlib
+import filecmp
 import sqlite3
 from datetime import datetime
 from pathlib import Path
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.records.folder import put
-from rbmcourse.grading.records.gradebook import DOSSIERS
+from rbmcourse.grading.records.schema import DOSSIERS
 
 KEPT = 5  # The latest copies, and also the last copy of as many days.
 
@@ -35,10 +35,22 @@ def inspect(path: Path, autograded: Path) -> None:
 def keep_copy(path: Path) -> None:
     if not any(_tables(path).values()):
         return
-    with contextlib.closing(sqlite3.connect(path)) as database:
-        data = database.serialize()
-    if not _copies(path) or _copies(path)[-1].read_bytes() != data:
-        put(path.parent / "backups" / f"gradebook-{datetime.now():%Y-%m-%d_%H%M%S.%f}.db", data)
+    folder = path.parent / "backups"
+    folder.mkdir(exist_ok=True)
+    unfinished = folder / "unfinished.db"
+    unfinished.unlink(missing_ok=True)
+    try:
+        with (
+            contextlib.closing(sqlite3.connect(path)) as database,
+            contextlib.closing(sqlite3.connect(unfinished)) as copied,
+        ):
+            database.backup(copied)
+        if not _copies(path) or not filecmp.cmp(_copies(path)[-1], unfinished, shallow=False):
+            unfinished.replace(folder / f"gradebook-{datetime.now():%Y-%m-%d_%H%M%S.%f}.db")
+    except sqlite3.OperationalError as error:
+        raise CourseError(f"No backup could be made in {folder}: {error}. The gradebook is whole.") from None
+    finally:
+        unfinished.unlink(missing_ok=True)
     copies = _copies(path)
     daily = list({copy.name.partition("_")[0]: copy for copy in copies}.values())
     for copy in set(copies) - {*copies[-KEPT:], *daily[-KEPT:]}:

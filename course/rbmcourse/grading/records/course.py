@@ -1,6 +1,8 @@
 """Opening a course's records: checked for damage, and brought up to today's format."""
 
 import contextlib
+import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +14,10 @@ from nbgrader.coursedir import CourseDirectory
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.records import backups, migration
 from rbmcourse.grading.records.folder import Folder
-from rbmcourse.grading.records.gradebook import DOSSIERS, Ledger
+from rbmcourse.grading.records.gradebook import Ledger
 from rbmcourse.grading.records.lateness import LateRule
+from rbmcourse.grading.records.schema import ASSIGNMENTS, DOSSIERS, FORMAT, TABLES, decode
+from rbmcourse.grading.values import Dossier
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,14 @@ class Records:
     def assignments(self) -> list[str]:
         return sorted(self.book.db.scalars(sql.select(api.Assignment.name)))
 
+    def dossiers(self) -> dict[str, dict[str, Dossier]]:
+        """By assignment, in the order in which work first came in for them, and then by student."""
+        names = self.book.db.scalars(sql.select(ASSIGNMENTS.c.assignment).order_by(ASSIGNMENTS.c.place))
+        found: dict[str, dict[str, Dossier]] = {name: {} for name in names}
+        for row in self.book.db.execute(DOSSIERS.select()):
+            found[row.assignment][row.student] = decode(row, Dossier)
+        return found
+
     def back_up(self) -> None:
         if file := _file(self.course):
             backups.keep_copy(file)
@@ -37,23 +49,35 @@ def _file(course: CourseDirectory) -> Path | None:
     return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
 
 
-def inspect(course: CourseDirectory) -> None:
-    if file := _file(course):
-        backups.inspect(file, Path(course.root, course.autograded_directory))
-
-
 @contextlib.contextmanager
 def open_records(course: CourseDirectory) -> Iterator[Records]:
-    inspect(course)
+    if file := _file(course):
+        backups.inspect(file, Path(course.root, course.autograded_directory))
     try:
         with api.Gradebook(course.db_url, course.course_id) as book:
             records = Records(course, book)
-            if not sql.inspect(book.engine).has_table(DOSSIERS.name):
-                records.back_up()
-                DOSSIERS.create(book.engine)
-            for name in records.assignments():
-                if strangers := migration.without_dossier(book, folder := Folder(course, name)):
-                    migration.adopt(strangers, folder, records.ledger(name))
+            found_format = migration.stored_format(book.db.connection())
+            if found_format > migration.CURRENT:
+                raise CourseError(
+                    f"This course folder has format {found_format}, and this version of the course reads up "
+                    f"to {migration.CURRENT}. Upgrade the course. Nothing was changed."
+                )
+            if found_format < migration.CURRENT:
+                _upgrade(records, found_format)
             yield records
-    except sql.exc.OperationalError as error:
-        raise CourseError(f"The gradebook cannot be used: {error.orig}. What it held is kept.") from None
+    except (sql.exc.OperationalError, sqlite3.OperationalError) as error:
+        cause = getattr(error, "orig", error)
+        raise CourseError(f"The gradebook cannot be used: {cause}. What it held is kept.") from None
+
+
+def _upgrade(records: Records, found_format: int) -> None:
+    db = records.book.db
+    records.back_up()
+    TABLES.create_all(db.connection())
+    stored = defaultdict(list)  # In the order in which they were written.
+    for row in db.execute(DOSSIERS.select()):
+        stored[row.assignment].append(row)
+    for name in dict.fromkeys([*stored, *records.assignments()]):
+        migration.upgrade(Folder(records.course, name), records.ledger(name), stored[name], found_format)
+    db.execute(FORMAT.insert(), {"number": migration.CURRENT})
+    db.commit()

@@ -1,6 +1,7 @@
 """The files of one assignment in a course folder."""
 
 import contextlib
+import fnmatch
 import hashlib
 import json
 import secrets
@@ -60,13 +61,14 @@ def _make_writable(path: Path) -> None:
         path.chmod(path.stat().st_mode | 0o200)
 
 
-def _with_parent(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
-
-
 def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def is_chosen(course: CourseDirectory, student: str) -> bool:
+    """By the options of an nbgrader command, or by its button."""
+    wanted = (course.student_id or "*").replace("[", "[[]")
+    return fnmatch.fnmatchcase(student, wanted) and student not in course.student_id_exclude.split(",")
 
 
 class Folder:
@@ -76,6 +78,7 @@ class Folder:
         self.results = self.root / "course" / "results" / name
         self.roster = self.root / "course" / "rosters" / f"{name}.csv"
         self.column = self.roster.with_suffix(".column.txt")  # What --column last said.
+        self.group_work = self.roster.with_suffix(".groups.txt")  # It is there while --groups holds.
         self.master = self._folder(course.source_directory, ".") / self.file_name
         self.release = self._folder(course.release_directory, ".") / self.file_name
 
@@ -90,6 +93,10 @@ class Folder:
 
     def autograded(self, student: str) -> Path:
         return self._folder(self.course.autograded_directory, student) / self.file_name
+
+    def feedback(self, student: str) -> Path:
+        """The page that nbgrader generates, to return through the exchange."""
+        return self._folder(self.course.feedback_directory, student) / f"{self.name}.html"
 
     def everyone(self) -> list[str]:
         """Those who have handed in any assignment."""
@@ -125,13 +132,6 @@ class Folder:
             put(path, data)
         for path in set(old) - set(new):
             remove(path)
-
-    def rename(self, old: str, new: str) -> None:
-        for place in (self.replaced, lambda student: self.autograded(student).parent, self.submitted):
-            if place(old).exists():
-                place(old).rename(_with_parent(place(new)))
-                with contextlib.suppress(OSError):  # It stays if it holds other assignments.
-                    place(old).parent.rmdir()
 
     def write_page(self, student: str, notebook: NotebookNode) -> str:
         """Save the autograded notebook, which formgrader shows. Returns its digest."""

@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -45,7 +45,7 @@ def draft(folder: Folder) -> Draft:
     if folder.file_name not in found:
         raise CourseError(
             f"The notebook of an assignment is named after its folder. In {source}, "
-            f"rename {' or '.join(found)} to {folder.file_name}."
+            f"rename {' or '.join(found)} to {folder.file_name}. An assignment is one notebook."
         )
     master = history.read_notebook(folder.master)
     release, tests = _generate(folder, master)
@@ -56,7 +56,7 @@ def draft(folder: Folder) -> Draft:
     files = {folder.release.parent / path.relative_to(source): path for path in beside}
     outlines = history.outlines(folder.root, folder.name, release)
     return Draft(
-        master, release, files, Edition(folder.name, graded, outlines, kit.companions(folder.master))
+        master, release, files, Edition(folder.name, graded, outlines, kit.companions(folder.master), master)
     )
 
 
@@ -103,7 +103,7 @@ def released(folder: Folder) -> Edition:
         raise CourseError(f"{folder.name} has a master, and has not been released. {cure}")
     if not is_released(folder, new):
         raise CourseError(f"The master of {folder.name} has changed since it was released. {cure}")
-    return Edition(folder.name, new.edition.notebook, new.edition.outlines, kit.companions(folder.release))
+    return replace(new.edition, files=kit.companions(folder.release))
 
 
 def is_released(folder: Folder, new: Draft) -> bool:

@@ -1,17 +1,20 @@
-"""From the facts in a dossier to where the student stands. It is worked out afresh each time."""
+"""From a dossier and its edits to where the student stands. It is worked out afresh each time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from rbmcourse.grading import edits as table
 from rbmcourse.grading.cells import Question
+from rbmcourse.grading.edits import Edit, Field, Mark
 from rbmcourse.grading.notes import Cause, Kind, Note, note
 from rbmcourse.grading.values import (
+    Comment,
     Dossier,
     Line,
-    Mark,
-    Opinion,
     Outcome,
+    Reading,
     Reported,
+    Result,
     Standing,
     Status,
     Submission,
@@ -21,78 +24,97 @@ Penalty = Callable[[float], float]  # What lateness takes from a score.
 _NOT_RUN = Outcome(None, "")  # A question that was added since the work last ran.
 
 
-def reading(outcome: Outcome, question: Question) -> str:
-    """What a mark is given to: the answer and, where it overrides a test, what the test said."""
-    return f"{outcome.answer}/{outcome.share}" if question.automatic else outcome.answer
+def reading(line: Line) -> Reading:
+    """What a mark is given to: the question, the answer and, for an override, what the test said."""
+    answer = line.outcome.answer
+    if line.question.automatic:
+        answer = f"{answer}/{line.outcome.share}"
+    return Reading(answer, line.question.wording)
 
 
-def automatic_score(dossier: Dossier, question: Question) -> float | None:
-    share = dossier.result.outcomes.get(question.id, _NOT_RUN).share
-    return None if share is None else round(share * question.points, 6)
+def is_current(edit: Edit, line: Line) -> bool:
+    """Whether its author read the answer that is there now, to the question as it is now."""
+    wordings = (line.question.wording, *line.question.reworded)
+    return edit.answer == reading(line).answer and edit.wording in wordings
 
 
-def manual_score(dossier: Dossier, question: Question) -> float | None:
-    """The mark, scaled to the points that the question has now."""
-    mark = dossier.marks.get(question.id)
-    return scaled(mark, question.points) if mark else None
+def line(result: Result, edits: Sequence[Edit], question: Question) -> Line:
+    """A mark for an earlier version counts for now, until there is one for this version."""
+    own = (edit for edit in edits if edit.question == question.id)
+    history = tuple(sorted(own, key=lambda edit: edit.id))
+    found = Line(question, result.outcomes.get(question.id, _NOT_RUN), history=history)
+    marks = _standing_marks(history, question)
+    current = [edit for edit in marks if is_current(edit, found)]
+    counted = current or [edit for edit in marks if edit.mark.score is not None]
+
+    extras = table.standing(table.of(history, question.id, Field.EXTRA_CREDIT))
+    extra_credit = extras[0].mark.score if extras else None
+    earlier_extras = [edit for edit in extras if edit.mark.score and not is_current(edit, found)]
+    stale = () if current else (*counted, *earlier_extras)
+    found = replace(found, extra_credit=extra_credit, stale=stale)
+
+    # To withdraw another's score is an opinion too. A remark with no score is none.
+    scored = {edit.id for edit in history if edit.field == Field.MARK and edit.mark.score is not None}
+    opinions = [edit for edit in counted if edit.mark.score is not None or scored.intersection(edit.saw)]
+    if len({edit.mark.score for edit in opinions}) > 1:
+        return replace(found, dispute=tuple(opinions))
+    return replace(found, mark=_agreed([edit.mark for edit in counted]))
 
 
-def scaled(mark: Mark | Opinion, points: float) -> float | None:
-    if mark.score is None or mark.points in (0, points):
-        return mark.score
-    return round(mark.score * points / mark.points, 6)
+def _standing_marks(history: Sequence[Edit], question: Question) -> list[Edit]:
+    marks = table.standing(table.of(history, question.id, Field.MARK))
+    return [replace(edit, mark=table.rescored(edit.mark, question)) for edit in marks]
 
 
-def now_reading(dossier: Dossier, question: Question) -> str:
-    return reading(dossier.result.outcomes.get(question.id, _NOT_RUN), question)
+def _agreed(marks: Sequence[Mark]) -> Mark:
+    """Of marks with one score, the one that tells the student most, with what the others remarked."""
+    fullest = max(marks, key=lambda mark: (mark.score is not None, mark.by_rubric), default=Mark())
+    remarks = {remark.text: remark for remark in fullest.remarks}
+    for mark in marks:
+        for remark in mark.remarks:
+            remarks.setdefault(remark.text, replace(remark, points=0.0))
+    return replace(fullest, remarks=tuple(remarks.values()))
 
 
-def standing_opinions(dossier: Dossier, question: Question) -> list[Opinion]:
-    """The scores that markers have given to the answer as it is, and that nobody has replaced."""
-    opinions, now = dossier.opinions.get(question.id, {}).values(), now_reading(dossier, question)
-    return [
-        opinion
-        for opinion in opinions
-        if opinion.read == now and opinion.score is not None and not opinion.retired
-    ]
+def comments(lines: Sequence[Line], edits: Sequence[Edit]) -> dict[str, Comment]:
+    """By grade id. Where two markers have commented, the student reads both."""
+    by_question = {line.question.id: line for line in lines}
+    found = {}
+    for cell in sorted({edit.question for edit in edits if edit.field == Field.COMMENT}):
+        written = [edit for edit in table.standing(table.of(edits, cell, Field.COMMENT)) if edit.text]
+        current = [edit for edit in written if cell not in by_question or is_current(edit, by_question[cell])]
+        if written:
+            texts = dict.fromkeys(edit.text for edit in current or written)
+            found[cell] = Comment("\n\n".join(texts), stale=not current)
+    return found
 
 
-def disputed(dossier: Dossier, question: Question) -> tuple[float, ...]:
-    scores = {scaled(opinion, question.points) or 0.0 for opinion in standing_opinions(dossier, question)}
-    return tuple(sorted(scores)) if len(scores) > 1 else ()
+def total(lines: Sequence[Line]) -> float:
+    return round(sum(line.score or 0.0 for line in lines), 6)
 
 
-def doubts(dossier: Dossier, line: Line) -> list[Note]:
-    """About imported marks that were not used, for as long as nothing has taken their place."""
-    question, now = line.question, now_reading(dossier, line.question)
+def raw_score(result: Result, edits: Sequence[Edit], questions: Sequence[Question]) -> float:
+    return total([line(result, edits, question) for question in questions])
+
+
+def _why_stale(line: Line) -> Iterator[Note]:
+    now = reading(line)
+    for edit in line.stale:
+        if not edit.answer and edit.source != table.FORMGRADER:
+            version = f"#{now.answer}:{now.wording}"
+            yield note(Kind.WHICH_ANSWER, line.question.name, edit.source, version, review=True)
+        elif edit.answer == now.answer:
+            yield note(Kind.QUESTION_CHANGED, line.question.name, review=True)
+        else:
+            yield note(Kind.MARKED_BEFORE, line.question.name, review=True)
+
+
+def _disputes(line: Line) -> Iterator[Note]:
     if line.dispute:
-        sides = [
-            f"{scaled(o, question.points):g} in {o.source}" for o in standing_opinions(dossier, question)
-        ]
-        return [note(Kind.MARKERS_DISAGREE, question.name, *sides, review=True)]
-    mark = dossier.marks.get(question.id)
-    unused = [
-        o for o in dossier.opinions.get(question.id, {}).values() if o.read not in (now, mark and mark.read)
-    ]
-    unmarked = line.mark is None or line.stale
-    return [note(Kind.MARK_FOR_ANOTHER, question.name, o.source, review=True) for o in unused if unmarked]
-
-
-def line(dossier: Dossier, question: Question) -> Line:
-    outcome, mark = dossier.result.outcomes.get(question.id, _NOT_RUN), dossier.marks.get(question.id)
-    automatic, manual = automatic_score(dossier, question), manual_score(dossier, question)
-    score = automatic if manual is None else manual
-    if mark and mark.extra_credit and score is not None:
-        score += mark.extra_credit
-    overridden = question.automatic and manual not in (None, automatic)
-    stale = bool(mark and mark.read != reading(outcome, question))
-    factor = question.points / mark.points if mark and mark.points else 1
-    items = tuple(replace(item, points=round(item.points * factor, 6)) for item in mark.items) if mark else ()
-    return Line(question, score, outcome, overridden, stale, manual, items, disputed(dossier, question))
-
-
-def raw_score(dossier: Dossier, questions: Sequence[Question]) -> float:
-    return round(sum(line(dossier, question).score or 0.0 for question in questions), 6)
+        yield note(Kind.MARKERS_DISAGREE, line.question.name, *line.sides, review=True)
+    for item in line.disputed_items:
+        sides = [f"{points:g}" for points in item.disputed]
+        yield note(Kind.POINTS_DISPUTED, line.question.name, *sides, review=True)
 
 
 def shifted(dossier: Dossier, shift: float, *causes: Cause) -> Dossier:
@@ -115,20 +137,31 @@ def _change(last: Reported | None, raw: float, penalty: Penalty) -> Note | None:
 
 
 def standing(
-    dossier: Dossier, questions: Sequence[Question], submission: Submission, penalty: Penalty
+    dossier: Dossier,
+    edits: Sequence[Edit],
+    questions: Sequence[Question],
+    submission: Submission,
+    penalty: Penalty,
 ) -> Standing:
     """There is no score unless it is for the work that the course holds now."""
     result = dossier.result
     if not submission.work or submission.work != result.work:
         waiting = [note(Kind.NOT_GRADED)] if submission.work else []
         return Standing(dossier.student, Status.FAILED, (*waiting, *submission.notes))
-    lines, raw = tuple(line(dossier, question) for question in questions), raw_score(dossier, questions)
-    stale = [note(Kind.MARKED_BEFORE, line.question.name, review=True) for line in lines if line.stale]
+
+    lines = tuple(line(result, edits, question) for question in questions)
+    stale = dict.fromkeys(doubt for line in lines for doubt in _why_stale(line))
     notes = [*submission.notes, *result.notes, *stale]
     status = Status.REPAIRED if result.notes or any(note.review for note in notes) else Status.GRADED
-    lost, change = penalty(raw), _change(dossier.reported, raw, penalty)
-    notes += [doubt for line in lines for doubt in doubts(dossier, line)]
-    notes += [*[note(Kind.PENALTY, lost)] * bool(lost), *dossier.changes, *([change] if change else [])]
+    notes += [dispute for line in lines for dispute in _disputes(line)]
+
+    lost = penalty(total(lines))
+    if lost:
+        notes.append(note(Kind.PENALTY, lost))
+    notes += dossier.changes
+    change = _change(dossier.reported, total(lines), penalty)
+    if change:
+        notes.append(change)
     return Standing(
-        dossier.student, status, tuple(notes), lines, lost, dossier.comments, result.notes, change
+        dossier.student, status, tuple(notes), lines, lost, comments(lines, edits), result.notes, change
     )

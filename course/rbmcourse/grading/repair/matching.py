@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from nbformat import NotebookNode
 
@@ -76,15 +77,18 @@ def match(slots: Sequence[Slot], cells: Sequence[NotebookNode]) -> dict[int, Slo
 
 def release_had(slots: Sequence[Slot], found: Mapping[Slot, NotebookNode]) -> int:
     """The release that differs least from the cells `found`."""
+    counts = _differences(slots, found)
+    return min(counts, key=counts.__getitem__)
+
+
+def _differences(slots: Sequence[Slot], found: Mapping[Slot, NotebookNode]) -> dict[int, int]:
+    """For each release, how many cells are not as it had them."""
     texts = {slot: text_digest(cell.source) for slot, cell in found.items()}
-
-    def differences(release: int) -> int:
-        return sum(
-            texts.get(slot) != slot.versions[release].text if release in slot.versions else slot in found
-            for slot in slots
-        )
-
-    return min(sorted({release for slot in slots for release in slot.versions}), key=differences)
+    counts = {}
+    for release in sorted({release for slot in slots for release in slot.versions}):
+        given = {slot: slot.versions[release].text for slot in slots if release in slot.versions}
+        counts[release] = sum(texts.get(slot) != given.get(slot) for slot in slots)
+    return counts
 
 
 def earlier_wordings(slots: Sequence[Slot], cells: Sequence[NotebookNode]) -> dict[str, str]:
@@ -100,20 +104,34 @@ def earlier_wordings(slots: Sequence[Slot], cells: Sequence[NotebookNode]) -> di
     }
 
 
-def resemblance(slots: Sequence[Slot], notebook: NotebookNode) -> int:
-    """How many of an assignment's answer cells are in a notebook."""
-    return sum(slot.latest.role in STUDENTS_OWN for slot in match(slots, notebook.cells).values())
+class Resemblance(NamedTuple):
+    """Of a notebook to an assignment. The greater of two is the closer."""
+
+    answers: int  # How many of its answer cells are there.
+    mostly_there: bool  # Its other cells. An assignment made of tasks has nothing else.
+    sameness: int  # Less by one for each cell that differs.
+
+
+def resemblance(slots: Sequence[Slot], notebook: NotebookNode) -> Resemblance:
+    found = {slot: notebook.cells[place] for place, slot in match(slots, notebook.cells).items()}
+    answers = sum(slot.latest.role in STUDENTS_OWN for slot in found)
+    given = [slot for slot in slots if slot.latest.role not in STUDENTS_OWN and not slot.dropped]
+    mostly_there = 2 * sum(slot in found for slot in given) > len(given)
+    return Resemblance(answers, mostly_there, -min(_differences(slots, found).values(), default=0))
 
 
 def appraiser(name: str, course: Mapping[str, Sequence[Outline]]) -> Callable[[NotebookNode], Effort]:
     """A test of notebooks for the assignment `name`. The others of the `course` may share cell names."""
     slots = {assignment: slots_of(outlines) for assignment, outlines in course.items()}
     given = {text_digest("")}.union(*(slot.texts for slot in slots[name]))
-    most = sum(cell.role in STUDENTS_OWN for cell in course[name][0]) / 2
+    half = sum(cell.role in STUDENTS_OWN for cell in course[name][0]) / 2
 
     def appraise(notebook: NotebookNode) -> Effort:
-        count = resemblance(slots[name], notebook)
-        if not count or (count <= most and any(resemblance(s, notebook) > count for s in slots.values())):
+        found = resemblance(slots[name], notebook)
+        if not (found.answers or found.mostly_there):
+            return Effort.FOREIGN
+        others = (resemblance(other, notebook) for other in slots.values())
+        if found.answers <= half and any(other.answers > found.answers for other in others):
             return Effort.FOREIGN
         untouched = all(text_digest(cell.source) in given for cell in notebook.cells)
         return Effort.UNTOUCHED if untouched else Effort.WORKED_ON

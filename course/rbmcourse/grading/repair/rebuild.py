@@ -15,13 +15,14 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from rbmcourse.grading.cells import (
     STUDENTS_OWN,
     Role,
+    defined_names,
     functions,
     grade_id,
-    role,
     statements,
     text_digest,
 )
 from rbmcourse.grading.notes import Kind, Note, note
+from rbmcourse.grading.repair.attribution import Attribution
 from rbmcourse.grading.repair.matching import Slot, match, release_had, slots_of
 from rbmcourse.grading.values import Edition, Repaired
 
@@ -34,11 +35,7 @@ def rebuild(edition: Edition, submitted: NotebookNode) -> Repaired:
     work = _Work(slots, [cell for cell in submitted.cells if cell.source.strip() or grade_id(cell)])
     for place, slot in enumerate(slots):
         work.fill(place, targets.get(slot))
-    blank = frozenset(
-        grade_id(new)
-        for new, old in zip(notebook.cells, edition.notebook.cells, strict=True)
-        if role(new) in STUDENTS_OWN and new.source == old.source
-    )
+    given = {id(new): old.source for new, old in zip(notebook.cells, edition.notebook.cells, strict=True)}
     notebook.cells = [_clean(cell) for cell in work.extras[-1]]
     for place, slot in enumerate(slots):
         notebook.cells += [targets[slot]] if slot in targets else []
@@ -46,7 +43,15 @@ def rebuild(edition: Edition, submitted: NotebookNode) -> Repaired:
     notebook.nbformat_minor, own_ids = 5, {cell.get("id") for cell in edition.notebook.cells} - {None}
     for number, cell in enumerate(notebook.cells):
         cell.id = cell.id if cell.get("id") in own_ids else f"extra-{number}"
-    return Repaired(notebook, blank, tuple(dict.fromkeys(work.notes)))
+
+    added = {cell.id for cell in notebook.cells if id(cell) not in given}
+    edited = {cell.id for cell in notebook.cells if given.get(id(cell), cell.source) != cell.source}
+    deleted = {
+        slot.latest.grade_id for slot in targets if work.had in slot.versions and slot not in work.found
+    }
+    blank = Attribution(notebook.cells, added, edited).tag(deleted)
+    asked_for = defined_names(edition.master or notebook)
+    return Repaired(notebook, blank, tuple(dict.fromkeys(work.notes)), asked_for)
 
 
 class _Work:
@@ -116,10 +121,7 @@ class _Work:
             self.extras[place - (kind == Role.TEST)] += _additions(slot, edited)
 
     def _fill_written(self, place: int, target: NotebookNode, own: Cells) -> None:
-        """A written answer is its cell, any copies of it, and any text cells added right beside it.
-
-        An untouched cell gets 0 without anyone being asked, so text left outside would never be read.
-        """
+        """A written answer is its cell, any copies of it, and any text cells added right beside it."""
 
         def take(anchor: int, nearby: bool) -> Cells:
             cells = self.extras[anchor]

@@ -9,7 +9,7 @@ from functools import lru_cache
 from nbformat import NotebookNode
 
 from rbmcourse.grading.cells import STUDENTS_OWN, Role, grade_id, role
-from rbmcourse.grading.reports.rubric import Key
+from rbmcourse.grading.rubric import Key
 
 SHORT_ANSWER = 80  # Characters without spaces. Below this, anyone might write the same.
 SHORT_CODE = 400  # The same, for all of a student's own code together.

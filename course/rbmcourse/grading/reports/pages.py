@@ -14,13 +14,13 @@ from rbmcourse.grading.notes import Note
 from rbmcourse.grading.reports import wording
 from rbmcourse.grading.reports.likeness import Likeness
 from rbmcourse.grading.reports.rendering import render
-from rbmcourse.grading.reports.sections import Section, sections
+from rbmcourse.grading.reports.sections import Section, output_of, sections
 from rbmcourse.grading.values import Line, Standing
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
 )
-TEMPLATES.filters |= {"number": lambda value: f"{value:g}", "render": render}
+TEMPLATES.filters |= {"number": lambda value: f"{value:g}", "render": render, "output": output_of}
 TEMPLATES.filters |= {"sentence": wording.sentence, "explanation": wording.explanation}
 TEMPLATES.globals["Symptom"] = Symptom
 
@@ -86,10 +86,11 @@ def _pass_rate(lines: list[Line]) -> tuple[int, int]:
 
 def _marks(lines: list[Line]) -> dict[str, Any]:
     scores = [line.score or 0 for line in lines if not line.pending]
-    judged = [line for line in lines if line.items and not line.pending]
+    judged = [line for line in lines if line.is_itemised and not line.pending]
     earned = Counter[str]()
     for line in judged:
-        earned.update({item.text: int(item.earned) for item in line.items})
+        earned.update({item.text: int(item.id in line.mark.ticked) for item in line.question.items})
+        earned.update(remark.text for remark in line.mark.remarks)
     return {
         "points": lines[0].question.points,
         "left": len(lines) - len(scores),

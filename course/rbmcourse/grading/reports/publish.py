@@ -8,9 +8,10 @@ from nbformat import NotebookNode
 
 from rbmcourse.checks.exercise import Exercise
 from rbmcourse.errors import CourseError
+from rbmcourse.grading import platforms, rubric
 from rbmcourse.grading.cells import digest, questions
 from rbmcourse.grading.notes import Note
-from rbmcourse.grading.reports import likeness, rubric, tables, upload
+from rbmcourse.grading.reports import likeness, tables, upload
 from rbmcourse.grading.reports.pages import class_report, feedback_page
 from rbmcourse.grading.sheets import Column
 from rbmcourse.grading.values import Roster, Standing
@@ -30,7 +31,7 @@ class Assignment:
 
 
 def withdraw(results: Path) -> None:
-    for name in ("grades.csv", "canvas.csv", "moodle.csv", "upload.csv", "feedback.zip", "report.html"):
+    for name in ("grades.csv", "upload.csv", "feedback.zip", "report.html"):
         try:
             (results / name).unlink(missing_ok=True)
         except PermissionError:
@@ -65,8 +66,6 @@ def publish(
     _write(
         results / "report.html", class_report(name, standings, max_score, strays, assignment.exercises, alike)
     )
-    tables.write_csv(results / "canvas.csv", tables.canvas(standings, max_score, name))
-    tables.write_csv(results / "moodle.csv", tables.moodle(standings, max_score))
     tables.write_csv(results / "grades.csv", tables.grades(standings, max_score))
 
 
@@ -81,11 +80,13 @@ def for_platform(
     exported = roster.platform if roster else ""
     seen = {s.handed_in_as.platform for s in standings if s.handed_in_as} - {""}
     said = ["When the marking is done:"] * any(standing.pending for standing in standings)
+    platform = exported or (seen.pop() if len(seen) == 1 else "")
     if roster and exported:
         said += upload.grades(results / "upload.csv", roster, meant, standings, max_score)
     else:
-        said.append("To get a file of grades for your platform, give its own export as --roster.")
-    if platform := exported or (seen.pop() if len(seen) == 1 else ""):
+        said.append("For a file of grades to upload, run this again with the platform's export as --roster.")
+        said += [f"  {module.EXPORT}" for name, module in platforms.ALL.items() if platform in (name, "")]
+    if platform:
         said += upload.feedback(results / "feedback.zip", results / "feedback", standings, platform)
     return said
 

@@ -1,10 +1,12 @@
 """What a corrected release changes, and for whom."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from nbformat import NotebookNode
 
 from rbmcourse.grading.cells import grade_id, questions
+from rbmcourse.grading.notes import Kind
 from rbmcourse.grading.reports.screen import printable
 from rbmcourse.grading.values import Standing
 
@@ -21,6 +23,12 @@ def describe(
     for was, now in zip(before, after, strict=True):
         if was.score != now.score and was.score is not None and now.score is not None:
             yield printable(f"{now.student.id}: the score goes from {was.score:g} to {now.score:g}.")
+    waiting = Counter(n.about[0] for now in after for n in now.notes if n.kind == Kind.QUESTION_CHANGED)
+    for question, count in waiting.items():
+        yield (
+            f"{question} or its rubric has changed, so {count} mark(s) for it are pending. If it still asks "
+            f"the same, keep them all with: rbmcourse grade {name} --reworded {question}"
+        )
     if after:
         yield (
             f"{len(after)} student(s) have handed it in, and their marks and comments are kept. Now run "

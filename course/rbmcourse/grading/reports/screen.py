@@ -38,11 +38,32 @@ def summary(standings: Sequence[Standing], strays: Sequence[Note], results: Path
     return [*lines, f"grades.csv, report.html and the feedback pages are in {results}"]
 
 
-def unused_marks(standings: Sequence[Standing]) -> list[str]:
-    kinds = (Kind.MARKERS_DISAGREE, Kind.MARK_FOR_ANOTHER)
-    return [
-        printable(f"{s.student.id}: {sentence(n)}.") for s in standings for n in s.notes if n.kind in kinds
-    ]
+def imported(count: int, new: int, files: int) -> str:
+    said = f"Read {count} mark(s) and comment(s) from {files} file(s)."
+    return said if new == count else f"{said} {count - new} had been imported before, and change nothing."
+
+
+def doubtful_marks(standings: Sequence[Standing]) -> list[str]:
+    """A line for each student, or one for the class where the cause is the question's."""
+    lines = []
+    shared = Counter[Note]()
+    for standing in standings:
+        for note in standing.notes:
+            if note.kind in (Kind.MARKERS_DISAGREE, Kind.WHICH_ANSWER, Kind.GROUP_MARKS_DIFFER):
+                lines.append(f"{standing.student.id}: {sentence(note)}.")
+            elif note.kind in (Kind.QUESTION_CHANGED, Kind.POINTS_DISPUTED):
+                shared[note] += 1
+    lines += [f"{count} student(s): {sentence(note)}." for note, count in shared.items()]
+    return list(map(printable, lines))
+
+
+def unused_groups(standings: Sequence[Standing]) -> list[str]:
+    alone = [standing for standing in standings if standing.entry and not standing.group]
+    present = {s.entry.group for s in alone if s.entry and s.handed_in_as}
+    absent = {s.entry.group for s in alone if s.entry and not s.handed_in_as}
+    if present & absent - {""}:
+        return ["The roster's groups were not used. If this assignment is group work, add --groups."]
+    return []
 
 
 def no_such_column(text: str, count: int, roster: Roster | None) -> str:

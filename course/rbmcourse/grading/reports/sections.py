@@ -1,11 +1,26 @@
 """An autograded notebook cut up by question, for pages that show one question at a time."""
 
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
-from rbmcourse.grading.cells import STUDENTS_OWN, Role, grade_id, headings, question, role
+from rbmcourse.grading.cells import STUDENTS_OWN, Role, answer_cells, grade_id, headings, question, role
 from rbmcourse.grading.reports.rendering import picture
+
+_NUMBERS = r"\d+(?:\.\d+)*(?:(?:, and |, | and | et | & | to |–)\d+(?:\.\d+)*)*"
+_MENTION = re.compile(rf"(?i)\b(fig|tab)[a-z]*\.?\s({_NUMBERS})")
+
+
+@dataclass(frozen=True)
+class Output:
+    """What one cell drew and printed."""
+
+    figures: tuple[str, ...]
+    text: str
+    heading: str  # That it comes under.
+    caption: str  # The comment on the cell's first line.
 
 
 @dataclass
@@ -13,27 +28,85 @@ class Section:
     """A question, with what leads up to it. Nothing of a test cell is here, since some are hidden."""
 
     title: str = ""
-    answers: list[NotebookNode] = field(default_factory=list)
-    figures: list[str] = field(default_factory=list)
-    printed: str = ""
+    answer: list[NotebookNode] = field(default_factory=list)  # What a marker reads, wherever it stands.
+    work: list[NotebookNode] = field(default_factory=list)  # The other answer cells that lead up to it.
+    outputs: list[Output] = field(default_factory=list)
     text: list[NotebookNode] = field(default_factory=list)  # What the assignment says.
     cells: list[str] = field(default_factory=list)  # The grade ids, to find comments by.
+
+    @property
+    def figures(self) -> list[str]:
+        return [figure for output in self.outputs for figure in output.figures]
 
 
 def sections(notebook: NotebookNode) -> dict[str, Section]:
     """By grade id. What follows the last question is under ""."""
-    found, section = {}, Section()
-    for cell, heading in zip(notebook.cells, headings(notebook), strict=True):
-        section.title = heading
-        section.answers += [cell] * (role(cell) in STUDENTS_OWN)
-        section.cells.append(grade_id(cell))
-        if role(cell) != Role.TEST:
-            section.figures += filter(None, (picture(out.get("data", {})) for out in cell.get("outputs", [])))
-            section.printed += "".join(
-                out.text for out in cell.get("outputs", []) if out.get("name") == "stdout"
+    read = {asked.id: places for asked, places in answer_cells(notebook) if not asked.automatic}
+    titles = headings(notebook)
+    found = {}
+    start = 0
+    for end, cell in enumerate(notebook.cells, start=1):
+        if question(cell):
+            found[grade_id(cell)] = _section(
+                notebook, titles, range(start, end), read.get(grade_id(cell), [])
             )
+            start = end
+    answering = {place for places in read.values() for place in places}
+    last = [place for place in range(start, len(notebook.cells)) if place not in answering]
+    found[""] = _section(notebook, titles, last, [])
+    found[""].cells = [grade_id(cell) for cell in notebook.cells[start:]]
+    return found
+
+
+def _section(notebook: NotebookNode, titles: list[str], stretch: Sequence[int], answer: list[int]) -> Section:
+    section = Section(answer=[notebook.cells[place] for place in answer])
+    for place in stretch:
+        cell = notebook.cells[place]
+        section.title = titles[place]
+        section.cells.append(grade_id(cell))
+        if role(cell) in STUDENTS_OWN and place not in answer:
+            section.work.append(cell)
         if cell.cell_type == "markdown" and role(cell) != Role.WRITTEN:
             section.text.append(cell)
-        if question(cell):
-            found[grade_id(cell)], section = section, Section()
-    return found | {"": section}
+    for place in sorted({*stretch, *answer}):
+        output = output_of(notebook.cells[place], titles[place])
+        if output.figures or output.text:
+            section.outputs.append(output)
+    return section
+
+
+def output_of(cell: NotebookNode, heading: str = "") -> Output:
+    figures = []
+    texts = []
+    for output in [] if role(cell) == Role.TEST else cell.get("outputs", []):
+        if figure := picture(output.get("data", {})):
+            figures.append(figure)
+        elif output.output_type == "error":
+            texts.append(f"{output.ename}: {output.evalue}\n")
+        elif "text" in output:
+            texts.append(output.text)
+        elif text := output.get("data", {}).get("text/plain"):
+            texts.append(f"{text}\n")
+    first_line = cell.source.partition("\n")[0]
+    caption = first_line.lstrip("# ") if first_line.startswith("# ") else ""
+    return Output(tuple(figures), "".join(texts).rstrip(), heading, caption)
+
+
+def asked_about(text: str, outputs: Sequence[Output]) -> list[Output]:
+    """Those that a question names: by a caption such as `Figure 3`, or by their heading's number."""
+    named = set(_mentions(text))
+    numbers = set(re.findall(r"\b\d+(?:\.\d+)+\b", re.sub(r"(?m)^#.*$|\$[^$]*\$", "", text)))
+    found = []
+    for output in outputs:
+        if named.intersection(_mentions(output.caption)) or output.heading.partition(" ")[0] in numbers:
+            found.append(output)
+    return found
+
+
+def _mentions(text: str) -> Iterator[tuple[str, str]]:
+    for kind, listed in _MENTION.findall(text):
+        numbers = re.findall(r"[\d.]+", listed)
+        for first, last in re.findall(r"\b(\d{1,2})(?: to |–)(\d{1,2})\b", listed):
+            numbers += map(str, range(int(first), int(last)))
+        for number in numbers:
+            yield kind.casefold(), number

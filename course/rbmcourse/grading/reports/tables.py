@@ -1,4 +1,4 @@
-"""CSV files: ours, and the forms that Canvas and Moodle import."""
+"""Writing CSV files, and the rows of grades.csv."""
 
 import csv
 import io
@@ -38,30 +38,3 @@ def grades(rows: Sequence[Standing], max_score: float) -> Iterator[Row]:
     yield "student", "status", "score", "max_score", "manual_pending", "notes"
     for row in rows:
         yield row.student.id, row.status, row.score, max_score, row.pending, sentences(row.notes)
-
-
-def canvas(rows: Sequence[Standing], max_score: float, assignment: str) -> Iterator[Row]:
-    """Canvas finds a student by its own number, or failing that by login."""
-    yield "Student", "ID", "SIS User ID", "SIS Login ID", "Section", assignment
-    yield "Points Possible", "", "", "", "", max_score
-    for row in rows:
-        if row.score is not None:  # An empty cell would erase a grade entered by hand.
-            student, known = row.student, row.student.platform == "canvas"
-            yield (
-                student.name or student.id,
-                student.number * known,
-                "",
-                student.id * (not known),
-                "",
-                row.score,
-            )
-
-
-def moodle(rows: Sequence[Standing], max_score: float) -> Iterator[Row]:
-    """An offline grading worksheet. The gradebook's CSV import can use its Username column instead."""
-    yield "Identifier", "Full name", "Username", "Grade", "Maximum Grade", "Last modified (grade)"
-    for row in rows:
-        if row.score is not None:
-            student, known = row.student, row.student.platform == "moodle" and bool(row.student.number)
-            identifier = f"Participant {student.number}" * known
-            yield identifier, student.name or student.id, student.id * (not known), row.score, max_score, "-"

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rbmcourse.grading import platforms
+from rbmcourse.grading.notes import Kind
 from rbmcourse.grading.platforms import brightspace, canvas, moodle
 from rbmcourse.grading.reports import tables
-from rbmcourse.grading.sheets import Column, number
-from rbmcourse.grading.values import Roster, Standing
+from rbmcourse.grading.sheets import Column, number, points, spelt
+from rbmcourse.grading.values import Roster, Standing, Student
 from rbmlib.storage import writing
 
 _MATCHED_ON = {"identifier", "identifiant", "id", "username", "orgdefinedid", "sisuserid", "sisloginid"}
@@ -25,11 +26,12 @@ def grades(
     (column,) = meant
     assert column.maximum
     kept = [index for index in platform.kept(sheet, column) if sheet.keys[index] != "sameas"]
-    verbatim = {i for i in kept if sheet.keys[i] in _MATCHED_ON | moodle.COMMENTS}
+    verbatim = {i for i in kept if sheet.keys[i] in _MATCHED_ON}
     rows, locked, capped, changed = [sheet.header], list[str](), list[str](), list[str]()
+    read = number if platform is moodle else points  # Moodle never groups thousands.
     rows += [canvas.points_row(sheet)] * (platform is canvas)
     for standing in sorted((s for s in standings if s.entry), key=lambda s: s.entry.row if s.entry else 0):
-        if standing.score is None or not standing.entry:
+        if standing.score is None or not standing.entry or standing.entry.draft:
             continue
         who, cells = standing.student.name or standing.student.id, sheet.rows[standing.entry.row]
         cells = cells + [""] * (len(sheet.header) - len(cells))
@@ -40,7 +42,7 @@ def grades(
             locked.append(who)
             if platform is canvas:  # Canvas would take the grade, and so lift the excuse.
                 continue
-        elif number(cells[column.index]) not in (None, score):
+        elif read(cells[column.index]) not in (None, score):
             changed.append(who)
         cells = [
             cell if i in verbatim or cell == "-" else tables.as_text(cell) for i, cell in enumerate(cells)
@@ -52,6 +54,7 @@ def grades(
     yield f'Grades: upload.csv fills in "{column.title}", out of {column.maximum:g}. {platform.UPLOAD}'
     for names, words in [
         (changed, "It replaces a different grade of"),
+        ([s.student.id for s in standings if s.handed_in_as and _is_draft(s)], "It lacks, as only a draft"),
         (capped, "Extra credit is cut to the maximum for"),
         (locked, "The platform's grade is locked or excused, and will not change, for"),
         (
@@ -63,40 +66,64 @@ def grades(
             yield f"  {words}: {'; '.join(names[:10])}{f' and {len(names) - 10} more' * (len(names) > 10)}."
 
 
+def _is_draft(standing: Standing) -> bool:
+    return bool(standing.entry and standing.entry.draft)
+
+
 def _obstacle(roster: Roster, meant: Sequence[Column], standings: Sequence[Standing]) -> str:
+    scored = [standing for standing in standings if standing.score is not None]
+    if not any(standing.entry and not standing.entry.draft for standing in scored):
+        return _why_nobody(scored, roster)
     titles = ", ".join(f'"{column.title}"' for column in platforms.ALL[roster.platform].columns(roster.sheet))
     if not titles:
         return "the roster has no column of grades. Create the assignment on the platform, and export again"
     if len(meant) != 1:
         return f"it is not clear which column is this assignment's. Add --column TEXT, for one of: {titles}"
     if not meant[0].maximum:
-        return f'the export gives no maximum for "{meant[0].title}". Grade it in points, and export again'
-    numbers = [
-        s.owner.number == s.entry.number
-        for s in standings
-        if s.owner and s.entry and not s.entry.group and s.owner.platform == roster.platform == "moodle"
-    ]
-    if 2 * sum(numbers) < len(numbers):
-        return "this worksheet numbers people otherwise than the download, so it is another assignment's"
+        return (
+            f'the export gives no clear maximum for "{meant[0].title}". Grade it in points, and export again'
+        )
     return ""
+
+
+def _why_nobody(scored: Sequence[Standing], roster: Roster) -> str:
+    owners = [standing.handed_in_as for standing in scored if standing.handed_in_as and not standing.entry]
+    if any(owner.platform == "canvas" and not owner.number for owner in owners):
+        return canvas.ANONYMOUS
+    if roster.platform == "moodle" and any(owner.platform == "moodle" for owner in owners):
+        return "this worksheet numbers people otherwise than the download, so it may be another assignment's"
+    return "nobody on the roster has a score yet"
+
+
+def _for_moodle(standing: Standing, owner: Student) -> str:
+    """Work that matches nobody gets no name: its number may be a group's, and equal to someone else's."""
+    if not standing.entry:
+        return "" if any(note.kind == Kind.NOT_ON_ROSTER for note in standing.notes) else _by_number(owner)
+    in_the_groups_name = standing.group and spelt(owner.name) == spelt(standing.group)
+    return _by_number(owner if in_the_groups_name and owner.platform == "moodle" else standing.student)
+
+
+def _by_number(student: Student) -> str:
+    return moodle.feedback_name(student) if student.platform == "moodle" else ""
 
 
 def feedback(path: Path, pages: Path, standings: Sequence[Standing], platform: str) -> Iterator[str]:
     """Named as the platform's bulk upload needs, where it has one."""
     files, left_out = {}, 0
-    for standing in (standing for standing in standings if standing.handed_in_as):
+    for standing in (standing for standing in standings if standing.handed_in_as and not _is_draft(standing)):
         owner, page = standing.handed_in_as, pages / f"{standing.student.id}.html"
         assert owner
         name = page.name
         if platform == "brightspace":
             name = brightspace.feedback_name(owner)
         elif platform == "moodle":  # It copies a group's page to every member.
-            in_persons_name = any(s.student.id == owner.id and s.entry for s in standings)
-            person = standing.student if in_persons_name or owner.platform != "moodle" else owner
-            name = moodle.feedback_name(person) if person.platform == "moodle" else ""
+            name = _for_moodle(standing, owner)
         files[name] = page
         left_out += not name
     files.pop("", None)
+    if not files:
+        yield "Feedback: no page has a place in a zip for the platform. Send them from the folder feedback."
+        return
     with writing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, page in files.items():
             archive.writestr(zipfile.ZipInfo(name), page.read_bytes())

@@ -41,16 +41,21 @@ _SENTENCES = {
     "so lateness is not known",
     Kind.NOT_ON_ROSTER: "matches nobody on the roster, or more than one person. To settle it, put this id on "
     "their row, in a column called `same as`",
-    Kind.UNCLEAR: "may be the same person as {all}, from another assignment. "
-    "To settle it, put the right id on "
-    "their row of the roster, in a column called `same as`",
+    Kind.UNCLEAR: "may be the same person as {all}, from another assignment. To settle it, put the right "
+    "id on their row of the roster, in a column called `same as`",
     Kind.GROUP_WORK: "the work of the group {0}, filed under {1}",
     Kind.GROUP_DIVIDED: (
         "the group {0} handed in different notebooks ({rest}), so none counts for its other members"
     ),
     Kind.GROUP_UNKNOWN: (
-        "handed in under the name {0}. If that is a group, add a column `group` to the roster"
+        "handed in under the name {0}. If that is a group, name it in a column `group` of the roster"
     ),
+    Kind.GROUP_MARKS_DIFFER: "copies of the same work by the group {0} ({rest}) got different marks",
+    Kind.DRAFT: (
+        "the platform lists this as a draft that was never submitted, so it is left out of the upload. "
+        "To accept it, submit it for them there, and give a new export"
+    ),
+    Kind.TEST_STUDENT: "{0}: it is from the platform's test student",
     Kind.ABSENT: "nothing handed in by {0}",
     Kind.STRANGERS: "{n} submission(s) match nobody on the roster, and one may be theirs",
     Kind.REORDERED: "cells were put back in order",
@@ -80,11 +85,20 @@ _SENTENCES = {
     Kind.NOT_GRADED: "this version has not been graded yet",
     Kind.TROUBLE: "trouble on the grading machine stopped this notebook from being run ({0})",
     Kind.MARKED_BEFORE: "{0} was marked before its latest version was graded",
-    Kind.MARK_FOR_ANOTHER: (
-        "the mark for {0} in {1} was not used, since the answer has changed since it was read"
+    Kind.WHICH_ANSWER: (
+        "the answer to {0} has changed, and {1} does not say which version was marked. Mark it on a new "
+        "marking page, or, if it was the latest, put {2} on its row, in a column called `answer`"
+    ),
+    Kind.QUESTION_CHANGED: (
+        "the question {0} or its rubric has changed since this was marked. Mark it again, or, if it still "
+        "asks the same, add --reworded {0} to `rbmcourse grade`"
+    ),
+    Kind.POINTS_DISPUTED: (
+        "markers gave different points ({rest}) to an item of {0}. Settle it on a new marking page"
     ),
     Kind.MARKERS_DISAGREE: (
-        "markers disagree on {0} ({rest}). Settle it on a new marking page, or in formgrader"
+        "markers disagree on {0} ({rest}). Settle it on a new marking page, in formgrader, or with "
+        "a row that lists these scores in a column `replaces`"
     ),
     Kind.PENALTY: "late penalty of {n}",
     Kind.SCORE_CHANGED: "the score of unchanged work went from {n} to {m}, because {causes}",

@@ -25,11 +25,13 @@ from rbmcourse.checks.calling import Namespace
 from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Case
 from rbmcourse.checks.values import to_json
+from rbmcourse.grading.run import figures
+from rbmcourse.grading.run.names import GivenNames
 
 _GUARDED = ("builtins", "math", "numpy", "matplotlib.pyplot", "rbmlib", "rbmcourse.checks")
 _shell: Any = get_ipython()
 _modules: dict[ModuleType, Namespace] = {}
-_provided: Namespace = {}  # The modules and functions that locked cells have defined.
+_given = GivenNames()
 _previous: Namespace = {}
 # For each exercise, by cell: the function defined there, and the names that it could see at the time.
 _versions: dict[str, dict[int, tuple[Any, Namespace]]] = {}
@@ -44,8 +46,8 @@ def serve(request: str) -> JSON:
 def prepare(max_file_bytes: int) -> None:
     passing.by_grader = True
     _shell.ask_exit = lambda: None  # A stray exit() would end the kernel during some later cell.
-    inline = _shell.enable_matplotlib
-    _shell.enable_matplotlib = lambda _backend=None: inline("inline")  # No other one gives us figures.
+    figures.keep(_shell)
+    _shell.ast_transformers.append(_given)
     streams = {"stdout": sys.stdout, "stderr": sys.stderr}  # The kernel cannot reply without them.
     _shell.events.register("post_execute", lambda: vars(sys).update(streams))
     if sys.platform != "win32":
@@ -56,19 +58,20 @@ def prepare(max_file_bytes: int) -> None:
     after_cell(-1, locked=True)
 
 
-def before_locked_cell() -> None:
-    """Undo what the student's cells did to names and settings that a test relies on."""
-    names = _shell.user_ns
-    for name in vars(sys.modules["builtins"]).keys() & names.keys() - _provided.keys():
-        if not name.startswith("_") and not callable(names[name]):
-            del names[name]
-    names.update(_provided)
+def before_locked_cell(asked_for: frozenset[str]) -> None:
+    """Keep what the student's cells did to names and settings from a test."""
+    _given.protect(_shell.user_ns, asked_for)
     np.seterr(divide="warn", over="warn", under="ignore", invalid="warn")
     warnings.simplefilter("default", RuntimeWarning)
 
 
+def undo_strays(in_answers: frozenset[str]) -> bool:
+    return _given.lend(_shell.user_ns, in_answers)
+
+
 def after_cell(index: int, locked: bool) -> None:
     """Put back any library function that the cell rebound, and note the answers that it defined."""
+    _given.give_back(_shell.user_ns)
     for module, contents in _modules.items():
         vars(module).update(contents)
     if matplotlib := sys.modules.get("matplotlib"):
@@ -83,7 +86,7 @@ def after_cell(index: int, locked: bool) -> None:
     new = {name: value for name, value in names.items() if value is not _previous.get(name)}
     _previous.update(new)
     if locked:
-        _provided.update({name: value for name, value in new.items() if not isinstance(value, Number)})
+        _given.provided.update({name: value for name, value in new.items() if not isinstance(value, Number)})
         _remember_libraries()
         return
     for name in new.keys() & catalogue().keys():
@@ -105,7 +108,7 @@ def definitions(name: str) -> list[int]:
 
 def _answer(name: str, index: int) -> passing.LocalAnswer:
     function, names_then = _versions[name][index]
-    return passing.LocalAnswer(find(name), function, _shell.user_ns, names_then | _provided)
+    return passing.LocalAnswer(find(name), function, _shell.user_ns, names_then | _given.provided)
 
 
 def helpers(name: str, index: int) -> tuple[list[str], list[str]]:

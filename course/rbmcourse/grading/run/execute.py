@@ -19,6 +19,7 @@ from rbmcourse.grading.cells import (
     Role,
     answer_cells,
     answers,
+    defined_names,
     exercise_of,
     grade_id,
     role,
@@ -51,7 +52,7 @@ def execute(work: Repaired, exercises: Mapping[str, Exercise], bench: Bench) -> 
     own = {index for index, cell in enumerate(notebook.cells) if role(cell) == Role.ANSWER}
     checks: dict[str, Check] = {}
     runs: dict[int, Run] = {}
-    with contextlib.closing(Session(bench)) as session:
+    with contextlib.closing(Session(bench, work.asked_for, defined_names(notebook))) as session:
         for index, cell in enumerate(notebook.cells):
             if name := exercise_of(cell):
                 checks[grade_id(cell)] = Check(exercises[name], session, own)

@@ -202,6 +202,9 @@ def _output(kind: str, content: dict[str, Any]) -> NotebookNode | None:
         return new_output("error", **{key: content[key] for key in ("ename", "evalue", "traceback")})
     if kind in ("display_data", "execute_result"):
         data = {mime: str(value) for mime, value in content["data"].items() if mime in _INERT}
+        for mime in content["data"].keys() & {"text/markdown", "text/latex"}:
+            if data.get("text/plain", "").startswith("<IPython"):  # Which would tell a marker nothing.
+                data["text/plain"] = str(content["data"][mime])
         for mime in data.keys() - {"text/plain"}:
             data[mime] = re.sub(r"[^A-Za-z0-9+/=]", "", data[mime])
         return new_output(kind, data=data)

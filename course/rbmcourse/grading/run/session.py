@@ -15,8 +15,10 @@ class Session:
     A step during which the kernel dies gets a second try, since the system may have killed it.
     """
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, asked_for: frozenset[str], in_answers: frozenset[str]) -> None:
         self.bench, self._kernel = bench, Kernel(bench)
+        self._asked_for = asked_for  # The names that the master's answers define.
+        self._in_answers = in_answers  # Those that the student's do.
         self.stopped = False  # Whether anything has run into a limit.
         self._steps: list[Callable[[Kernel], object]] = []
         self._earlier = 0.0  # Seconds in the kernels that were lost.
@@ -51,17 +53,21 @@ class Session:
                 raise
         return self._live_kernel().ask(function, *arguments)
 
-    def tell(self, function: str, *arguments: Any) -> None:
+    def tell(self, function: str, *arguments: Any) -> Any:
         """Call a function of `agent`, now and in any later kernel."""
-        self.ask(function, *arguments)
+        reply = self.ask(function, *arguments)
         self._steps.append(lambda kernel: kernel.ask(function, *arguments))
+        return reply
 
     def run_cell(self, index: int, source: str, locked: bool, whole: bool = True) -> Run:
         """Run a cell, or just its definitions. If a student's cell fails, each statement is run alone."""
         if locked:
-            self.tell("before_locked_cell")
+            self.tell("before_locked_cell", self._asked_for)
         good_steps = len(self._steps)
         run = self._run(source) if whole else Run()
+        if locked and run.error and not run.stop and self.tell("undo_strays", self._in_answers):
+            second_try = self._run(source)
+            run = run if second_try.failed else second_try
         if not whole or (run.failed and not locked):
             hurry = not whole or bool(run.stop)
             for piece in pieces(source):

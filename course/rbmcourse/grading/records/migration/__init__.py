@@ -1,0 +1,52 @@
+"""Bringing a course folder of an earlier format up to date. The gradebook changes in one transaction."""
+
+from typing import Any
+
+import sqlalchemy as sql
+
+from rbmcourse.errors import CourseError
+from rbmcourse.grading.records import history
+from rbmcourse.grading.records.folder import Folder
+from rbmcourse.grading.records.gradebook import Ledger
+from rbmcourse.grading.records.migration import format_1, format_2
+from rbmcourse.grading.records.schema import DOSSIERS, FORMAT
+
+CURRENT = 3
+
+
+def stored_format(connection: Any) -> int:
+    """Formats 1 and 2 did not store their number. A new gradebook looks like an empty one of format 1."""
+    tables = sql.inspect(connection).get_table_names()
+    if FORMAT.name in tables and (number := connection.scalar(sql.select(FORMAT.c.number))):
+        return number
+    return 2 if DOSSIERS.name in tables and connection.scalar(sql.select(DOSSIERS.c.student)) else 1
+
+
+def upgrade(folder: Folder, ledger: Ledger, stored: list[sql.Row], found_format: int) -> None:
+    """One assignment, whose dossiers in format 2 are `stored`."""
+    without_dossier = format_1.students(folder, ledger, {row.student for row in stored})
+    if not (stored or without_dossier):
+        return
+    for path in (folder.master, folder.release):
+        if not path.exists():
+            raise _lacking(folder, f"{path}, for its questions and rubrics. Put it back")
+    if found_format == 1 and not format_1.state_folder(folder).is_dir():
+        cure = (
+            "Put it back. If it is gone for good, make an empty folder of that name, and give the downloads "
+            "and the roster again at the next grading"
+        )
+        raise _lacking(
+            folder, f"{format_1.state_folder(folder)}, which says whose each submission is. {cure}"
+        )
+    ledger.store_questions(history.read_notebook(folder.release), history.read_notebook(folder.master))
+    format_2.adopt(stored, folder, ledger)
+    format_1.adopt(without_dossier, folder, ledger)
+    for unscaled in ("canvas.csv", "moodle.csv"):  # Nothing rewrites these now, so they would go stale.
+        (folder.results / unscaled).unlink(missing_ok=True)
+
+
+def _lacking(folder: Folder, what: str) -> CourseError:
+    return CourseError(
+        f"This course folder is from an earlier version. To bring the marks of {folder.name} up to date, it "
+        f"needs {what}. No mark was changed."
+    )

@@ -1,0 +1,154 @@
+"""Format 2 kept a student's marks, their comments and each marker's latest word in their dossier."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rbmcourse.grading.cells import Question
+from rbmcourse.grading.edits import Edit, Field, Mark, identified, of, scaled
+from rbmcourse.grading.notes import Kind
+from rbmcourse.grading.records import importing, scoring, view
+from rbmcourse.grading.records.folder import Folder
+from rbmcourse.grading.records.formgrader import Form
+from rbmcourse.grading.records.gradebook import NOBODY, Ledger
+from rbmcourse.grading.records.schema import DOSSIERS, decode
+from rbmcourse.grading.values import Dossier, Reading, Tick
+
+
+@dataclass(frozen=True)
+class _Mark:
+    """The mark that counted, or one marker's latest word."""
+
+    score: float | None
+    points: float
+    read: str
+    items: tuple[Tick, ...] = ()
+    extra_credit: float | None = None
+    comment: str = ""
+    source: str = ""
+    time: str = ""
+    retired: bool = False
+
+
+@dataclass(frozen=True)
+class _Marking:
+    marks: dict[str, _Mark] = field(default_factory=dict)  # By grade id.
+    comments: dict[str, str] = field(default_factory=dict)
+    opinions: dict[str, dict[str, _Mark]] = field(default_factory=dict)  # By grade id, then by marker.
+
+
+def adopt(rows: Sequence[Any], folder: Folder, ledger: Ledger) -> None:
+    markings = {row.student: decode(row, _Marking) for row in rows}
+    ledger.append(NOBODY, _changes_of_points(list(markings.values()), ledger.questions))
+    ledger.read_questions()
+    for row in rows:
+        dossier = decode(row, Dossier)
+        if folder.submitted(row.student).is_dir() or dossier.result.work:
+            marking = markings[row.student]
+            edits = _edits(marking, dossier, ledger.questions)
+            if form := ledger.formgrader.read(row.student):
+                before = _as_shown(marking, dossier, edits, ledger.questions)
+                edits += view.changes(form, before, dossier.result, edits, ledger.questions)
+            ledger.overwrite(with_history(_without_guesses(dossier), folder, ledger), edits)
+        else:  # It only held the id that a roster had suggested for someone absent.
+            ledger.db.execute(DOSSIERS.delete().filter_by(assignment=ledger.name, student=row.student))
+
+
+def _without_guesses(dossier: Dossier) -> Dossier:
+    notes = tuple(note for note in dossier.receipt.notes if note.kind != Kind.UNCLEAR)
+    student = replace(dossier.student, login="")
+    return replace(dossier, student=student, receipt=replace(dossier.receipt, notes=notes))
+
+
+def with_history(dossier: Dossier, folder: Folder, ledger: Ledger) -> Dossier:
+    """Earlier answers were not listed. If a notebook was replaced, any of them may have been another."""
+    if not any(folder.replaced(dossier.student.id).glob("*.ipynb")):
+        return dossier
+    return replace(dossier, readings={question.id: (Reading("", ""),) for question in ledger.questions})
+
+
+def _changes_of_points(markings: Sequence[_Marking], questions: Sequence[Question]) -> Iterator[Edit]:
+    """Every mark carried its own copy of the rubric. Where all agree on other points, a marker set those."""
+    for question in questions:
+        points = defaultdict(set)
+        for mark in filter(None, (marking.marks.get(question.id) for marking in markings)):
+            for tick in importing.with_ids(mark.items, question):
+                points[tick.id].add(scaled(Mark(tick.points, mark.points), question.points))
+        for item in question.items:
+            if len(points[item.id]) == 1 and points[item.id] != {round(item.points, 6)}:
+                change = Mark(points[item.id].pop(), question.points)
+                yield identified(Edit(question.id, Field.POINTS, item.version, "", change))
+
+
+def _edits(marking: _Marking, dossier: Dossier, questions: Sequence[Question]) -> list[Edit]:
+    asked = {question.id: question for question in questions}
+    edits = []
+    for name in {*marking.marks, *marking.opinions}:
+        question = asked.get(name) or Question(name, name, 0.0, False)
+        edits += _marks(marking, dossier, question)
+
+    # A file's comment on a check was kept under the exercise's name.
+    checks = {question.name: question.id for question in questions if question.id in marking.opinions}
+    comments = {checks.get(name, name): text for name, text in marking.comments.items()}
+    lines = {question.id: scoring.line(dossier.result, edits, question) for question in questions}
+    shown = {cell: comment.text for cell, comment in scoring.comments(list(lines.values()), edits).items()}
+    for cell in {*comments, *shown}:
+        if comments.get(cell) != shown.get(cell):
+            answer, wording = scoring.reading(lines[cell]) if cell in lines else ("", "")
+            saw = tuple(edit.id for edit in of(edits, cell, Field.COMMENT))
+            edits.append(
+                identified(Edit(cell, Field.COMMENT, answer, wording, text=comments.get(cell, ""), saw=saw))
+            )
+    return edits
+
+
+def _marks(marking: _Marking, dossier: Dossier, question: Question) -> list[Edit]:
+    """Each marker's word gets the id that their file would give it, so a second import does nothing."""
+    live, retired, comments = [], [], []
+    for marker, word in marking.opinions.get(question.id, {}).items():
+        said = Edit(question.id, Field.MARK, "", "", Mark(word.score), source=word.source)
+        if word.time:
+            said = replace(said, answer=word.read, marker=marker, time=word.time)
+        if word.comment or word.time:
+            comments.append(_edit(replace(said, field=Field.COMMENT, text=word.comment), word, question))
+        if word.score is not None and word.retired:
+            retired.append(_edit(said, word, question))
+        elif word.score is not None:
+            live.append(_edit(said, word, question))
+    settled = tuple(edit.id for edit in retired)
+    edits = [*retired, *(replace(edit, saw=settled) for edit in live)]
+
+    mark = marking.marks.get(question.id)
+    found = scoring.line(dossier.result, edits, question)
+    if mark:
+        counted = Edit(
+            question.id, Field.MARK, mark.read, "", Mark(mark.score), saw=tuple(e.id for e in edits)
+        )
+        agreed = any(edit.answer == mark.read for edit in live) and mark.score is not None
+        if not (agreed or (found.dispute and live)):
+            edits.append(_edit(counted, mark, question))
+        if mark.extra_credit is not None:
+            extra = replace(counted, field=Field.EXTRA_CREDIT, mark=Mark(mark.extra_credit), saw=())
+            edits.append(_edit(extra, mark, question))
+    elif retired and not live:  # It was cleared in formgrader.
+        edits.append(identified(Edit(question.id, Field.MARK, *scoring.reading(found), saw=settled)))
+    return edits + comments
+
+
+def _edit(said: Edit, old: _Mark, question: Question) -> Edit:
+    mark = replace(said.mark, out_of=old.points)
+    if old.items and said.field == Field.MARK:
+        mark = importing.with_ticks(mark, old.items, question)
+    return replace(identified(said), mark=mark, answer=old.read, wording=question.wording)
+
+
+def _as_shown(marking: _Marking, dossier: Dossier, edits: list[Edit], questions: Sequence[Question]) -> Form:
+    """What format 2 last wrote to formgrader's rows."""
+    shown = view.form(dossier.result, edits, questions, lambda _score: 0.0)
+    for question in questions:
+        if question.id in shown.grades:
+            mark = marking.marks.get(question.id)
+            score = scaled(Mark(mark.score, mark.points), question.points) if mark else None
+            shown.grades[question.id] = shown.grades[question.id]._replace(manual_score=score)
+    return replace(shown, comments=marking.comments if dossier.result.work else {})
