@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -313,3 +314,19 @@ def test_a_figure_keeps_its_pixels_and_an_odd_one_is_left_alone():
     assert np.array_equal(Image.open(io.BytesIO(base64.b64decode(data))), pixels)
     for odd in address(np.zeros((2001, 2000), np.uint8)), address(pixels)[:200], "printed text":
         assert _compact(odd) == odd
+
+
+def test_marks_that_the_page_of_format_2_left_in_the_browser_are_taken_up(page, tmp_path):
+    """The JSON file is what that page stored, when it was used on the course of that format."""
+    data = Path(__file__).with_name("data")
+    shutil.unpack_archive(data / "course_5208814.zip", root := tmp_path / "old")
+    visit(page, root)
+    stored = json.loads((data / "browser_5208814.json").read_bytes())
+    page.evaluate("stored => Object.assign(localStorage, stored)", stored)
+    page.reload()
+    find(page, "Gus")
+    assert total(page) == "0.85" and page.input_value("#comment") == "hi"
+    grade_class(root, NAME, marks=[save(page, root / "marks.csv")])
+    rows = grades(root)
+    assert (rows["Gus Later_17"]["score"], rows["Dee Disputed_14"]["score"]) == ("2.85", "3.2")
+    assert "Own item" in feedback(root, "Gus Later_17")

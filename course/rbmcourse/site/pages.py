@@ -16,7 +16,16 @@ from rbmcourse import kit
 from rbmcourse.workspace.colab import with_pictures
 
 _HERE = Path(__file__).parent
-_MANUAL = ["students", "instructors", "grading", "library", "results", "performance", "contributing"]
+_MANUAL = [
+    "students",
+    "instructors",
+    "grading",
+    "library",
+    "results",
+    "performance",
+    "changelog",
+    "contributing",
+]
 
 
 def put(path: Path, content: str | bytes) -> None:

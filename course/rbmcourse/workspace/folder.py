@@ -61,6 +61,8 @@ class Workspace:
                 f"{self.folder.resolve()} is not a workspace. Give the folder that holds your work."
             )
         attic = self.folder / "before_update" / f"{datetime.now():%Y-%m-%d_%H%M%S}"
+        while attic.exists():  # From an update in the same second.
+            attic = attic.with_name(f"{attic.name}+")
         yield from (f"{self._name(path)}: new." for path in self.fill(self._has_solutions()))
         for path, data in self._files(self._has_solutions()):
             if path.suffix == ".ipynb" and not self._read(path):

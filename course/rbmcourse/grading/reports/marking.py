@@ -139,8 +139,8 @@ def _work(
         "wording": blocks.number(render(wording) if wording else ""),
         "outputs": [_output(output, blocks) for output in in_view],
     }
-    if line.outcome.share is not None:  # It was left blank.
-        answer = {"html": "", "wording": blocks.number(""), "outputs": []}
+    if line.outcome.share is not None:  # It was left blank, though a figure may still earn something.
+        answer |= {"html": "", "wording": blocks.number("")}
     code = [cell for other in [*earlier, section] for cell in other.work if cell.cell_type == "code"]
     student = {
         "id": standing.source,

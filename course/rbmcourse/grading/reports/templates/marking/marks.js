@@ -50,7 +50,8 @@ function commentOf(q, answer, student = answer.students[0]) {
 function isOvertaken(q, field, answer) {
   const edit = ownEdit(studentSlot(q, field, answer, answer.students[0]));
   const others = answer.mark.standing[field].filter((other) => other.marker !== marker);
-  return Boolean(edit) && others.some((other) => !edit.replaces.includes(other.id));
+  const namesScores = /^\d/.test(edit?.replaces);  // As the page of format 2 did.
+  return Boolean(edit) && !namesScores && others.some((other) => !edit.replaces.includes(other.id));
 }
 
 // Students with one answer are marked together, unless this browser has already marked them apart.
