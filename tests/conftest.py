@@ -38,9 +38,11 @@ def reference_data():
 
 @pytest.fixture
 def course(tmp_path):
+    from support import allow_no_isolation
+
     root = tmp_path / "my course é"
     kit.make_course(root)
-    return root
+    return allow_no_isolation(root)
 
 
 @pytest.fixture(scope="session")

@@ -20,7 +20,7 @@ from rbmcourse.grading.records.course import open_records
 from rbmcourse.grading.release import release
 from rbmcourse.grading.settings import load_course
 from rbmcourse.grading.values import Outcome, Result
-from support import cell, grade_class, master
+from support import allow_no_isolation, cell, grade_class, master
 
 NAME = "hw1_ridge"
 N = f"{NAME}.ipynb"
@@ -98,6 +98,7 @@ def make_small_course(root):
         (root / "assignments" / step / NAME).mkdir(parents=True)
         nbformat.write(notebook, root / "assignments" / step / NAME / f"{NAME}.ipynb")
     kit.copy_missing(kit.ROOT / kit.CONFIG, root / kit.CONFIG)
+    allow_no_isolation(root)
     with open_records(load_course(root)):  # A new gradebook takes seconds to make.
         return root
 

@@ -13,6 +13,7 @@ from rbmcourse.grading import pipeline, settings
 from rbmcourse.grading.cells import exercise_of, grade_id, outline, questions, role
 from rbmcourse.grading.repair.rebuild import rebuild
 from rbmcourse.grading.reports.wording import sentences
+from rbmcourse.grading.run import isolation
 from rbmcourse.grading.run.execute import execute
 from rbmcourse.grading.run.kernel import Bench
 from rbmcourse.grading.values import Edition, Limits
@@ -68,7 +69,7 @@ def run_cell(source, namespace):
 
 def edition(*releases, master=None):
     """Of an assignment that has had these releases, the current one first."""
-    return Edition("hw1_ridge", releases[0], tuple(map(outline, releases)), (), master)
+    return Edition("hw1_ridge", releases[0], tuple(map(outline, releases)), {}, master)
 
 
 class Graded:
@@ -83,6 +84,14 @@ class Graded:
         self.scores = {q.name: q.points * outcome.share for q, outcome in tests}
         self.mistakes = {q.name: outcome.verdict.mistake for q, outcome in tests if outcome.verdict.mistake}
         self.notes = sentences(self.result.notes)
+
+
+def allow_no_isolation(root):
+    """The tests' code is our own, so they also run on a machine that has no sandbox."""
+    if not isolation.available():
+        with (root / kit.CONFIG).open("a", encoding="utf-8") as config:
+            config.write("c.ExecuteChecks.isolate = False\n")
+    return root
 
 
 def grade_class(root, name, source=None, limits=None, **options):

@@ -103,7 +103,9 @@ def handout(
     """Make a zip from which a student can install and start, with no master in it."""
     from rbmcourse.workspace.handout import write_colab_handout, write_handout
 
-    (write_colab_handout if colab else write_handout)(output, Path.cwd())
+    write = write_colab_handout if colab else write_handout
+    for line in write(output, Path.cwd()):
+        print(line)
     print(f"Give your students {output.resolve()}")
 
 
@@ -135,12 +137,18 @@ def grade(
     memory_mb: Annotated[int | None, Option(min=200, help="Memory allowed for each notebook.")] = None,
     output_mb: Annotated[float | None, Option(min=0.1, help="Output allowed from each cell.")] = None,
     force: Annotated[bool, Option("--force", help="Regrade unchanged submissions too.")] = False,
+    no_isolation: Annotated[
+        bool,
+        Option("--no-isolation", help="Run students' code with your own rights, where it has no sandbox."),
+    ] = False,
 ) -> None:
     """Grade a class, and write grades.csv, feedback pages and a report. Run it again after marking."""
     from rbmcourse.grading import pipeline, settings
 
-    limits = {"timeout": timeout, "memory_mb": memory_mb, "output_mb": output_mb}
-    course = settings.load_course(kit.find_course(Path.cwd()), limits)
+    options = {"timeout": timeout, "memory_mb": memory_mb, "output_mb": output_mb}
+    if no_isolation:
+        options["isolate"] = False
+    course = settings.load_course(kit.find_course(Path.cwd()), options)
     request = pipeline.Request(
         submissions,
         roster,
@@ -158,6 +166,7 @@ def grade(
 def mark(
     assignment: str,
     markers: Annotated[int, Option(min=1, help="Split the questions over this many pages.")] = 1,
+    names: Annotated[bool, Option("--names", help="Put students' names in the page, for its N key.")] = False,
     browser: Annotated[bool, Option("--open/--no-open", help="Open the first page afterwards.")] = True,
 ) -> None:
     """Write a page on which to mark the written answers, a question at a time. It needs no server."""
@@ -165,10 +174,12 @@ def mark(
 
     from rbmcourse.grading import marking, settings
 
-    pages = marking.write_pages(settings.load_course(kit.find_course(Path.cwd())), assignment, markers)
+    course = settings.load_course(kit.find_course(Path.cwd()))
+    pages = marking.write_pages(course, assignment, markers, names)
     for page in pages:
         print(f"{page} ({page.stat().st_size / 1e6:.1f} MB)")
-    print("A page holds model answers and students' work, so send it to markers only.")
+    named = "with their names" if names else "and no names but those that they typed"
+    print(f"A page is for markers: it holds model answers and students' work, {named}.")
     print(f"When it has saved its file of marks, run: rbmcourse grade {assignment} --marks FILE")
     if browser:
         webbrowser.open(pages[0].as_uri())
@@ -177,6 +188,7 @@ def mark(
 @app.command(rich_help_panel=ANYONE)
 def demo(folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
     """Make a small synthetic class and grade it."""
+    kit.need_masters()
     from rbmcourse.demo import run_demo
 
     run_demo(folder.resolve())
@@ -199,7 +211,8 @@ def site(
     """Run the lessons, and build the course as a static site."""
     from rbmcourse.site import build
 
-    build(folder, Path.cwd(), url)
+    for line in build(folder, Path.cwd(), url):
+        print(line)
     print(f"Open {folder.resolve() / 'index.html'}, or give that folder to any web host.")
 
 

@@ -13,6 +13,7 @@ from rbmcourse.demo_answers import WRITTEN
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import pipeline, rubric, settings
 from rbmcourse.grading.cells import Role, grade_id, role
+from rbmcourse.grading.run import isolation
 
 NAME = "hw1_ridge"
 
@@ -21,7 +22,9 @@ def run_demo(folder: Path) -> None:
     download = folder / "synthetic_submissions.zip"
     if not download.exists() and folder.exists() and any(folder.iterdir()):
         raise CourseError(f"{folder} is not empty. The demo needs a folder of its own.")
-    kit.make_course(folder)
+    if folder / kit.CONFIG in kit.make_course(folder):
+        with (folder / kit.CONFIG).open("a", encoding="utf-8") as config:
+            config.write("\nc.ExecuteChecks.timeout = 8  # The demo waits this long for its endless loop.\n")
     roster = [
         "Student,ID,SIS Login ID,Section,Homework 1: Ridge (7)",
         "Points Possible,,,,20",
@@ -33,9 +36,11 @@ def run_demo(folder: Path) -> None:
             roster.append(f"{name},{number},{name},A,")
     (folder / "synthetic_roster.csv").write_text("\n".join(roster), encoding="utf-8")
     print(f"Made a synthetic class in {folder}. Grading it as you would there, with:")
-    print(f"  rbmcourse grade {NAME} {download.name} --roster synthetic_roster.csv --timeout 8\n")
+    isolate = isolation.available()  # The synthetic class's code is our own.
+    command = f"rbmcourse grade {NAME} {download.name} --roster synthetic_roster.csv"
+    print(f"  {command}\n" if isolate else f"  {command} --no-isolation\n")
     request = pipeline.Request(download, folder / "synthetic_roster.csv")
-    pipeline.grade(settings.load_course(folder, {"timeout": 8}), NAME, request)
+    pipeline.grade(settings.load_course(folder, {"isolate": isolate}), NAME, request)
     print(f"\nTo try marking its written answers, go to that folder and run: rbmcourse mark {NAME}")
 
 

@@ -6,6 +6,7 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
+import rbmlib
 from rbmcourse.errors import CourseError
 
 PACKAGE = Path(__file__).resolve().parent
@@ -15,14 +16,16 @@ FIRST_LESSON = "notebooks/00_start_here.ipynb"
 CONFIG = "course/nbgrader_config.py"
 EXERCISES = "course/exercises"
 HISTORY = "assignments/history"
-
-_PRIVATE = """# Students' work, their grades and the grading seed stay out of version control.
-/*
-!/.gitignore
-!/nbgrader_config.py
-!/syllabus.md
-!/exercises/
-"""
+SYLLABUS = "course/syllabus.md"
+# What the packages hold besides modules.
+_RESOURCES = {
+    "rbmlib": ["py.typed", "datasets/mnist_sample.npz"],
+    "rbmcourse": [
+        *("py.typed", "site/front.md", "site/static/*.css", "site/static/*.js"),
+        *(f"grading/reports/templates/**/*.{suffix}" for suffix in ("html", "j2", "js", "css")),
+        "workspace/lab_settings/labconfig/*.json",
+    ],
+}
 
 
 def files_under(folder: Path) -> Iterator[Path]:
@@ -32,6 +35,10 @@ def files_under(folder: Path) -> Iterator[Path]:
             p.startswith((".", "__pycache__")) for p in path.relative_to(folder).parts
         ):
             yield path
+
+
+def files_by_name(folder: Path) -> dict[str, Path]:
+    return {path.relative_to(folder).as_posix(): path for path in files_under(folder)}
 
 
 def copy_missing(source: Path, target: Path) -> list[Path]:
@@ -45,13 +52,38 @@ def copy_missing(source: Path, target: Path) -> list[Path]:
     return added
 
 
+def write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
+def code() -> dict[str, Path]:
+    """The files of rbmlib and rbmcourse, by their names in an installation."""
+    folders = {"rbmlib": Path(rbmlib.__file__).parent, "rbmcourse": PACKAGE}
+    found = {}
+    for package, folder in folders.items():
+        for pattern in ("**/*.py", *_RESOURCES[package]):
+            for path in sorted(folder.glob(pattern)):
+                found[f"{package}/{path.relative_to(folder).as_posix()}"] = path
+    return {name: path for name, path in found.items() if "/." not in name and "/kit/" not in name}
+
+
 def make_course(folder: Path) -> list[Path]:
-    """Give an instructor the configuration, the masters, the releases and the lessons."""
+    """Give an instructor the configuration, the masters, the releases and the lessons, in private."""
     need_masters()
-    names = [CONFIG, "course/syllabus.md", "assignments", "notebooks"]
+    if not any(folder.glob("*")):
+        folder.mkdir(parents=True, exist_ok=True)
+        folder.chmod(0o700)
+    for name in ("assignments", "course"):  # In case the folder is one that others use.
+        (folder / name).mkdir(mode=0o700, exist_ok=True)
+    names = [CONFIG, SYLLABUS, "assignments/source", "assignments/release", HISTORY, "notebooks"]
     added = [new for name in names for new in copy_missing(ROOT / name, folder / name)]
-    if not (ignore := folder / "course" / ".gitignore").exists():
-        ignore.write_text(_PRIVATE, encoding="utf-8")
+    rules = (ROOT / ".gitignore").read_bytes()
+    with (folder / ".gitignore").open("a+b") as ignore:
+        ignore.seek(0)
+        theirs = ignore.read()
+        if rules.splitlines()[0] not in theirs:
+            ignore.write(b"\n" + rules if theirs else rules)
     return added
 
 
@@ -76,15 +108,16 @@ def releases(root: Path) -> dict[str, Path]:
     return {f.name: path for f in folders if (path := f / f"{f.name}.ipynb").is_file()}
 
 
-def companions(release: Path) -> tuple[Path, ...]:
-    """Data files and folders that were released beside a notebook."""
-    return tuple(p for p in sorted(release.parent.glob("[!.]*")) if p.suffix != ".ipynb")
+def companions(notebook: Path) -> dict[str, Path]:
+    """The data files beside a notebook."""
+    return {name: path for name, path in files_by_name(notebook.parent).items() if path.suffix != ".ipynb"}
 
 
-def unpack_companions(assignment: str) -> None:
-    """Into the working folder, for a notebook that came without them, as in Colab."""
-    for path in companions(releases(ROOT)[assignment]):
-        copy_missing(path, Path(path.name))
+def unpack_companions(assignment: str = "") -> None:
+    """An assignment's data, or else the lessons', for a notebook that came without it, as in Colab."""
+    notebook = releases(ROOT)[assignment] if assignment else ROOT / FIRST_LESSON
+    for name, path in companions(notebook).items():
+        copy_missing(path, Path(name))
 
 
 def put_scripts_on_path() -> None:
@@ -94,6 +127,12 @@ def put_scripts_on_path() -> None:
         os.environ["PATH"] = os.pathsep.join([scripts, *path])
 
 
+def has_masters() -> bool:
+    return os.access(ROOT / "assignments" / "source", os.R_OK)
+
+
 def need_masters() -> None:
-    if not (ROOT / "assignments" / "source").is_dir():
-        raise CourseError("This copy of the course is a student handout, so it holds no solutions.")
+    if not has_masters():
+        raise CourseError(
+            "This copy of the course is for students, so it holds no solutions that you can read."
+        )

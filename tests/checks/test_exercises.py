@@ -1,5 +1,6 @@
 """Every exercise against right and wrong answers: in the notebook's way, and through the grader."""
 
+import pickle
 import textwrap
 
 import pytest
@@ -10,6 +11,7 @@ from rbmcourse.checks import passing
 from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Service
 from rbmcourse.checks.judging import confirm, examine
+from rbmcourse.checks.recording import record
 from rbmcourse.grading.cells import questions
 from support import ASSIGNMENTS, Graded, cell, release, run_cell, solved, without_experiments
 
@@ -53,6 +55,20 @@ def test_every_listed_mistake_is_refused_under_its_own_name(name):
             assert examine(exercise, answer).verdict.mistake == mistake.name
         else:
             assert mistake.name in tried
+
+
+@pytest.mark.parametrize("name", [name for name, exercise in catalogue().items() if not exercise.judge])
+def test_a_recording_gives_the_same_verdicts_and_names_the_same_mistakes(name):
+    exercise = find(name)
+    recorded = pickle.loads(pickle.dumps(record(exercise)))
+
+    def verdict(function):
+        return examine(recorded, passing.LocalAnswer(recorded, Service(name, function), {})).verdict
+
+    assert verdict(exercise.solution).passed
+    for mistake in exercise.mistakes:
+        if mistake.imitate and not mistake.recognise:
+            assert verdict(mistake.imitate).mistake == mistake.name
 
 
 ROUNDS = [

@@ -14,7 +14,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from rbmcourse import kit
-from rbmcourse.grading.run import sandbox
+from rbmcourse.grading.run import isolation
 from support import ASSIGNMENTS, master, run, solved
 
 pytestmark = pytest.mark.slow
@@ -81,7 +81,7 @@ def test_installed_outside_the_checkout(source, tmp_path, require):
     run("rbmcourse", "start", "work", "--no-lab", "--solutions", cwd=tmp_path, python=python)
     run("rbmcourse", "init", "class", cwd=tmp_path, python=python)
     assert (tmp_path / "class" / kit.CONFIG).read_bytes() == (kit.ROOT / kit.CONFIG).read_bytes()
-    if source == "wheel" and sandbox.available():
+    if source == "wheel" and isolation.available():
         notebook = solved()
         packaged = where.decode().strip() + "/assignments/source/hw1_ridge/hw1_ridge.ipynb"
         assert Path(packaged).exists()

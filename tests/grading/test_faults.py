@@ -7,7 +7,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from rbmcourse.grading.repair.rebuild import rebuild
 from rbmcourse.grading.reports.wording import REVIEW, sentences
-from rbmcourse.grading.run import sandbox
+from rbmcourse.grading.run import isolation
 from rbmcourse.grading.values import Limits
 from small_course import FULL, TEST, WRONG, answered, graded_cell, small_release
 from support import Graded, cell, edition, position
@@ -264,7 +264,7 @@ def test_points_lost_to_an_error_around_the_answer_are_flagged(source):
 
 
 def test_processes_and_figures_work_in_isolation(require):
-    require(sandbox.available(), "bubblewrap is not available")
+    require(isolation.available(), "this machine has no sandbox")
     pooled = "import multiprocessing\ndef double(x):\n    with multiprocessing.Pool(2) as pool:\n"
     notebook = answered(double=pooled + "        return sum(pool.map(abs, [x, x]))")
     plot = "import matplotlib.pyplot as plt\nplt.plot([1, 2]);"

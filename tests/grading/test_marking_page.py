@@ -62,7 +62,7 @@ def root(_graded, tmp_path):
 def visit(page, root):
     expect.set_options(timeout=10_000)
     page.on("pageerror", lambda error: pytest.fail(str(error)))
-    page.goto(write_pages(load_course(root), NAME)[0].as_uri())
+    page.goto(write_pages(load_course(root), NAME, with_names=True)[0].as_uri())
 
 
 def press(page, keys):
@@ -262,9 +262,9 @@ def test_only_answers_that_mean_the_same_are_one(root):
     code = "```\nif a:\n    b\n{}c\n```"
     proofs = [code.format(""), code.format("    "), "a\n\n- b", "a - b", "X", "x", "not able", "notable"]
     download(root, {f"s{n}/{N}": answered(proof=proof) for n, proof in enumerate(proofs)})
-    text = write_pages(load_course(root), NAME)[0].read_text(encoding="utf-8")
+    text = write_pages(load_course(root), NAME, with_names=True)[0].read_text(encoding="utf-8")
     (question,) = json.loads(text.split('id="data">')[1].split("</script>")[0])["questions"]
-    groups = [[student["id"] for student in answer["students"]] for answer in question["answers"]]
+    groups = [sorted(student["name"] for student in answer["students"]) for answer in question["answers"]]
     assert sorted(group for group in groups if len(group) > 1) == [["=dee", "eve"], ["ana", "bob"]]
 
 

@@ -1,7 +1,6 @@
 """Correcting an assignment after it is out."""
 
 import copy
-import zipfile
 
 import nbformat
 import pytest
@@ -27,7 +26,6 @@ from small_course import (
     replacing,
     revise,
     snapshot,
-    write_folder,
 )
 from support import ASSIGNMENTS, cell, edition, grade_class, position, release, run, solved
 
@@ -43,6 +41,8 @@ FAULTY = {
     "Did you mean classify": replacing("check_classify", "classify", "clasify"),
     "nbgrader cannot release": replacing("double", "### END SOLUTION", ""),
     "The rubric of proof adds up to 1.75": replacing("proof", "0.25: ", "0.375: "),
+    "fails in the cell setup, with NameError": replacing("setup", "stand_ins", "stand_ins\nundefined"),
+    "more in it than check": replacing("check_classify", "check(", "print(1)\ncheck("),
     "Students would see": lambda master: master.cells.append(new_markdown_cell("**Rubric.** 1: all")),
 }
 
@@ -152,27 +152,3 @@ def test_a_handout_never_has_a_stale_or_missing_release(small_course, tmp_path):
     with pytest.raises(CourseError, match="has not been released"):
         write_handout(tmp_path / "h.zip", small_course)
     assert not (tmp_path / "h.zip").exists()
-
-
-OWN = b"""from rbmcourse.checks.exercise import Exercise, Mistake, small
-EXERCISES = [Exercise("double", lambda x: 2 * x, lambda rng: [{"x": small(rng, 3)}], ["Times two."],
-                      [Mistake("squared", "Add it to itself.", lambda x: x * x)])]
-"""
-
-
-@pytest.mark.slow
-def test_a_course_has_exercises_of_its_own(small_course, tmp_path):
-    write_folder(small_course, {f"{kit.EXERCISES}/mine.py": OWN})
-    revise(
-        small_course, lambda master: cell(master, "test_double").update(source='check("double")'), trial=True
-    )
-    wrong = answered(double="def double(x): return x * x")
-    download(small_course, {"a.ipynb": answered(), "b.ipynb": wrong})
-    assert [row["score"] for row in grades(small_course).values()] == ["2", "1.5"]
-    assert "squared" in feedback(small_course, "b")
-
-    write_handout(tmp_path / "h.zip", small_course)
-    zipfile.ZipFile(tmp_path / "h.zip").extractall(tmp_path / "student")
-    code = "from rbmcourse.checks import check\ndouble = lambda x: x * x\ncheck('double')"
-    package = write_folder(tmp_path / "student/rbmcourse/course", {"mine.py": code.encode()})
-    assert "✗ double: squared" in run("mine", cwd=package, expect=1)

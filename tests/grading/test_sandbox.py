@@ -2,15 +2,18 @@
 
 import json
 import socket
+import sys
+import sysconfig
+from types import SimpleNamespace
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
 
 from rbmcourse import kit
-from rbmcourse.grading.run import sandbox
-from small_course import NAME, answered, grades, write_folder
-from support import grade_class
+from rbmcourse.grading.run import isolation, sandbox
+from small_course import NAME, N, answered, configure, grades, results, snapshot, write_folder
+from support import grade_class, run
 
 pytestmark = pytest.mark.slow
 PROBE = """
@@ -33,7 +36,7 @@ print(json.dumps({{
 
 @pytest.mark.parametrize("isolate", [True, False])
 def test_what_a_kernel_can_reach(small_course, tmp_path, monkeypatch, require, isolate):
-    require(sandbox.available(), "bubblewrap is not available")
+    require(isolation.available(), "this machine has no sandbox")
     write_folder(tmp_path, {"home/diary.txt": b"private", "in/other.ipynb": b"{"})
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("A_PASSWORD", "synthetic")
@@ -58,21 +61,94 @@ def test_what_a_kernel_can_reach(small_course, tmp_path, monkeypatch, require, i
     reached = {name for name, works in json.loads(graded.cells[-1].outputs[0].text).items() if works}
     assert reached == {"write in scratch"} | (set() if isolate else {*paths, "network", "write outside"})
     assert grades(small_course)["probe"]["score"] == "2"
+    assert ("without isolation" in (results(small_course) / "report.html").read_text("utf-8")) != isolate
 
 
-def test_without_bubblewrap_it_says_so_once(monkeypatch, caplog):
-    monkeypatch.setattr(sandbox.shutil, "which", lambda _: None)
-    sandbox.available.cache_clear()
-    answers = [sandbox.available(), sandbox.available()]
-    sandbox.available.cache_clear()
-    assert answers == [False, False] and caplog.text.count("no isolation") == 1
+def test_a_tidy_up_deletes_nothing_without_the_teachers_word(bare_course, tmp_path):
+    """In a process that finds no bubblewrap, so it is the same on every Linux."""
+    marks = write_folder(bare_course, {"marks.csv": b"student,question,score"}) / "marks.csv"
+    notebook = answered()
+    notebook.cells.append(new_code_cell(f"import os; os.remove({str(marks)!r})"))
+    write_folder(bare_course / "course/submitted/ann" / NAME, {N: notebook})
+    source = write_folder(tmp_path / "in", {"bob.ipynb": answered()})
+    path = sysconfig.get_path("scripts")
+    before = snapshot(bare_course)
+    for module, words, code in [
+        ("rbmcourse", ["grade", NAME, source], 2),
+        ("rbmcourse", ["grade", NAME], 2),
+        ("nbgrader", ["autograde", NAME], 1),
+    ]:
+        said = run(module, *words, cwd=bare_course / "course", expect=code, PATH=path)
+        assert "apt install bubblewrap" in said and "--no-isolation" in said
+        assert snapshot(bare_course) == before
+
+    run("rbmcourse", "release", NAME, cwd=bare_course, PATH=path)
+    run("rbmcourse", "grade", NAME, "--no-isolation", cwd=bare_course, PATH=path)
+    assert not marks.exists()
+    write_folder(bare_course, {"marks.csv": b"student,question,score\nann,proof,1"})
+    run("rbmcourse", "grade", NAME, "--marks", marks, cwd=bare_course, PATH=path)  # This runs no code.
+    assert grades(bare_course)["ann"]["score"] == "3"
+    assert "1 of the notebooks ran without isolation" in (results(bare_course) / "report.html").read_text(
+        "utf-8"
+    )
+
+    before = snapshot(bare_course)
+    run("rbmcourse", "grade", NAME, "--force", cwd=bare_course, expect=2, PATH=path)
+    assert snapshot(bare_course) == before
 
 
-def test_apparmor_is_named_with_its_cure(monkeypatch, caplog, tmp_path):
-    (setting := tmp_path / "setting").write_text("1\n", encoding="ascii")
-    monkeypatch.setattr(sandbox, "_APPARMOR", setting)
-    monkeypatch.setattr(sandbox.sys, "platform", "linux")
-    monkeypatch.setattr(sandbox.shutil, "which", lambda _: "bwrap")
-    monkeypatch.setattr(sandbox, "wrap", lambda *_: [sandbox.PYTHON, "-c", "exit('Permission denied')"])
-    assert not sandbox.available.__wrapped__()
-    assert "AppArmor" in caplog.text and "sudo sysctl" in caplog.text
+@pytest.fixture
+def bare_course(small_course, require):
+    require(sys.platform == "linux", "it hides Linux's sandbox")
+    configure(small_course, "c.ExecuteChecks.isolate = True")
+    return small_course
+
+
+def refusal():
+    with pytest.raises(isolation.NoIsolation) as caught:
+        isolation.require.__wrapped__()
+    return str(caught.value)
+
+
+@pytest.fixture
+def fake_sandbox(monkeypatch):
+    monkeypatch.setattr(isolation.shutil, "which", lambda name: name)
+    monkeypatch.setattr(isolation, "sys", SimpleNamespace(platform="linux"))
+    return lambda wrap: monkeypatch.setattr(sandbox, "wrap", wrap)
+
+
+def test_a_sandbox_that_confines_nothing_is_not_trusted(fake_sandbox):
+    fake_sandbox(lambda command, *_: command)
+    assert "could read a file of yours" in refusal()
+
+
+@pytest.mark.parametrize("escape", ["delete a file", "use the network"])
+def test_nor_is_one_that_only_stops_reading(fake_sandbox, escape):
+    events = ["open"] if escape == "delete a file" else ["open", "os.remove"]
+    guard = (
+        "import sys\ndef guard(event, arguments):\n"
+        f"    if event in {events} and 'decoy' in str(arguments[0]): raise PermissionError\n"
+        "sys.addaudithook(guard)\n"
+    )
+    fake_sandbox(lambda command, *_: [*command[:2], guard + command[2], *command[3:]])
+    assert f"could {escape}" in refusal()
+
+
+def test_nor_is_one_in_which_no_kernel_starts(fake_sandbox):
+    fake_sandbox(lambda command, *_: [sandbox.PYTHON, "-c", "pass"])
+    assert "a kernel did not start" in refusal()
+
+
+def test_apparmor_is_named_with_its_cure(fake_sandbox, monkeypatch, tmp_path):
+    monkeypatch.setattr(isolation, "_APPARMOR", write_folder(tmp_path, {"setting": b"1\n"}) / "setting")
+    fake_sandbox(lambda *_: [sandbox.PYTHON, "-c", "exit('Permission denied')"])
+    said = refusal()
+    assert "Permission denied" in said and "AppArmor" in said and "sudo sysctl" in said
+
+
+@pytest.mark.parametrize(("system", "cure"), [("win32", "wsl --install"), ("darwin", "virtual machine")])
+def test_other_systems_fail_closed(monkeypatch, require, system, cure):
+    require(sys.platform != "darwin", "this machine may well have sandbox-exec")
+    for module in (isolation, sandbox):
+        monkeypatch.setattr(module, "sys", SimpleNamespace(**vars(sys) | {"platform": system}))
+    assert cure in refusal()

@@ -8,13 +8,14 @@ import re
 import subprocess
 import sys
 import textwrap
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
 from rbmcourse import kit
 from rbmcourse.checks import cards, passing
 from rbmcourse.checks.calling import Namespace
+from rbmcourse.checks.exercise import Symptom
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Row:
     fine: bool | None  # None if it cannot be seen.
     state: str
     points: float | None = None  # None for a cell that carries none itself.
-    score: float | None = None  # None if a person marks it.
+    score: float | None = None  # None if a person marks it, or only the grader can.
     detail: str = ""
 
 
@@ -41,10 +42,13 @@ class Board:
     def total(self) -> str:
         earned = sum(row.score or 0 for row in self.rows)
         automatic = sum(row.points or 0 for row in self.rows if row.score is not None)
-        by_hand = sum(row.points or 0 for row in self.rows) - automatic
+        unjudged = sum(row.points or 0 for row in self.rows if row.state == Symptom.LEFT_TO_GRADER)
+        by_hand = sum(row.points or 0 for row in self.rows) - automatic - unjudged
         left = sum(row.fine is False for row in self.rows)
         advice = f" Still to do or to mend: {left}." * bool(left)
-        return f"Autograded: {earned:g} / {automatic:g}. A person marks the other {by_hand:g} points.{advice}"
+        later = f" Only the grader can judge {unjudged:g} more." if unjudged else ""
+        marked = f"A person marks the other {by_hand:g} points."
+        return f"Autograded: {earned:g} / {automatic:g}.{later} {marked}{advice}"
 
     def text(self) -> str:
         lines = []
@@ -153,7 +157,8 @@ def _of_kernel(namespace: Namespace) -> Board:
         if name:
             verdict, points = passing.judge(name, namespace).verdict, entry["points"]
             state = verdict.mistake or "correct"
-            rows.append(Row("", name, verdict.passed, state, points, points * verdict.passed, verdict.advice))
+            row = Row("", name, verdict.passed, state, points, points * verdict.passed, verdict.advice)
+            rows.append(replace(row, fine=None, score=None) if verdict.is_open else row)
         else:
             rows.append(Row("", entry["grade_id"], None, "cannot be seen from here", entry["points"]))
     return Board(rows)

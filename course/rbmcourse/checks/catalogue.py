@@ -2,16 +2,21 @@
 
 import importlib
 import os
+import pickle
 import sys
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 
 from rbmcourse import exercises, kit
+from rbmcourse.checks import recording
 from rbmcourse.checks.exercise import Exercise
+from rbmcourse.errors import CourseError
 
-FOLDER_VARIABLE = "RBMCOURSE_EXERCISES"  # Tells a grader's kernel where its copy of course/exercises is.
-OWN = "own_"  # Starts the name of a module from course/exercises, here and in a handout.
+FOLDER_VARIABLE = "RBMCOURSE_EXERCISES"  # Tells a grader's kernel where the course's own exercises are.
+GIVEN = Path(exercises.__file__).parent / "own"  # Where a handout has them.
+_RECORDED = ".recorded"
 
 
 @cache
@@ -20,29 +25,64 @@ def catalogue() -> dict[str, Exercise]:
     return load(Path(os.environ.get(FOLDER_VARIABLE) or kit.course_or_kit(Path.cwd()) / kit.EXERCISES))
 
 
-def load(folder: Path | None) -> dict[str, Exercise]:
+def load(folder: Path) -> dict[str, Exercise]:
     """The `EXERCISES` of every module in rbmcourse.exercises and in `folder`. A course's own come first."""
-    names = [path.stem for path in sorted(Path(exercises.__file__).parent.glob("[!_.]*.py"))]
-    modules = {name: importlib.import_module(f"{exercises.__name__}.{name}") for name in names}
-    modules |= {OWN + path.stem: _module(path) for path in own_files(folder)}
-    found: dict[bool, dict[str, Exercise]] = {False: {}, True: {}}
-    for name, module in modules.items():
-        for exercise in module.EXERCISES:
-            if found[name.startswith(OWN)].setdefault(exercise.name, exercise) is not exercise:
-                raise ValueError(f"Two exercises are called {exercise.name!r}.")
-    return found[False] | found[True]
+    modules = sorted(Path(exercises.__file__).parent.glob("[!_.]*.py"))
+    ours = [importlib.import_module(f"{exercises.__name__}.{path.stem}").EXERCISES for path in modules]
+    return _by_name(ours) | _by_name(list(own(GIVEN).values())) | _by_name(list(own(folder).values()))
 
 
-def own_files(folder: Path | None) -> list[Path]:
-    return sorted(folder.glob("[!_.]*.py")) if folder else []
+def _by_name(modules: Sequence[Sequence[Exercise]]) -> dict[str, Exercise]:
+    found: dict[str, Exercise] = {}
+    for module in modules:
+        for exercise in module:
+            if found.setdefault(exercise.name, exercise) is not exercise:
+                raise CourseError(f"Two exercises are called {exercise.name!r}.")
+    return found
 
 
-def _module(path: Path) -> ModuleType:
+def own_files(folder: Path) -> list[Path]:
+    return sorted([*folder.glob("[!_.]*.py"), *folder.glob(f"[!_.]*{_RECORDED}")])
+
+
+def own(folder: Path) -> dict[Path, Sequence[Exercise]]:
     """Read afresh, since a teacher edits these while formgrader runs."""
-    module = ModuleType(f"{exercises.__name__}.{OWN}{path.stem}")
-    sys.modules[module.__name__] = module
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    return module
+    found = {}
+    for path in own_files(folder):
+        if path.suffix == _RECORDED:
+            found[path] = pickle.loads(path.read_bytes())
+            continue
+        module = ModuleType(recording.OWN_MODULES + path.stem)
+        sys.modules[module.__name__] = module
+        try:
+            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+            found[path] = module.EXERCISES
+        except Exception as error:  # A teacher's module can raise anything.
+            raise CourseError(f"The exercises in {path} cannot be loaded: {error!r}") from None
+    return found
+
+
+def recorded(path: Path, module: Sequence[Exercise]) -> tuple[str, bytes]:
+    """The name and the content of the file that takes a module's place."""
+    try:
+        return path.stem + _RECORDED, pickle.dumps([recording.record(exercise) for exercise in module])
+    except Exception as error:  # A teacher's functions can raise anything.
+        raise CourseError(f"The exercises in {path} fail on their own cases: {error!r}") from None
+
+
+def for_kernel(folder: Path) -> dict[str, bytes]:
+    """Students' code can read these, so a module goes as code only where the kernel has to run it."""
+    helpers = {name for exercise in load(folder).values() for name in exercise.uses}
+    modules = own(folder)
+    files: dict[str, bytes] = {}
+    for path, module in modules.items():
+        name, content = recorded(path, module)
+        if any(exercise.name in helpers or recording.inputs_hold_code(exercise) for exercise in module):
+            data = [file for file in kit.files_under(folder) if file not in modules]
+            files |= {file.relative_to(folder).as_posix(): file.read_bytes() for file in (path, *data)}
+        else:
+            files[name] = content
+    return files
 
 
 def find(name: str) -> Exercise:

@@ -1,7 +1,8 @@
 """What an exercise is made of. docs/instructors.md shows how to write one."""
 
+import hashlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -11,6 +12,10 @@ import numpy as np
 
 # One set of arguments by name, in the order that the student's function takes them.
 Case: TypeAlias = dict[str, Any]
+
+# The first gives the inputs that a check shows. A diagnosis draws more, so that a pattern is no accident.
+VISIBLE_SEEDS = ("visible", "visible 1", "visible 2")
+PREVIEW_SEED = "preview"  # In `rbmcourse check`, it takes the place of the grader's private seed.
 
 _INTEGERS = "An array made from one of integers, by `copy` or `zeros_like`, cannot hold decimals"
 
@@ -79,6 +84,10 @@ class Mistake:
     only: bool = False  # `recognise` applies only to the first case that fails.
 
 
+def _anything(_case: Case) -> bool:
+    return True
+
+
 @dataclass(frozen=True)
 class Exercise:
     """One function for the student to write.
@@ -101,11 +110,26 @@ class Exercise:
     practice: bool = False  # Failing it raises no exception.
     results: Sequence[str] = ()  # What to call each result, if it returns several.
     workload: Callable[[np.random.Generator], tuple[Case, float]] | None = None
-    allows: Callable[[Case], bool] = lambda _: True  # Which inputs a diagnosis may make up.
+    allows: Callable[[Case], bool] = _anything  # Which inputs a diagnosis may make up.
 
     @cached_property
     def parameters(self) -> list[str]:
-        return list(self.cases(np.random.default_rng(0))[0])
+        return list(self.draw(VISIBLE_SEEDS[0])[0])
+
+    def draw(self, seed: str) -> Sequence[Case]:
+        digest = hashlib.sha256(f"{seed}/{self.name}".encode()).digest()
+        return self.cases(np.random.default_rng(list(digest)))
+
+
+@dataclass(frozen=True)
+class Recorded(Exercise):
+    """A teacher's exercise on a student's machine. Its functions can only replay results, for its `draws`."""
+
+    draws: Mapping[str, Sequence[Case]] = field(default_factory=dict)  # By seed.
+    left_to_grader: bool = False  # Judging an answer would take the teacher's code.
+
+    def draw(self, seed: str) -> Sequence[Case]:
+        return self.draws.get(seed, self.draws[PREVIEW_SEED])
 
 
 class Symptom(StrEnum):
@@ -119,6 +143,7 @@ class Symptom(StrEnum):
     STOPPED = "stopped"
     FRESH_INPUTS = "fails on fresh inputs"
     FAILED_TEST = "failed test"
+    LEFT_TO_GRADER = "only the grader can judge it"
 
 
 @dataclass(frozen=True)
@@ -133,7 +158,12 @@ class Verdict:
     def message(self, name: str) -> str:
         if self.passed:
             return "\n".join(filter(None, [f"✓ {name}: correct.", self.advice]))
-        return "\n".join(filter(None, [f"✗ {name}: {self.mistake}.", self.advice, self.evidence]))
+        sign = "?" if self.is_open else "✗"
+        return "\n".join(filter(None, [f"{sign} {name}: {self.mistake}.", self.advice, self.evidence]))
+
+    @property
+    def is_open(self) -> bool:
+        return self.mistake == Symptom.LEFT_TO_GRADER
 
 
 def small(rng: np.random.Generator, *shape: int) -> Any:

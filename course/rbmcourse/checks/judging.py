@@ -5,30 +5,46 @@ grading they come out of the student's kernel, so no change made there can bend 
 """
 
 import copy
-import hashlib
 import pickle
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from rbmcourse.checks.diagnosis import diagnose
 from rbmcourse.checks.diagnosis.inquiry import Call, Inquiry, problem_with
-from rbmcourse.checks.exercise import Case, Exercise, Outcome, Special, Symptom, Trial, Verdict
+from rbmcourse.checks.diagnosis.symptoms import no_result
+from rbmcourse.checks.exercise import (
+    VISIBLE_SEEDS,
+    Case,
+    Exercise,
+    Outcome,
+    Recorded,
+    Special,
+    Symptom,
+    Trial,
+    Verdict,
+)
 from rbmcourse.checks.values import listing, result_of, same, show
 
-VISIBLE_SEED = "visible"
 _TOO_SLOW = 60  # Seconds that the experiments would spend in one function.
+
+
+class Helpers(NamedTuple):
+    """The earlier exercises that an answer calls."""
+
+    own: list[str]  # The student's will do.
+    borrowed: list[str]  # The course's stand in.
+    lacking: list[str]  # The student's are wrong, and the teacher's are private.
 
 
 class Answer(Protocol):
     """A student's function, wherever it lives."""
 
-    def helpers(self) -> tuple[list[str], list[str]]:
-        """The earlier exercises that it calls: those for which the student's own will do, and the others."""
+    def helpers(self) -> Helpers: ...
 
     def call(self, cases: Sequence[Case], patience: float | None = None, *, own: bool) -> list[Outcome]:
         """With the student's `own` helpers where they have passed, or with the course's throughout.
@@ -49,22 +65,27 @@ class Examination:
 
 def examine(exercise: Exercise, answer: Answer, explain: bool = True) -> Examination:
     """On the visible inputs. An answer that is right with the course's helpers does not pay for its own."""
-    cases, (own, borrowed) = draw(exercise, VISIBLE_SEED), answer.helpers()
+    if isinstance(exercise, Recorded) and exercise.left_to_grader:
+        return _only_run(exercise, answer)
+    cases = exercise.draw(VISIBLE_SEEDS[0])
+    own, borrowed, lacking = answer.helpers()
     found = first = _try(exercise, cases, partial(answer.call, own=True))
     final = (Symptom.NOT_ATTEMPTED,) if own else (Symptom.NOT_ATTEMPTED, Symptom.STOPPED)
     if not first.verdict.passed and first.verdict.mistake not in final:
         found = replace(_try(exercise, cases, partial(answer.call, own=False)), own=False)
     call = partial(answer.call, own=found.own)
     if found.verdict.passed:
-        seconds = _workload(exercise, cases, call)
+        seconds = 0.0 if isinstance(exercise, Recorded) else _workload(exercise, cases, call)
         remarks = ([_clash(own, first)] if own and not found.own else []) + [_slowness(seconds)] * (
             seconds > _TOO_SLOW
         )
         return replace(found, verdict=Verdict(True, advice="\n".join(remarks)), slow=seconds > _TOO_SLOW)
     if not (found.shown and explain):
         return found
-    inquiry = Inquiry(exercise, call, cases, lambda number: draw(exercise, f"{VISIBLE_SEED} {number}"))
-    mistake, advice = diagnose(inquiry)
+    if lacking:
+        advice = f"It calls your {_quoted(lacking)}, which must pass first. Then run this check again."
+        return Examination(Verdict(False, "waits for an earlier function", advice))
+    mistake, advice = diagnose(Inquiry(exercise, call, cases))
     if borrowed:
         advice += f"\nThis ran with the course's {_quoted(borrowed)}, standing in for yours."
     return replace(found, verdict=Verdict(False, mistake, advice, _evidence(found)))
@@ -73,12 +94,19 @@ def examine(exercise: Exercise, answer: Answer, explain: bool = True) -> Examina
 def confirm(exercise: Exercise, answer: Answer, own: bool, seed: str) -> bool:
     """Whether an answer that has passed is right on fresh inputs too."""
     ways = [partial(answer.call, own=way) for way in dict.fromkeys([own, False])]
-    return any(_try(exercise, draw(exercise, seed), call).verdict.passed for call in ways)
+    return any(_try(exercise, exercise.draw(seed), call).verdict.passed for call in ways)
 
 
-def draw(exercise: Exercise, seed: str) -> Sequence[Case]:
-    digest = hashlib.sha256(f"{seed}/{exercise.name}".encode()).digest()
-    return exercise.cases(np.random.default_rng(list(digest)))
+def _only_run(exercise: Exercise, answer: Answer) -> Examination:
+    """All that can be done without the teacher's code: to see whether it runs."""
+    for case in exercise.draw(VISIBLE_SEEDS[0])[:1]:
+        (outcome,) = answer.call([case], own=True)
+        if verdict := _ruled_out(exercise, outcome):
+            return Examination(verdict)
+        if failure := no_result(outcome):
+            return Examination(Verdict(False, failure.name, failure.words), shown=(case, outcome))
+    advice = "Judging it takes your teacher's code, which is not on your machine. Test it yourself."
+    return Examination(Verdict(False, Symptom.LEFT_TO_GRADER, advice))
 
 
 def _try(exercise: Exercise, cases: Sequence[Case], call: Call) -> Examination:

@@ -12,7 +12,7 @@ import numpy as np
 from rbmcourse.checks import cards, passing
 from rbmcourse.checks.calling import Namespace, replaced
 from rbmcourse.checks.catalogue import catalogue, find
-from rbmcourse.checks.exercise import Exercise
+from rbmcourse.checks.exercise import Exercise, Recorded
 
 _hints_seen: Counter[str] = Counter()
 if shell := cards.shell():
@@ -37,7 +37,7 @@ def check(name: str | Callable[..., Any]) -> None:
     found = passing.judge(exercise.name, sys._getframe(1).f_globals)
     offer = f'{found.verdict.evidence}\n\nStuck? Run hint("{exercise.name}") in a new cell.'
     text = replace(found.verdict, evidence=offer).message(exercise.name)
-    raises = not (found.verdict.passed or exercise.practice)
+    raises = not (found.verdict.passed or found.verdict.is_open or exercise.practice)
     if cards.shell() or not raises:
         cards.show(text, cards.verdict(exercise, found))
     if raises:
@@ -71,6 +71,10 @@ def _standing_in(namespace: Namespace) -> Iterator[None]:
             yield
     finally:
         used = [name for name, function in functions.items() if function.stood_in]
+        private = [name for name in used if isinstance(find(name), Recorded)]
+        if private:
+            print(f"Not passed yet, and with no stand-in, so this may be wrong: {', '.join(private)}.")
+        used = [name for name in used if name not in private]
         slow = [name for name in used if passing.is_slow(name, functions[name].own)]
         for reason, names in (("Not passed yet", [n for n in used if n not in slow]), ("Too slow", slow)):
             if names:

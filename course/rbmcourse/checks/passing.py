@@ -1,6 +1,7 @@
 """Which functions run where. One rule holds in checks, in experiments and in grading:
 
 Your function is used once it passes, exactly as it ran in its check; until then the course's stands in.
+A teacher's private solution cannot, and there your own runs as it is.
 """
 
 import builtins
@@ -20,8 +21,8 @@ import numpy as np
 from rbmcourse.checks.calling import Namespace, bound, observe, replaced
 from rbmcourse.checks.catalogue import find
 from rbmcourse.checks.errors import did_not_run
-from rbmcourse.checks.exercise import Case, Exercise, Outcome, Service, Symptom, Verdict
-from rbmcourse.checks.judging import Examination, examine
+from rbmcourse.checks.exercise import Case, Exercise, Outcome, Recorded, Service, Symptom, Verdict
+from rbmcourse.checks.judging import Examination, Helpers, examine
 
 PATIENCE = 20.0  # Seconds for one call in a notebook, as under the grader's default limit.
 
@@ -53,10 +54,17 @@ class LocalAnswer:
         self._own = {name: usable(name, namespace) for name in called}
         self._calls = 0
 
-    def helpers(self) -> tuple[list[str], list[str]]:
-        return [name for name, own in self._own.items() if own], [
-            n for n, own in self._own.items() if not own
-        ]
+    def helpers(self) -> Helpers:
+        helpers = Helpers([], [], [])
+        for name, own in self._own.items():
+            exercise = find(name)
+            if own:
+                helpers.own.append(name)
+            elif not isinstance(exercise, Recorded):
+                helpers.borrowed.append(name)
+            elif not exercise.left_to_grader:
+                helpers.lacking.append(name)
+        return helpers
 
     def names(self, own: bool) -> Namespace:
         """What it sees: its helpers, and a shield from the rest of the notebook, such as `sum = 0`."""
@@ -126,8 +134,14 @@ def usable(name: str, namespace: Namespace) -> Callable[..., Any] | None:
     return judged[name].runs_as if name in judged and judged[name].function is function else None
 
 
-def stand_in(exercise: Exercise, own: Any) -> Service:
+def stand_in(exercise: Exercise, own: Any) -> Callable[..., Any]:
     """The course's version. It takes keywords by the question's names, or by those in the student's `def`."""
+
+    def missing(*_args: Any, **_kwargs: Any) -> Any:
+        raise NameError(undefined(exercise.name).advice)
+
+    if isinstance(exercise, Recorded):
+        return own if callable(own) else missing
 
     def solve(*args: Any, **kwargs: Any) -> Any:
         names = exercise.parameters[len(args) :] if kwargs else []

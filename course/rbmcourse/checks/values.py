@@ -5,6 +5,7 @@ import contextlib
 import copy
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence, Set
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
@@ -101,8 +102,23 @@ def same(actual: Any, expected: Any) -> bool:
     return bool(close(actual, expected).all())
 
 
+@dataclass(frozen=True)
+class Replay:
+    """What a function gave for each of some cases: a plain value, or an error."""
+
+    results: list[tuple[dict[str, Any], Any]]
+
+    def __call__(self, *_arguments: Any) -> Any:
+        raise LookupError("There is no recorded result for this input.")
+
+
 def result_of(function: Callable[..., Any], case: dict[str, Any]) -> Any:
     """The plain result of one of the course's own functions."""
+    for recorded_case, result in function.results if isinstance(function, Replay) else ():
+        if recorded_case is case:
+            if isinstance(result, Exception):
+                raise result
+            return result
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         return plain(function(*copy.deepcopy(case).values()))
 

@@ -29,6 +29,7 @@ def configure(c: Config, folder: Path) -> None:
     c.AssignLatePenalties.plugin_class = LatePenalty
     c.GenerateFeedback.preprocessors = []
     c.GenerateFeedback.exporter_class = plugins.FeedbackExporter
+    c.ExchangeFactory.release_assignment = plugins.ReleaseAssignment
     c.ExchangeFactory.collect = plugins.Collect
     c.ExchangeFactory.release_feedback = plugins.ReleaseFeedback
     c.ExportApp.plugin_class = plugins.GradesExport

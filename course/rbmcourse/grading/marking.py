@@ -1,28 +1,32 @@
 """`rbmcourse mark`: the pages on which written answers are marked. It changes no mark."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import register, rubric, settings
+from rbmcourse.grading import platforms, register, rubric, settings
 from rbmcourse.grading.cells import digest
 from rbmcourse.grading.intake.holdings import held
 from rbmcourse.grading.intake.notebooks import parse_notebook
-from rbmcourse.grading.records import history, masters
+from rbmcourse.grading.records import history, masters, privacy
 from rbmcourse.grading.records.course import open_records
 from rbmcourse.grading.records.folder import Folder, exclusive, private_seed, put
+from rbmcourse.grading.records.gradebook import Ledger
 from rbmcourse.grading.repair.matching import appraiser, earlier_wordings, slots_of
 from rbmcourse.grading.reports import likeness, marking
 from rbmcourse.grading.reports.sections import sections
+from rbmcourse.grading.values import Standing
 
 
-def write_pages(course: CourseDirectory, name: str, markers: int = 1) -> list[Path]:
+def write_pages(course: CourseDirectory, name: str, markers: int = 1, with_names: bool = False) -> list[Path]:
     folder = Folder(course, name)
     edition = masters.released(folder)
     slots, appraise = slots_of(edition.outlines), appraiser(name, {name: edition.outlines})
     release = history.read_notebook(folder.release)
     master = history.read_notebook(folder.master)
+    seed_file = Path(settings.ExecuteChecks(config=course.config).seed_file)
     with exclusive(folder.root), open_records(course) as records:
         ledger = records.ledger(name)
         ledger.register(edition.notebook, master)  # Its rubric may have been corrected since the last run.
@@ -32,6 +36,10 @@ def write_pages(course: CourseDirectory, name: str, markers: int = 1) -> list[Pa
         lines = [line for standing in graded.values() for line in standing.lines]
         if not (lines and all(line.outcome.answer for line in lines)):
             raise CourseError(f"{name} has not been graded as it is now. First run: rbmcourse grade {name}")
+        seed = private_seed(seed_file)
+        aliases = {submission: _alias(ledger, submission, seed) for submission in graded}
+        ledger.commit()
+        names = {submission: _name(ledger, standing) for submission, standing in graded.items() if with_names}
         work, texts, wordings = {}, {}, {}
         for submission in graded:
             notebook = folder.read_page(submission)
@@ -45,10 +53,19 @@ def write_pages(course: CourseDirectory, name: str, markers: int = 1) -> list[Pa
         raise CourseError(f"{name} has {len(written)} written question(s): too few for {markers} marker(s).")
     keys = rubric.keys(master)
     alike = likeness.compare(texts, {who: s.group for who, s in graded.items()}, keys, release)
-    seed = private_seed(Path(settings.ExecuteChecks(config=course.config).seed_file))
     course_id = digest("marking", seed)[:12]
     pile = marking.Pile(
-        name, course_id, release, keys, list(graded.values()), work, wordings, alike, ledger.amendments
+        name,
+        course_id,
+        release,
+        keys,
+        list(graded.values()),
+        work,
+        wordings,
+        alike,
+        ledger.amendments,
+        aliases,
+        names,
     )
     paths = []
     for number, share in enumerate(marking.shares(pile, written, markers), start=1):
@@ -57,4 +74,20 @@ def write_pages(course: CourseDirectory, name: str, markers: int = 1) -> list[Pa
         put(paths[-1], marking.page(pile, share, part).encode(errors="replace"))
     for path in set(folder.results.glob("marking*.html")) - set(paths):
         path.unlink()
+    privacy.protect(course)
     return paths
+
+
+def _alias(ledger: Ledger, submission: str, seed: str) -> str:
+    """It is stored, so that a page's file still imports after a change of seed."""
+    dossier = ledger.dossier(submission)
+    if not dossier.alias:
+        dossier = replace(dossier, alias="#" + digest("alias", seed, ledger.name, submission)[:12])
+        ledger.save(dossier)
+    return dossier.alias
+
+
+def _name(ledger: Ledger, standing: Standing) -> str:
+    """Anonymous work stays so, even if a roster says whose it is."""
+    is_anonymous = platforms.is_anonymous(ledger.dossier(standing.source).student)
+    return standing.source if is_anonymous else standing.display_name

@@ -12,6 +12,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
 
+from rbmcourse import kit
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import register, settings, unused_settings
 from rbmcourse.grading.cells import questions
@@ -29,6 +30,7 @@ from rbmcourse.grading.records.folder import Folder, exclusive, private_seed, pu
 from rbmcourse.grading.repair.matching import appraiser
 from rbmcourse.grading.repair.rebuild import rebuild
 from rbmcourse.grading.reports import autograded, publish, screen, wording
+from rbmcourse.grading.run import isolation
 from rbmcourse.grading.run.execute import execute, exercises_for
 from rbmcourse.grading.run.pool import run_all
 from rbmcourse.grading.values import (
@@ -68,6 +70,9 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[Standing
         reworded = [grade_id_of(question, questions(edition.notebook)) for question in request.reworded]
     except ValueError as error:
         raise CourseError(f"--reworded: {error}.") from None
+    is_new = request.source or not all(folder.page_digest(student) for student in folder.students())
+    if is_new and settings.ExecuteChecks(config=course.config).isolate:
+        isolation.require()
     with exclusive(folder.root), open_records(course) as records:
         roster = roster or register.remembered_roster(folder)
         if (
@@ -115,9 +120,10 @@ class _Grading:
         self.master = history.read_notebook(folder.master)
         self.appraise = appraiser(edition.name, history.of_course(folder.root))
         options = settings.ExecuteChecks(config=folder.course.config)
+        self.exercises = exercises_for(edition, folder.root / kit.EXERCISES)
         self.bench = options.bench(folder.root, edition, private_seed(Path(options.seed_file)))
-        self.exercises = exercises_for(edition, self.bench.exercises)
-        self.rules = settings.rules(edition, self.bench)
+        self.rules = settings.rules(folder.root, edition, self.bench)
+        self.isolated = options.isolate
 
     def take_in(self) -> list[Note]:
         """Intake: file each student's work. Returns a note on each file that is nobody's."""
@@ -127,6 +133,8 @@ class _Grading:
                 raise CourseError(
                     f"Nobody has handed in {folder.name} yet. Give the zip or the folder of them."
                 )
+            if self.isolated and self._to_run(self.survey()):  # Taking in marks runs nobody's code.
+                isolation.require()
             self._begin()
             return []
         known = self._filed()
@@ -186,15 +194,22 @@ class _Grading:
             for student in self.folder.students()
         }
 
-    def run(self, submissions: dict[str, Submission]) -> dict[str, Note]:
-        """Repair, run and record each submission that has no result, or one that may no longer hold."""
-        folder, causes, troubles = self.folder, {}, {}
+    def _to_run(self, submissions: dict[str, Submission]) -> dict[str, list[Cause]]:
+        """Each submission that has no result, or one that may no longer hold, and why."""
+        causes = {}
         for student in filter(self.request.chosen, submissions):
             dossier, work = self.ledger.dossier(student), submissions[student].work
             reasons = recording.reasons_to_repeat(dossier.result, self.rules, self.bench.limits)
-            same = work == dossier.result.work and dossier.page == folder.page_digest(student)
+            same = work == dossier.result.work and dossier.page == self.folder.page_digest(student)
             if work and (reasons or not same or self.request.force):
                 causes[student] = reasons
+        return causes
+
+    def run(self, submissions: dict[str, Submission]) -> dict[str, Note]:
+        """Repair, run and record."""
+        folder, causes, troubles = self.folder, self._to_run(submissions), {}
+        for student in filter(self.request.chosen, submissions):
+            dossier, work = self.ledger.dossier(student), submissions[student].work
             if not work or dossier.result.work not in (work, ""):  # Formgrader must not show other work.
                 recording.record(
                     folder, self.ledger, student, Result(), autograded.stand_in(submissions[student]), []
@@ -214,7 +229,8 @@ class _Grading:
         attempt = choose_in(self.folder.submitted(student), self.appraise)
         repaired = rebuild(self.edition, parse_notebook(attempt.data, attempt.path))
         result, notebook = execute(repaired, self.exercises, self.bench)
-        return replace(result, work=attempt.work, rules=self.rules), autograded.annotate(notebook, result)
+        result = replace(result, work=attempt.work, rules=self.rules, without_isolation=not self.isolated)
+        return result, autograded.annotate(notebook, result)
 
     def report(
         self, submissions: dict[str, Submission], troubles: dict[str, Note], strays: list[Note]
@@ -237,7 +253,8 @@ class _Grading:
         self.ledger.commit()
 
         release = history.read_notebook(folder.release)
-        assignment = publish.Assignment(folder.name, self.master, release, self.exercises)
+        unisolated = sum(self.ledger.dossier(student).result.without_isolation for student in submissions)
+        assignment = publish.Assignment(folder.name, self.master, release, self.exercises, unisolated)
         pages = {
             student: self.ledger.dossier(student).page + self.rules[Cause.PACKAGE] for student in submissions
         }

@@ -1,5 +1,6 @@
 """What the course gives nbgrader's own extension points: the same pages and the same scores."""
 
+import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,13 +11,15 @@ from nbconvert.exporters import Exporter
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseAssignment, ExchangeReleaseFeedback
 from nbgrader.plugins import ExportPlugin
 from nbgrader.utils import temp_attrs
 
+from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import pipeline, register
+from rbmcourse.grading import outgoing, pipeline, register
 from rbmcourse.grading.intake.times import read_time
+from rbmcourse.grading.records import history, masters, privacy
 from rbmcourse.grading.records.course import Records, open_records
 from rbmcourse.grading.records.folder import Folder, is_chosen, put
 from rbmcourse.grading.reports.pages import feedback_page
@@ -45,8 +48,32 @@ class FeedbackExporter(Exporter):
         return feedback_page(name, standing, nb), resources | {"output_extension": ".html"}
 
 
+class ReleaseAssignment(ExchangeReleaseAssignment):
+    """nbgrader would send out whatever lies in the release's folder."""
+
+    def copy_files(self) -> None:
+        folder = Folder(self.coursedir, self.coursedir.assignment_id)
+        try:
+            beside = masters.beside(folder, folder.release, history.read_notebook(folder.release))
+            files = {name: path.read_bytes() for name, path in beside.given.items()}
+            files[folder.file_name] = folder.release.read_bytes()
+            outgoing.refuse_answers(self.coursedir, files, lessons=[folder.file_name])
+        except (CourseError, OSError) as error:
+            self.fail(str(error))
+        with tempfile.TemporaryDirectory() as chosen, temp_attrs(self, src_path=chosen):
+            for name, content in files.items():
+                kit.write(Path(chosen, name), content)
+            super().copy_files()
+        if beside.kept:
+            self.log.info("Stayed behind: %s", ", ".join(beside.kept))
+
+
 class Collect(ExchangeCollect):
     """The exchange stamps work with an abbreviation such as EDT, which nbgrader cannot read back."""
+
+    def copy_files(self) -> None:
+        with privacy.protected(self.coursedir):
+            super().copy_files()
 
     def _path_to_record(self, path: str) -> dict[str, Any]:
         record = super()._path_to_record(path)
@@ -106,7 +133,9 @@ class GradesExport(ExportPlugin):
     def export(self, gradebook: Gradebook) -> None:
         try:
             with open_records(CourseDirectory(config=self.config)) as records:
-                write_csv(Path(self.to or "grades.csv"), self._rows(records))
+                path = Path(self.to or "grades.csv")
+                write_csv(path, self._rows(records))
+                privacy.close(path, records.course)
         except (CourseError, OSError) as error:
             raise SystemExit(f"Error: {error}") from None
 

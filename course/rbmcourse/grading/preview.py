@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 from rbmcourse import kit
+from rbmcourse.checks import catalogue
 from rbmcourse.checks.board import Board, Row
 from rbmcourse.checks.errors import did_not_run
 from rbmcourse.checks.exercise import Symptom
@@ -47,9 +49,11 @@ def preview(path: Path, timeout: float | None = None, say: Callable[[str], objec
     name = _assignment_of(path.resolve(), submitted, outlines)
     release = (kit.releases(kit.ROOT) | kit.releases(root))[name]
     edition = Edition(name, history.read_notebook(release), outlines[name], kit.companions(release))
-    bench = Bench(Limits(timeout or Limits.timeout), files=edition.files, exercises=root / kit.EXERCISES)
+    exercises = exercises_for(edition, root / kit.EXERCISES)
+    limits = Limits(timeout or Limits.timeout)
+    bench = Bench(limits, files=edition.files, exercises=catalogue.for_kernel(root / kit.EXERCISES))
     say(f"Checking {path.name} as {name}, in a fresh kernel.\n")
-    result, notebook = execute(rebuild(edition, submitted), exercises_for(edition, bench.exercises), bench)
+    result, notebook = execute(rebuild(edition, submitted), exercises, bench)
     return Board(list(_rows(notebook, result)), [wording.sentence(n, flagged=False) for n in result.notes])
 
 
@@ -77,9 +81,10 @@ def _rows(notebook: NotebookNode, result: Result) -> Iterator[Row]:
             outcome = result.outcomes[asked.id]
             score, mistake = (outcome.share or 0) * asked.points, wording.verdict(outcome).mistake
             detail = "" if mistake == Symptom.NOT_ATTEMPTED else wording.explanation(outcome)
-            yield Row(
+            row = Row(
                 heading, asked.name, outcome.share == 1, mistake or "correct", asked.points, score, detail
             )
+            yield replace(row, fine=None, score=None) if mistake == Symptom.LEFT_TO_GRADER else row
         elif asked:
             answered = result.outcomes[asked.id].share is None and (
                 ALSO_ANSWERED_IN in cell.metadata or not is_task(cell)

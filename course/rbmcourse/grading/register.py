@@ -70,6 +70,7 @@ def take_marks(records: Records, folder: Folder, ledger: Ledger, rows: Sequence[
     ever_graded = {student for student in ledger.students() if ledger.dossier(student).readings}
     sources = {person.student.id: person.source for person in everyone if person.source in ever_graded}
     sources |= {source: source for source in sources.values()}
+    sources |= {ledger.dossier(source).alias or source: source for source in set(sources.values())}
     by_student = defaultdict(list)
     for row in rows:
         by_student[NOBODY if row.edit.field == Field.POINTS else _submission_of(row, sources)].append(row)
@@ -87,6 +88,9 @@ def _submission_of(row: MarkRow, sources: dict[str, str]) -> str:
     if row.student in sources:
         return sources[row.student]
     alike = {source for name, source in sources.items() if name.casefold() == row.student.casefold()}
+    if not alike and row.student.startswith("#"):
+        cure = "If the gradebook was restored from a backup, run `rbmcourse mark` and then import it again"
+        raise refusal(row.place, f"{row.student} is nobody on this course's marking pages. {cure}")
     if len(alike) != 1:
         raise refusal(row.place, f"{row.student!r} is not the id of a graded student in grades.csv")
     return alike.pop()

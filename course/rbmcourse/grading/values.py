@@ -24,7 +24,7 @@ class Edition:
     name: str
     notebook: NotebookNode  # The release, with its hidden tests put back.
     outlines: tuple[Outline, ...]  # Of every release that a student may have, this one first.
-    files: tuple[Path, ...]  # Released beside the notebook.
+    files: dict[str, Path]  # What the grader puts beside the notebook, by name.
     master: NotebookNode | None = None  # A student's machine has none.
 
 
@@ -142,6 +142,7 @@ class Result:
     notes: tuple[Note, ...] = ()
     limits: Limits | None = None  # Only if it ran into one.
     rules: dict[Cause, str] = field(default_factory=dict)  # A digest of each.
+    without_isolation: bool = False
 
 
 @dataclass(frozen=True)
@@ -190,6 +191,7 @@ class Dossier:
     changes: tuple[Note, ...] = ()  # To the score of this version of the work.
     reported: Reported | None = None
     readings: dict[str, tuple[Reading, ...]] = field(default_factory=dict)  # By grade id, oldest first.
+    alias: str = ""  # What marking pages, and the files that they save, call this submission.
 
 
 class Status(StrEnum):

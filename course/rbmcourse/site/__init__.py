@@ -12,6 +12,8 @@ from pathlib import Path
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
+from rbmcourse.grading import outgoing
+from rbmcourse.grading.settings import load_course
 from rbmcourse.site import pages, running
 from rbmcourse.workspace import colab
 
@@ -20,7 +22,8 @@ _EXTRA = ["myst_nb", "furo", "ziamath"]
 _MARK = ".rbmcourse-site"
 
 
-def build(target: Path, start: Path, url: str = "") -> None:
+def build(target: Path, start: Path, url: str = "") -> list[str]:
+    """Returns what to tell the teacher."""
     if not all(map(importlib.util.find_spec, _EXTRA)):
         command = f'"{sys.executable}" -m pip install {" ".join(_EXTRA)}'
         raise CourseError(f"The site needs more packages. Run: {command}")
@@ -31,23 +34,26 @@ def build(target: Path, start: Path, url: str = "") -> None:
     if target.exists() and not (target / _MARK).exists() and any(kit.files_under(target)):
         raise CourseError(f"{target} holds other files. The site needs a folder of its own.")
     course = kit.course_or_kit(start)
-    notebooks = colab.public_notebooks(course)
+    settings = load_course(course)
+    material = outgoing.checked(settings)
+    exercises, said = outgoing.exercises(settings)
     work = (course if course != kit.PACKAGE / "kit" else start) / ".site_cache"
     source, built = work / "source", work / "html"
     for folder in (source, built):
         shutil.rmtree(folder, ignore_errors=True)
 
-    runs = running.run_lessons(course, work / "lessons")
-    pages.write(source, course, notebooks, runs, url)
+    runs = running.run_lessons(course, material, exercises, work / "lessons")
+    pages.write(source, material, runs, url)
     if subprocess.call([sys.executable, "-m", "sphinx", "-q", "-d", source / ".doctrees", source, built]):
         raise CourseError("Sphinx could not build the site. Its message is above.")
     shutil.rmtree(built / "_sources", ignore_errors=True)
     for run in runs.values():
         if (run / "sliders").exists():
             kit.copy_missing(run / "sliders", built / "sliders" / run.name)
-    for name, data in colab.files(course, f"{url.rstrip('/')}/colab") if url else ():
+    for name, data in colab.files(material, exercises, f"{url.rstrip('/')}/colab") if url else ():
         pages.put(built / "colab" / name, data)
     _publish(built, target)
+    return outgoing.report(material) + said
 
 
 def _publish(built: Path, target: Path) -> None:

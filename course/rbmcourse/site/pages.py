@@ -3,8 +3,7 @@
 import copy
 import re
 from collections.abc import Iterable, Mapping
-from importlib import import_module
-from importlib.resources import files
+from importlib import import_module, resources
 from pathlib import Path
 
 import nbformat
@@ -12,8 +11,10 @@ from fontTools import subset
 from nbformat import NotebookNode
 
 import rbmlib
-from rbmcourse import kit
+from rbmcourse import giving, kit
+from rbmcourse.grading.outgoing import Material
 from rbmcourse.workspace.colab import with_pictures
+from rbmcourse.workspace.folder import place_in_workspace
 
 _HERE = Path(__file__).parent
 _MANUAL = [
@@ -33,23 +34,27 @@ def put(path: Path, content: str | bytes) -> None:
     path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def write(
-    source: Path, course: Path, notebooks: Mapping[str, NotebookNode], runs: Mapping[str, Path], url: str
-) -> None:
+def write(source: Path, material: Material, runs: Mapping[str, Path], url: str) -> None:
     """Laid out as a workspace, so that the lessons' own links hold."""
-    kit.copy_missing(_HERE / "static", source / "_static")
+    for name, path in kit.code().items():
+        if name.startswith("rbmcourse/site/static/"):
+            put(source / "_static" / path.name, path.read_bytes())
     _write_maths_font(source / "_static" / "maths.woff")
-    kit.copy_missing(kit.ROOT / "docs", source / "docs")
     put(source / "conf.py", "from rbmcourse.site.configuration import *")
-    put(source / "syllabus.md", (course / "course" / "syllabus.md").read_bytes())
-    for path in kit.files_under(course / "notebooks"):
-        if path.suffix in (".svg", ".png", ".jpg"):
-            put(source / path.relative_to(course), path.read_bytes())
+    manual = [kit.ROOT / "docs" / f"{name}.md" for name in _MANUAL]
+    docs = kit.files_by_name(kit.ROOT / "docs")
+    linked = giving.named(docs, "\n".join(path.read_text(encoding="utf-8") for path in manual))
+    for path in {*manual, *(docs[name] for name in linked)}:
+        put(source / path.relative_to(kit.ROOT), path.read_bytes())
+    for place, path in material.files.items():
+        put(source / place_in_workspace(place), path.read_bytes())
+    notebooks = {
+        place_in_workspace(place): notebook
+        for place, notebook in (material.lessons | material.releases).items()
+    }
     for place, notebook in notebooks.items():
         name = Path(place).name
-        for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
-            cell.outputs, cell.execution_count = [], None
-        put(source / "extra" / "downloads" / name, _to_take_away(notebook, course))
+        put(source / "extra" / "downloads" / name, _to_take_away(notebook, material.beside("notebooks")))
         put(source / place, _to_read(notebook, place, runs.get(name), url))
 
     modules = _modules()
@@ -82,7 +87,7 @@ def _write_maths_font(path: Path) -> None:
 
     Its names are all kept, since they hold its credit and its licence.
     """
-    font = files("ziamath") / "fonts" / "STIXTwoMath-Regular.ttf"
+    font = resources.files("ziamath") / "fonts" / "STIXTwoMath-Regular.ttf"
     signs = (
         "20-FF,2C6-30C,391-3F5,2016-2057,20D7,2102-2134,2190-21D4,2200-230B,23DE-23DF,27E8-27FA,1D400-1D755"
     )
@@ -103,10 +108,10 @@ def _modules() -> dict[str, str]:
     return {name: (import_module(name).__doc__ or "").partition("\n")[0] for name in names}
 
 
-def _to_take_away(notebook: NotebookNode, course: Path) -> str:
+def _to_take_away(notebook: NotebookNode, files: Mapping[str, Path]) -> str:
     notebook = copy.deepcopy(notebook)
     for cell in (cell for cell in notebook.cells if "nbgrader" not in cell.metadata):
-        cell.source = with_pictures(cell.source, course / "notebooks")
+        cell.source = with_pictures(cell.source, files)
     return nbformat.v4.writes(notebook)
 
 

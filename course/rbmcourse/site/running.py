@@ -1,45 +1,48 @@
 """Running each lesson once, and keeping its outputs and a picture for every position of its sliders."""
 
+import copy
 import hashlib
+import os
 import shutil
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import nbclient
 import nbformat
 
-import rbmlib
 from rbmcourse import kit
+from rbmcourse.checks import catalogue
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.records import history
+from rbmcourse.grading.outgoing import Material
 
+_CODE = ("rbmlib/", "rbmcourse/checks/", "rbmcourse/exercises/", "rbmcourse/site/sliders.py")
 _FIRST = "import rbmcourse.site.sliders as _sliders; _sliders.draw_into({!r})"
 _QUIET = ["--IPKernelApp.log_level=ERROR"]  # Or each kernel warns that the loopback is not encrypted.
 
 
-def run_lessons(course: Path, cache: Path) -> dict[str, Path]:
+def run_lessons(
+    course: Path, material: Material, exercises: Mapping[str, bytes], cache: Path
+) -> dict[str, Path]:
     """The folder of each lesson's run. One is made again only if its code, or what that uses, has changed."""
-    beside = [path for path in kit.files_under(course / "notebooks") if path.suffix not in (".ipynb", ".svg")]
-    code = [
-        Path(rbmlib.__file__).parent,
-        kit.PACKAGE / "checks",
-        kit.PACKAGE / "exercises",
-        course / kit.EXERCISES,
-    ]
-    used = [
-        *beside,
-        Path(__file__).with_name("sliders.py"),
-        *(f for folder in code for f in kit.files_under(folder)),
-    ]
-    shared, runs = _digest(path.read_bytes() for path in used), {}
-    for path in sorted(course.glob("notebooks/[!.]*.ipynb")):
-        cells = [cell for cell in history.read_notebook(path).cells if cell.cell_type == "code"]
-        run = runs[path.name] = cache / _digest(
-            text.encode() for text in (shared, *(c.source for c in cells))
-        )
+    files = material.beside("notebooks")
+    used = [path for path in files.values() if path.suffix != ".svg"]
+    used += [path for name, path in kit.code().items() if name.startswith(_CODE)]
+    used += catalogue.own_files(course / kit.EXERCISES)
+    shared = _digest(path.read_bytes() for path in used)
+    runs = {}
+    for place, notebook in material.lessons.items():
+        name = Path(place).name
+        cells = [copy.deepcopy(cell) for cell in notebook.cells if cell.cell_type == "code"]
+        run = runs[name] = cache / _digest(text.encode() for text in (shared, *(c.source for c in cells)))
         if not (run / "code.ipynb").exists():
-            print(f"Running {path.name}", flush=True)
-            _run(cells, path, run)
+            print(f"Running {name}", flush=True)
+            with tempfile.TemporaryDirectory() as folder:  # With only what a student has.
+                for file, path in files.items():
+                    kit.copy_missing(path, Path(folder, "notebooks", file))
+                for file, content in exercises.items():
+                    kit.write(Path(folder, "exercises", Path(file).name), content)
+                _run(cells, place, Path(folder), run)
     for run in set(cache.glob("*")) - set(runs.values()):
         shutil.rmtree(run)
     return runs
@@ -49,15 +52,16 @@ def _digest(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:12]
 
 
-def _run(cells: list[nbformat.NotebookNode], lesson: Path, run: Path) -> None:
+def _run(cells: list[nbformat.NotebookNode], lesson: str, folder: Path, run: Path) -> None:
     shutil.rmtree(run, ignore_errors=True)
     run.mkdir(parents=True)
     first = nbformat.v4.new_code_cell(_FIRST.format(str((run / "sliders").resolve())))
     notebook = nbformat.v4.new_notebook(cells=[first, *cells])
+    client = nbclient.NotebookClient(notebook, timeout=3600, store_widget_state=False, extra_arguments=_QUIET)
+    environment = os.environ | {catalogue.FOLDER_VARIABLE: str(folder / "exercises")}
+    (folder / "notebooks").mkdir(exist_ok=True)
     try:
-        nbclient.execute(
-            notebook, cwd=str(lesson.parent), timeout=3600, store_widget_state=False, extra_arguments=_QUIET
-        )
+        client.execute(cwd=str(folder / "notebooks"), env=environment)
     except nbclient.exceptions.CellExecutionError as error:
         raise CourseError(f"{lesson} does not run: {error.ename}: {error.evalue}") from None
     except nbclient.exceptions.DeadKernelError:

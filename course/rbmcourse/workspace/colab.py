@@ -5,25 +5,25 @@ only modules that import what Colab has.
 """
 
 import base64
+import copy
 import hashlib
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 
 import nbformat
-from nbformat import NotebookNode
 
-import rbmlib
 from rbmcourse import kit
-from rbmcourse.checks import catalogue
-from rbmcourse.errors import CourseError
 from rbmcourse.grading.cells import INSTALLER
-from rbmcourse.grading.records import history
-from rbmcourse.grading.release import SECRET, require_released
+from rbmcourse.grading.outgoing import Material
 
+_MODULES = (
+    "rbmlib/",
+    *(f"rbmcourse/{name}" for name in ("__init__.py", "errors.py", "kit.py", "checks/", "exercises/")),
+)
 _RELEASE = f"rbmcourse-{version('rbmcourse')}"
 WHEEL = f"{_RELEASE}-py3-none-any.whl"
 _INSTALL = f"""{INSTALLER} Run this cell first, and again whenever Colab has reset.
@@ -43,41 +43,39 @@ _FILES = """if not os.path.exists({name!r}):
 """
 
 
-def public_notebooks(course: Path) -> dict[str, NotebookNode]:
-    """The lessons and the releases, by their place in a workspace. None of them holds a solution."""
-    require_released(course)
-    paths = {f"notebooks/{path.name}": path for path in sorted(course.glob("notebooks/[!.]*.ipynb"))}
-    paths |= {f"assignments/{name}/{path.name}": path for name, path in kit.releases(course).items()}
-    for path in paths.values():
-        if SECRET.search(path.read_text(encoding="utf-8")):
-            raise CourseError(f"{path} holds a solution or a rubric, so nothing was written.")
-    return {place: history.read_notebook(path) for place, path in paths.items()}
-
-
-def files(course: Path, address: str = "") -> Iterator[tuple[str, bytes]]:
+def files(
+    material: Material, exercises: Mapping[str, bytes], address: str = ""
+) -> Iterator[tuple[str, bytes]]:
     """The wheel and the editions. With no `address` for the wheel's folder, Colab asks the student for it."""
-    notebooks = public_notebooks(course)
-    yield WHEEL, wheel(course)
-    for place, notebook in notebooks.items():
-        path = Path(place)
+    yield WHEEL, wheel(material, exercises)
+    for place, original in (material.lessons | material.releases).items():
+        notebook = copy.deepcopy(original)
+        folder, _, name = place.rpartition("/")
+        beside = material.beside(folder)
         setup = _INSTALL.format(fetch=_ASK * (not address), wheel=f"{address}/{WHEEL}" if address else WHEEL)
-        if path.parts[0] == "assignments":
-            for companion in kit.companions(kit.releases(course)[path.stem])[:1]:
-                setup += _FILES.format(name=companion.name, assignment=path.stem)
-        else:
+        for needed in _data_of(place, material)[:1]:
+            assignment = Path(name).stem if place in material.releases else ""
+            setup += _FILES.format(name=needed, assignment=assignment)
+        if place in material.lessons:
             for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
-                cell.source = with_pictures(cell.source, course / "notebooks")
+                cell.source = with_pictures(cell.source, beside)
                 cell.source = re.sub(r"\[([^\]]*)\]\([\w./]+\.(?:ipynb|md)\)", r"\1", cell.source)
         notebook.cells.insert(0, nbformat.v4.new_code_cell(setup.strip(), id="colab"))
-        yield path.name, nbformat.v4.writes(notebook).encode()
+        yield name, nbformat.v4.writes(notebook).encode()
 
 
-def with_pictures(text: str, folder: Path) -> str:
+def _data_of(place: str, material: Material) -> list[str]:
+    """The files that a notebook needs beside it. A lesson's diagrams are inside it."""
+    names = material.beside(place.rpartition("/")[0])
+    return [name for name in names if place in material.releases or not name.endswith(".svg")]
+
+
+def with_pictures(text: str, files: Mapping[str, Path]) -> str:
     """For a notebook that travels alone, with its diagrams inside it."""
 
     def inline(link: re.Match[str]) -> str:
-        path = folder / link[2]
-        if not path.is_file() or not path.resolve().is_relative_to(folder.resolve()):
+        path = files.get(link[2].removeprefix("./"))
+        if not path:
             return link[0]
         kind = {".svg": "svg+xml", ".jpg": "jpeg"}.get(path.suffix, path.suffix[1:])
         return f"![{link[1]}](data:image/{kind};base64,{base64.b64encode(path.read_bytes()).decode()})"
@@ -85,21 +83,17 @@ def with_pictures(text: str, folder: Path) -> str:
     return re.sub(r"!\[([^\]]*)\]\(([\w./-]+\.(?:svg|png|jpg))\)", inline, text)
 
 
-def wheel(course: Path) -> bytes:
-    """The library, the checks and the releases. It has no master, and none of the grader."""
-    sources = {"rbmlib": Path(rbmlib.__file__).parent}
-    for name in ("__init__.py", "errors.py", "kit.py", "checks", "exercises"):
-        sources[f"rbmcourse/{name}"] = kit.PACKAGE / name
-    for file in catalogue.own_files(course / kit.EXERCISES):
-        sources[f"rbmcourse/exercises/{catalogue.OWN}{file.name}"] = file
-    for name, release in kit.releases(course).items():
-        for path in (release, *kit.companions(release)):
-            sources[f"rbmcourse/kit/assignments/release/{name}/{path.name}"] = path
-    members = {
-        Path(name, path.relative_to(source)).as_posix(): path.read_bytes()
-        for name, source in sources.items()
-        for path in ([source] if source.is_file() else kit.files_under(source))
-    }
+def wheel(material: Material, exercises: Mapping[str, bytes]) -> bytes:
+    """The library, the checks, the releases and the data. It has no master, and none of the grader."""
+    members = {name: path.read_bytes() for name, path in kit.code().items() if name.startswith(_MODULES)}
+    members |= exercises
+    contents = material.contents()
+    for place in material.releases:
+        members[f"rbmcourse/kit/{place}"] = contents[place]
+    for place in material.lessons | material.releases:
+        folder = place.rpartition("/")[0]
+        for name in _data_of(place, material):
+            members[f"rbmcourse/kit/{folder}/{name}"] = contents[f"{folder}/{name}"]
     about = f"Metadata-Version: 2.1\nName: rbmcourse\nVersion: {version('rbmcourse')}\n"
     members[f"{_RELEASE}.dist-info/METADATA"] = about.encode()
     members[f"{_RELEASE}.dist-info/WHEEL"] = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

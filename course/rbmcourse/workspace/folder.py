@@ -7,6 +7,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 import nbformat
@@ -14,20 +15,23 @@ from nbformat import NotebookNode
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
+from rbmcourse.grading import outgoing
 from rbmcourse.grading.cells import Outline
-from rbmcourse.grading.records import history
+from rbmcourse.grading.records import history, masters
+from rbmcourse.grading.records.folder import Folder
+from rbmcourse.grading.settings import load_course
 from rbmcourse.workspace.merging import is_behind, merge
 from rbmlib.storage import writing
 
-_COPIES = {
-    "notebooks": "notebooks",
-    "assignments/release": "assignments",
-    "course/syllabus.md": "syllabus.md",
-}
 _BANNER = (
     "> **This is the worked solution**, with model answers and rubrics. "
     "Your own notebook is in `assignments/`."
 )
+
+
+def place_in_workspace(place: str) -> str:
+    """From a path in a course folder."""
+    return place.replace("assignments/release/", "assignments/", 1).removeprefix("course/")
 
 
 class Workspace:
@@ -78,21 +82,24 @@ class Workspace:
             yield f"Your answers and your own cells are in place. The files as they were are in {attic}."
 
     def _has_solutions(self) -> bool:
-        return (self.folder / "solutions").is_dir() and (kit.ROOT / "assignments" / "source").is_dir()
+        return (self.folder / "solutions").is_dir() and kit.has_masters()
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()
 
     def _files(self, solutions: bool = False) -> Iterator[tuple[Path, bytes]]:
         """What a new workspace would hold."""
-        for old, new in (_COPIES | {"assignments/source": "solutions"} if solutions else _COPIES).items():
-            source = kit.ROOT / old
-            for path in kit.files_under(source) if source.is_dir() else [source]:
-                target = self.folder / new / path.relative_to(source)
-                if new == "solutions" and path.suffix == ".ipynb":
-                    yield target.with_name(f"SOLUTION_{path.name}"), _as_solution(path)
-                else:
-                    yield target, path.read_bytes()
+        for place, content in self._material.contents().items():
+            yield self.folder / place_in_workspace(place), content
+        for name, release in kit.releases(kit.ROOT).items() if solutions else ():
+            master = kit.ROOT / "assignments" / "source" / name / release.name
+            yield self.folder / "solutions" / name / f"SOLUTION_{master.name}", _as_solution(master)
+            for file, path in masters.draft(Folder(load_course(kit.ROOT), name)).edition.files.items():
+                yield self.folder / "solutions" / name / file, path.read_bytes()
+
+    @cached_property
+    def _material(self) -> outgoing.Material:
+        return outgoing.material(load_course(kit.ROOT))
 
     def _digests(self) -> dict[str, str]:
         return json.loads(self._record.read_bytes()) if self._record.exists() else {}
@@ -126,14 +133,15 @@ class Workspace:
         )
 
     def _give(self, path: Path, ours: bytes, content: bytes) -> None:
+        """A digest says that the file is there, so it comes last, in case of an interruption."""
         if path.suffix == ".ipynb":
             history.remember(self._given, path.stem, nbformat.reads(ours.decode(), 4))
-        else:
+        with writing(path) as file:
+            file.write(content)
+        if path.suffix != ".ipynb":
             digests = self._digests() | {self._name(path): hashlib.sha256(ours).hexdigest()}
             with writing(self._record) as file:
                 file.write(json.dumps(digests).encode())
-        with writing(path) as file:
-            file.write(content)
 
 
 def _as_solution(master: Path) -> bytes:

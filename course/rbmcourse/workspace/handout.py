@@ -1,46 +1,62 @@
 """`rbmcourse handout`: the course without its masters."""
 
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 
-import rbmlib
 from rbmcourse import kit
-from rbmcourse.checks import catalogue
-from rbmcourse.errors import CourseError
-from rbmcourse.grading.release import SECRET, require_released
+from rbmcourse.grading import outgoing
+from rbmcourse.grading.settings import load_course
 from rbmcourse.workspace import colab, exchange
 from rbmlib.storage import writing
 
-_FROM_KIT = ("pyproject.toml", "requirements.txt", "docs/students.md", "course/launch.py")
-_FROM_COURSE = ("notebooks", "assignments/release", kit.HISTORY, "course/syllabus.md")
+_FROM_KIT = ("pyproject.toml", "requirements.txt", ".gitignore", "docs/students.md", "course/launch.py")
+_FOR_TEACHERS = ("rbmcourse/demo_answers.py",)  # The synthetic class answers hw1's written questions.
+# Written afresh, since the teacher's own may hold anything.
+_CONFIG = """from pathlib import Path
+
+from rbmcourse.grading.configuration import configure
+
+c = get_config()  # noqa: F821
+configure(c, Path(__file__).resolve().parent)
+c.CourseDirectory.course_id = "capacity"
+"""
 
 
-def write_colab_handout(path: Path, start: Path) -> None:
+def write_colab_handout(path: Path, start: Path) -> list[str]:
+    course = load_course(kit.course_or_kit(start))
+    material = outgoing.checked(course)
+    exercises, said = outgoing.exercises(course)
+    readme = (kit.ROOT / "docs/students.md").read_bytes()
+    _write_zip(path, {"README.md": readme, **dict(colab.files(material, exercises))})
+    return outgoing.report(material) + said
+
+
+def write_handout(path: Path, start: Path) -> list[str]:
+    """From the course folder around `start`, if there is one. Returns what to tell the teacher."""
+    root = kit.course_or_kit(start)
+    course = load_course(root)
+    material = outgoing.checked(course)
+    exercises, said = outgoing.exercises(course)
+
+    members = material.contents()
+    for place in material.lessons | material.releases:
+        for history in root.glob(f"{kit.HISTORY}/*.json"):
+            if history.stem == Path(place).stem:
+                members[f"{kit.HISTORY}/{history.name}"] = history.read_bytes()
+    members |= {name: (kit.ROOT / name).read_bytes() for name in _FROM_KIT}
+    members["README.md"] = members["docs/students.md"]
+    members[kit.CONFIG] = (
+        f"{_CONFIG}c.Course.files = {list(material.files)!r}\n{exchange.settings(root)}".encode()
+    )
+    code = {name: path.read_bytes() for name, path in kit.code().items() if name not in _FOR_TEACHERS}
+    for name, content in (code | exercises).items():
+        members[f"course/{name}" if name.startswith("rbmcourse/") else name] = content
+    _write_zip(path, {f"rbmcourse/{name}": content for name, content in members.items()})
+    return outgoing.report(material) + said
+
+
+def _write_zip(path: Path, members: Mapping[str, bytes]) -> None:
     with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("README.md", (kit.ROOT / "docs/students.md").read_bytes())
-        for name, data in colab.files(kit.course_or_kit(start)):
-            archive.writestr(name, data)
-
-
-def write_handout(path: Path, start: Path) -> None:
-    """The lessons and releases come from the course folder around `start`, if there is one."""
-    course = kit.course_or_kit(start)
-    require_released(course)
-    sources = {name: kit.ROOT / name for name in _FROM_KIT} | {name: course / name for name in _FROM_COURSE}
-    sources |= {"README.md": kit.ROOT / "docs/students.md"}
-    sources |= {"rbmlib": Path(rbmlib.__file__).parent, "course/rbmcourse": kit.PACKAGE}
-    own = catalogue.own_files(course / kit.EXERCISES)
-    sources |= {f"course/rbmcourse/exercises/{catalogue.OWN}{file.name}": file for file in own}
-    config = (kit.ROOT / kit.CONFIG).read_text(encoding="utf-8") + exchange.settings(course)
-    with (
-        writing(path) as file,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
-    ):
-        archive.writestr(f"rbmcourse/{kit.CONFIG}", config)
-        for name, source in sources.items():
-            for member in [source] if source.is_file() else kit.files_under(source):
-                if source == kit.PACKAGE and member.is_relative_to(kit.PACKAGE / "kit"):
-                    continue
-                if member.suffix == ".ipynb" and SECRET.search(member.read_text(encoding="utf-8")):
-                    raise CourseError(f"{member} holds a solution or a rubric, so no handout was made.")
-                archive.write(member, Path("rbmcourse", name, member.relative_to(source)).as_posix())
+        for name, content in members.items():
+            archive.writestr(name, content)

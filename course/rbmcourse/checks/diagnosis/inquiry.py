@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Outcome, Special
+from rbmcourse.checks.exercise import VISIBLE_SEEDS, Case, Exercise, Outcome, Special
 from rbmcourse.checks.values import as_array, parts, result_of, same
 
 Call = Callable[..., list[Outcome]]  # Takes cases and, if it likes, the seconds to wait for each.
 _BUDGET = 4.0  # Seconds of the answer's time for all the experiments.
-_DRAWS = 3  # Of the cases, so that a pattern is not an accident of a few numbers.
 
 
 class Finding(NamedTuple):
@@ -46,16 +45,14 @@ def problem_with(exercise: Exercise, case: Case, outcome: Outcome) -> str:
 
 
 class Inquiry:
-    def __init__(
-        self, exercise: Exercise, call: Call, cases: Sequence[Case], redraw: Callable[[int], Sequence[Case]]
-    ) -> None:
+    def __init__(self, exercise: Exercise, call: Call, cases: Sequence[Case]) -> None:
         self.exercise, self._call, self._spent = exercise, call, 0.0
         self.trials: list[tuple[Case, Outcome, str]] = []
         for case in sorted(cases, key=lambda case: isinstance(case, Special)):
             # A judge's later cases are large, and a wrong shape can make them enormous.
             if not self.failures or not (exercise.judge or self._spent > _BUDGET):
                 self._add(case, self.run(case) if self.failures else call([case])[0])
-        self.draws = [list(cases)] + [list(redraw(number)) for number in range(1, _DRAWS)]
+        self.draws = [list(cases)] + [list(exercise.draw(seed)) for seed in VISIBLE_SEEDS[1:]]
         for case in (case for draw in self.draws[1:] for case in draw if not exercise.judge):
             self._add(case, self.run(case))
 

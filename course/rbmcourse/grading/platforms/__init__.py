@@ -8,6 +8,7 @@ teacher how to get that file, and how to send things back.
 from types import ModuleType
 
 from rbmcourse.grading.platforms import blackboard, brightspace, canvas, moodle
+from rbmcourse.grading.values import Student
 
 ALL: dict[str, ModuleType] = {
     "moodle": moodle,
@@ -15,3 +16,8 @@ ALL: dict[str, ModuleType] = {
     "blackboard": blackboard,
     "canvas": canvas,
 }
+
+
+def is_anonymous(student: Student) -> bool:
+    """These two name every student in a download, unless the assignment hides names."""
+    return student.platform in ("moodle", "canvas") and not student.name

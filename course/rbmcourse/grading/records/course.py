@@ -12,7 +12,7 @@ from nbgrader import api
 from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.records import backups, migration
+from rbmcourse.grading.records import backups, migration, privacy
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.grading.records.gradebook import Ledger
 from rbmcourse.grading.records.lateness import LateRule
@@ -54,7 +54,7 @@ def open_records(course: CourseDirectory) -> Iterator[Records]:
     if file := _file(course):
         backups.inspect(file, Path(course.root, course.autograded_directory))
     try:
-        with api.Gradebook(course.db_url, course.course_id) as book:
+        with api.Gradebook(course.db_url, course.course_id) as book, privacy.protected(course):
             records = Records(course, book)
             found_format = migration.stored_format(book.db.connection())
             if found_format > migration.CURRENT:

@@ -10,10 +10,9 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import SaveCells
-from nbgrader.utils import find_all_files
 from traitlets.utils.importstring import import_item
 
-from rbmcourse import kit
+from rbmcourse import giving, kit
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.cells import Role, grade_id, role
 from rbmcourse.grading.records import history
@@ -27,8 +26,16 @@ class Draft:
 
     master: NotebookNode
     release: NotebookNode
-    files: dict[Path, Path]  # Each file beside the master, by its place in the release.
+    files: giving.Selection  # Of those beside the master.
     edition: Edition
+
+    @property
+    def for_grader_alone(self) -> dict[str, Path]:
+        return {name: path for name, path in self.edition.files.items() if name not in self.files.given}
+
+    @property
+    def unused(self) -> dict[str, Path]:
+        return {name: path for name, path in self.files.kept.items() if name not in self.edition.files}
 
 
 def names(root: Path) -> list[str]:
@@ -52,12 +59,30 @@ def draft(folder: Folder) -> Draft:
     graded = copy.deepcopy(release)
     for cell in graded.cells:
         cell.source = tests.get(grade_id(cell), cell.source)
-    beside = map(Path, find_all_files(str(source), [*folder.course.ignore, "*.ipynb"]))
-    files = {folder.release.parent / path.relative_to(source): path for path in beside}
+    files = beside(folder, folder.master, release)
+    read_by_tests = _read_by_hidden_tests(release, graded, files.kept)
     outlines = history.outlines(folder.root, folder.name, release)
-    return Draft(
-        master, release, files, Edition(folder.name, graded, outlines, kit.companions(folder.master), master)
-    )
+    edition = Edition(folder.name, graded, outlines, files.given | read_by_tests, master)
+    return Draft(master, release, files, edition)
+
+
+def beside(folder: Folder, notebook: Path, release: NotebookNode) -> giving.Selection:
+    """The files beside the master or the release. No other notebook is ever among them."""
+    notebooks = list(notebook.parent.rglob("*.ipynb"))
+    course = giving.Course(config=folder.course.config)
+    return giving.select(folder.root, notebook.parent, giving.text_of([release]), course, notebooks)
+
+
+def _read_by_hidden_tests(
+    release: NotebookNode, graded: NotebookNode, files: dict[str, Path]
+) -> dict[str, Path]:
+    """These reach no student, so a folder or a wildcard is enough to name them."""
+    pairs = zip(release.cells, graded.cells, strict=True)
+    code = "\n".join(whole.source for visible, whole in pairs if whole.source != visible.source)
+    names = giving.named(files, code)
+    for matches in giving.patterns(code, files).values():
+        names += matches
+    return {name: files[name] for name in sorted(names)}
 
 
 def _generate(folder: Folder, master: NotebookNode) -> tuple[NotebookNode, dict[str, str]]:
@@ -77,6 +102,7 @@ def _generate(folder: Folder, master: NotebookNode) -> tuple[NotebookNode, dict[
                     notebook, resources = step(parent=converter)(notebook, resources)
     except Exception as error:  # nbgrader refuses a master with several kinds of exception.
         raise CourseError(f"nbgrader cannot release {folder.master}: {error}") from None
+    notebook.metadata.pop("widgets", None)  # Their saved state holds the master's outputs.
     for cell in notebook.cells:  # A picture whose mention has gone belonged to the model answer.
         shown = unquote(cell.source)
         pictures = cell.pop("attachments", {})
@@ -89,11 +115,12 @@ def write(folder: Folder, new: Draft) -> None:
     with contextlib.suppress(FileNotFoundError, CourseError):
         history.remember(folder.root, folder.name, history.read_notebook(folder.release))
     history.remember(folder.root, folder.name, new.release)
-    for target, source in new.files.items():
-        put(target, source.read_bytes())
+    for name, source in new.files.given.items():
+        put(folder.release.parent / name, source.read_bytes())
     put(folder.release, nbformat.writes(new.release).encode() + b"\n")
-    for path in set(kit.files_under(folder.release.parent)) - {folder.release, *new.files}:
-        remove(path)
+    for name, path in kit.files_by_name(folder.release.parent).items():
+        if path != folder.release and name not in new.files.given:
+            remove(path)
 
 
 def released(folder: Folder) -> Edition:
@@ -103,7 +130,7 @@ def released(folder: Folder) -> Edition:
         raise CourseError(f"{folder.name} has a master, and has not been released. {cure}")
     if not is_released(folder, new):
         raise CourseError(f"The master of {folder.name} has changed since it was released. {cure}")
-    return replace(new.edition, files=kit.companions(folder.release))
+    return replace(new.edition, files=kit.companions(folder.release) | new.for_grader_alone)
 
 
 def is_released(folder: Folder, new: Draft) -> bool:
@@ -111,7 +138,8 @@ def is_released(folder: Folder, new: Draft) -> bool:
         release = history.read_notebook(folder.release)
     except (FileNotFoundError, CourseError):
         return False
-    return _essence(release) == _essence(new.release) and not any(_is_behind(*f) for f in new.files.items())
+    behind = [_is_behind(folder.release.parent / name, path) for name, path in new.files.given.items()]
+    return _essence(release) == _essence(new.release) and not any(behind)
 
 
 def _essence(release: NotebookNode) -> list[object]:

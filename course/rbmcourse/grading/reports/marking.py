@@ -44,6 +44,8 @@ class Pile:
     wordings: Mapping[str, Mapping[str, str]]  # Likewise, where they were asked it in other words.
     likeness: Likeness
     amendments: Sequence[Edit]  # The edits that belong to the questions.
+    aliases: Mapping[str, str]  # By submission. An id would hold a name.
+    names: Mapping[str, str]  # Likewise, and only if the teacher asks for them.
 
 
 class _Blocks(dict[str, int]):
@@ -73,6 +75,7 @@ def page(pile: Pile, questions: Sequence[Question], part: str = "") -> str:
         "assignment": pile.name,
         "course": pile.course,
         "part": part,
+        "hasNames": bool(pile.names),
         "questions": [_question(pile, question, asked[question.id], shared) for question in questions],
     }
     folder = resources.files(__package__) / "templates" / "marking"
@@ -98,7 +101,7 @@ def _compact(block: str) -> str:
 
 def _question(pile: Pile, question: Question, asked: Section, blocks: _Blocks) -> dict[str, Any]:
     groups: dict[str, dict[str, Any]] = {}
-    for standing in pile.standings:
+    for standing in sorted(pile.standings, key=lambda standing: pile.aliases[standing.source]):
         line = next(line for line in standing.lines if line.question.id == question.id)
         answer, student = _work(pile, standing, line, asked, blocks)
         answer["mark"] = _mark(standing, line)
@@ -142,14 +145,15 @@ def _work(
     if line.outcome.share is not None:  # It was left blank, though a figure may still earn something.
         answer |= {"html": "", "wording": blocks.number("")}
     code = [cell for other in [*earlier, section] for cell in other.work if cell.cell_type == "code"]
+    twins = pile.likeness.others(standing.source, name)[:20]
     student = {
-        "id": standing.source,
-        "name": standing.display_name,
+        "id": pile.aliases[standing.source],
+        "name": pile.names.get(standing.source, ""),
         "read": f"{line.outcome.answer}:{line.question.wording}",
         "earlier": [_output(output, blocks) for output in out_of_view],
         "code": [blocks.number(cell.source) for cell in code],
         "model": pile.likeness.to_model.get((standing.source, name), 0),
-        "twins": pile.likeness.others(standing.source, name)[:20],
+        "twins": [pile.names.get(twin, "") for twin in twins],
     }
     return answer, student
 

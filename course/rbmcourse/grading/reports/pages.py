@@ -39,6 +39,7 @@ def class_report(
     strays: Sequence[Note],
     exercises: Mapping[str, Exercise],
     alike: Likeness,
+    unisolated: int,
 ) -> str:
     scores = [standing.score for standing in standings if standing.score is not None]
     by_question: dict[str, list[Line]] = defaultdict(list)
@@ -76,6 +77,7 @@ def class_report(
         mistakes=[(*key, count, advice.get(key, "")) for key, count in mistakes.most_common(10)],
         attention=[standing for standing in standings if standing.needs_attention],
         strays=strays,
+        unisolated=unisolated,
     )
 
 

@@ -24,6 +24,7 @@ class Assignment:
     master: NotebookNode
     release: NotebookNode
     exercises: Mapping[str, Exercise]
+    unisolated: int  # How many of its notebooks ran without isolation.
 
     @property
     def max_score(self) -> float:
@@ -64,7 +65,8 @@ def publish(
     groups = {standing.source: standing.group for standing in standings}
     alike = likeness.compare(texts, groups, rubric.keys(assignment.master), assignment.release)
     _write(
-        results / "report.html", class_report(name, standings, max_score, strays, assignment.exercises, alike)
+        results / "report.html",
+        class_report(name, standings, max_score, strays, assignment.exercises, alike, assignment.unisolated),
     )
     tables.write_csv(results / "grades.csv", tables.grades(standings, max_score))
 

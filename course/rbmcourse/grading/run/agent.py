@@ -111,8 +111,8 @@ def _answer(name: str, index: int) -> passing.LocalAnswer:
     return passing.LocalAnswer(find(name), function, _shell.user_ns, names_then | _given.provided)
 
 
-def helpers(name: str, index: int) -> tuple[list[str], list[str]]:
-    return _answer(name, index).helpers()
+def helpers(name: str, index: int) -> list[list[str]]:
+    return list(_answer(name, index).helpers())
 
 
 def call(name: str, index: int, cases: list[Case], patience: float | None, own: bool) -> list[dict[str, Any]]:

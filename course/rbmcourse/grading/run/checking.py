@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rbmcourse.checks.exercise import Case, Exercise, Outcome, Symptom, Verdict
-from rbmcourse.checks.judging import Examination, confirm, examine
+from rbmcourse.checks.judging import Examination, Helpers, confirm, examine
 from rbmcourse.checks.passing import undefined
 from rbmcourse.checks.values import from_json
 from rbmcourse.grading.notes import Kind, Note, note
@@ -22,8 +22,8 @@ class _RemoteAnswer:
         self.deadline = session.seconds + self.allowed
         self.stop: Note | None = None  # The last limit that it ran into.
 
-    def helpers(self) -> tuple[list[str], list[str]]:
-        return self.session.ask("helpers", *self.key)
+    def helpers(self) -> Helpers:
+        return Helpers(*self.session.ask("helpers", *self.key))
 
     def call(self, cases: Sequence[Case], patience: float | None = None, *, own: bool) -> list[Outcome]:
         outcomes: list[Outcome] = []

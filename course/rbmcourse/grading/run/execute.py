@@ -34,12 +34,9 @@ from rbmcourse.grading.values import Edition, Outcome, Repaired, Result
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 
 
-def exercises_for(edition: Edition, folder: Path | None) -> dict[str, Exercise]:
+def exercises_for(edition: Edition, folder: Path) -> dict[str, Exercise]:
     """The package's exercises and those in `folder`, provided that they include every one that is checked."""
-    try:
-        exercises = catalogue.load(folder)
-    except Exception as error:  # A teacher's module can raise anything.
-        raise CourseError(f"The exercises in {folder} cannot be loaded: {error!r}") from None
+    exercises = catalogue.load(folder)
     for name in set(map(exercise_of, edition.notebook.cells)) - {"", *exercises}:
         near = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, exercises, 1))
         raise CourseError(f'{edition.name} has check("{name}"), and no exercise has that name.{near}')

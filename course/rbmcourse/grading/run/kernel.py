@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import cache_from_source, find_spec
@@ -32,6 +32,7 @@ from nbformat.v4 import new_output
 
 from rbmcourse import kit
 from rbmcourse.checks.catalogue import FOLDER_VARIABLE
+from rbmcourse.checks.exercise import PREVIEW_SEED
 from rbmcourse.grading.notes import Kind, Note, note
 from rbmcourse.grading.run import sandbox
 from rbmcourse.grading.run.clock import Clock, family
@@ -53,9 +54,9 @@ class Bench:
     """What kernels are run with."""
 
     limits: Limits = field(default_factory=Limits)
-    seed: str = "preview"  # Checks draw their fresh inputs from it.
-    files: Sequence[Path] = ()  # Copied beside the notebook.
-    exercises: Path | None = None  # The folder of the course's own.
+    seed: str = PREVIEW_SEED  # Checks draw their fresh inputs from it.
+    files: Mapping[str, Path] = field(default_factory=dict)  # Copied beside the notebook, by these names.
+    exercises: Mapping[str, bytes] = field(default_factory=dict)  # The files of the course's own.
     hidden: Sequence[Path] | None = None  # The folders to isolate kernels from. None turns isolation off.
     cancelled: threading.Event = field(default_factory=threading.Event)
 
@@ -99,10 +100,10 @@ class Kernel:
         folder = tempfile.TemporaryDirectory(prefix="rbm", ignore_cleanup_errors=True)
         scratch = Path(self._cleanup.enter_context(folder))
         (scratch / "work").mkdir()
-        for path in self.bench.files:
-            kit.copy_missing(path, scratch / "work" / path.name)
-        if self.bench.exercises and self.bench.exercises.is_dir():
-            kit.copy_missing(self.bench.exercises, scratch / "exercises")
+        for name, path in self.bench.files.items():
+            kit.copy_missing(path, scratch / "work" / name)
+        for name, content in self.bench.exercises.items():
+            kit.write(scratch / "exercises" / name, content)
         for fonts in _warm_caches():
             shutil.copy(fonts, scratch)
 
@@ -114,7 +115,7 @@ class Kernel:
         self._client.write_connection_file()
         command = [sandbox.PYTHON, "-c", _LAUNCH, "-f", connection, "--HistoryManager.enabled=False"]
         if self.bench.hidden is not None:
-            command = sandbox.wrap(command, scratch, self.bench.hidden, self.limits.memory_mb)
+            command = sandbox.wrap(command, scratch, self.bench.hidden)
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         options: dict[str, Any] = {"cwd": str(scratch / "work"), "env": _environment(scratch), **quiet}
         self._process = launch_kernel(command, **options)

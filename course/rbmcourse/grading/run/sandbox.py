@@ -1,51 +1,79 @@
-"""Isolating a kernel with bubblewrap. It sees Python, the system's programs and its scratch folder."""
+"""Confining a command: it sees Python, the system's programs and its scratch folder, and has no network."""
 
-import logging
 import os
-import shutil
 import site
-import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 import rbmlib
 from rbmcourse import kit
 
 PYTHON = os.path.normpath(sys.executable)  # A `..` would lead through folders that the kernel cannot see.
-_SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts"]
-_APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-_APPARMOR_CURE = (
-    " AppArmor blocks it, as on Ubuntu 24.04. To allow it until the next reboot, run: "
-    f"sudo sysctl kernel.{_APPARMOR.name}=0. docs/grading.md has a lasting cure"
-)
+_LINUX_FOLDERS = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts"]
+# Not all of /System, since /System/Volumes/Data holds every user's files.
+_MAC_FOLDERS = [
+    *("/usr", "/bin", "/System/Library", "/System/Volumes/Preboot/Cryptexes", "/Library/Fonts"),
+    *("/private/var/db/dyld", "/private/var/db/timezone", "/opt/homebrew/Cellar", "/opt/local/lib"),
+]
+_MAC_RULES = """(version 1)
+(deny default)
+(allow process-exec process-fork sysctl-read file-read-metadata ipc-posix-sem ipc-posix-shm)
+(allow signal process-info* (target same-sandbox))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom") (literal "/dev/zero"))
+(allow file-read* file-write-data (literal "/dev/null") (subpath "/dev/fd"))
+(allow system-socket (socket-domain AF_UNIX))
+"""
 
 
-def wrap(command: Sequence[str], scratch: Path, hidden: Sequence[Path] = (), memory_mb: int = 1) -> list[str]:
-    """`command`, with no network, no view of `hidden`, and only `scratch` and shared memory to write to."""
-    visible = [Path(name) for name in _SYSTEM] + _python_folders()
-    # Nothing else is mounted, so only secrets that lie inside a visible folder need covering.
+def wrap(command: Sequence[str], scratch: Path, hidden: Sequence[Path] = ()) -> list[str]:
+    """`command`, with no view of `hidden`, and only `scratch` to write to."""
     secrets = [path.resolve() for path in (*hidden, Path.home(), kit.ROOT) if path.is_dir()]
-    covered = {
-        folder / secret.relative_to(folder.resolve())
-        for secret in secrets
-        for folder in visible
-        if folder.resolve() in secret.parents
-    }
+    if sys.platform == "darwin":
+        return [*_sandbox_exec(scratch, secrets), *command]
+    return [*_bubblewrap(scratch, secrets), *command]
+
+
+def _bubblewrap(scratch: Path, secrets: list[Path]) -> list[str]:
+    visible = [Path(name) for name in _LINUX_FOLDERS] + _python_folders()
+    covered = _inside(visible, secrets)
     mounts = [(path, ["--ro-bind-try", str(path), str(path)]) for path in visible]
     mounts += [(path, ["--tmpfs", str(path)]) for path in covered]
     return [
         *("bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
-        *("--proc", "/proc", "--dev", "/dev", "--size", str(memory_mb * 10**6), "--tmpfs", "/dev/shm"),
+        *("--proc", "/proc", "--dev", "/dev", "--bind", str(scratch), "/dev/shm"),
         # The kernel would look for this process, which it cannot see, and conclude that it was orphaned.
         *("--unsetenv", "JPY_PARENT_PID"),
         *(word for _, words in sorted(mounts, key=lambda mount: len(mount[0].parts)) for word in words),
         *("--bind", str(scratch), str(scratch)),
         *(word for path in [*covered, "/", "/dev", "/proc"] for word in ("--remount-ro", str(path))),
-        *command,
     ]
+
+
+def _sandbox_exec(scratch: Path, secrets: list[Path]) -> list[str]:
+    """A later rule overrides an earlier one. Paths are passed as parameters, so none is read as a rule."""
+    visible = [path.resolve() for path in [*map(Path, _MAC_FOLDERS), *_python_folders()]]
+    rules = [(path, "allow file-read*") for path in visible]
+    rules += [(path, "deny file-read-data") for path in _inside(visible, secrets)]
+    rules.sort(key=lambda rule: len(rule[0].parts))
+    rules.append((scratch.resolve(), "allow file-read* file-write* network*"))  # The kernel's sockets too.
+    profile = _MAC_RULES
+    parameters = []
+    for number, (path, rule) in enumerate(rules):
+        profile += f'({rule} (subpath (param "PATH_{number}")))\n'
+        parameters.append(f"-DPATH_{number}={path}")
+    return ["/usr/bin/sandbox-exec", "-p", profile, *parameters, "--"]
+
+
+def _inside(visible: list[Path], secrets: list[Path]) -> set[Path]:
+    """Nothing else can be seen, so only the secrets that lie inside a visible folder need covering."""
+    return {
+        folder / secret.relative_to(folder.resolve())
+        for secret in secrets
+        for folder in visible
+        if folder.resolve() in secret.parents
+    }
 
 
 def _python_folders() -> list[Path]:
@@ -59,22 +87,3 @@ def _python_folders() -> list[Path]:
     folders |= {Path(entry) for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))}
     folders |= {Path(site.getusersitepackages()), kit.PACKAGE, Path(rbmlib.__file__).parent}
     return sorted({Path(os.path.normpath(folder)) for folder in folders})
-
-
-@cache
-def available() -> bool:
-    """Whether kernels can be isolated here. If they cannot, this says so, once."""
-    reason = "that needs Linux with the bubblewrap package"
-    if sys.platform == "linux" and shutil.which("bwrap"):
-        with tempfile.TemporaryDirectory() as scratch:
-            command = wrap([PYTHON, "-c", "pass"], Path(scratch))
-            trial = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if trial.returncode == 0:
-            return True
-        reason = f"bubblewrap does not start: {trial.stderr.strip()}"
-        if _APPARMOR.exists() and _APPARMOR.read_text(encoding="ascii").strip() == "1":
-            reason += f".{_APPARMOR_CURE}"
-    logging.getLogger(__name__).warning(
-        "There is no isolation on this machine (%s). Students' code runs with your rights.", reason
-    )
-    return False

@@ -13,20 +13,33 @@ function adoptSheet(q) {
     const moved = pointsThen(item) !== item.points && !item.replaces;
     if (moved && entries.some((entry) => !entry.saved)) write(itemSlot(q, item), { score: pointsThen(item) }, nextTime());
   }
-  for (const answer of q.answers) {
-    for (const student of answer.students) {
-      const entry = sheet.marks["#" + student.id];
-      const imported = answer.mark.imported.some((stamp) => stamp.endsWith(`${marker} ${entry?.time}`));
-      if (!entry || imported) continue;
-      const ticks = listed
-        .map((old) => ({ id: old.id ?? "", text: old.text, points: pointsThen(old), earned: entry.earned.includes(old.text) }))
-        .filter((tick) => tick.earned || (tick.id && entry.free === null));
-      const sum = ticks.reduce((total, tick) => total + tick.earned * tick.points, 0);
-      const score = entry.done ? entry.free ?? rounded(Math.max(0, Math.min(sum, q.points))) : null;
-      const seen = { replaces: entry.replaces };
-      if (entry.done) write(slot(q, "mark", student.id, entry.read, seen), { score, isFree: entry.free !== null, ticks }, entry.time);
-      if (entry.comment) write(slot(q, "comment", student.id, entry.read, seen), { text: entry.comment, score }, entry.time);
+  const imported = q.answers.flatMap((answer) => answer.mark.imported);
+  const students = q.answers.flatMap((answer) => answer.students);
+  const unplaced = [];
+  for (const [key, entry] of Object.entries(sheet.marks)) {
+    if (imported.some((stamp) => stamp.endsWith(`${marker} ${entry.time}`))) continue;
+    const ticks = listed
+      .map((old) => ({ id: old.id ?? "", text: old.text, points: pointsThen(old), earned: entry.earned.includes(old.text) }))
+      .filter((tick) => tick.earned || (tick.id && entry.free === null));
+    const sum = ticks.reduce((total, tick) => total + tick.earned * tick.points, 0);
+    const score = entry.done ? entry.free ?? rounded(Math.max(0, Math.min(sum, q.points))) : null;
+    const values = {
+      mark: entry.done && { score, isFree: entry.free !== null, ticks },
+      comment: entry.comment && { text: entry.comment, score },
+    };
+
+    // That page knew students by their ids, and this one does not. So a mark is placed by the answer that was read.
+    // Where that leaves a doubt, it keeps its id: it goes into the file, and shows once that has been imported.
+    const alike = entries.filter((other) => other.read === entry.read);
+    const authors = students.filter((student) => student.read.split(":")[0] === entry.read.split(":")[0]);
+    const isClear = authors.length === alike.length && alike.every((other) => other.time === entry.time);
+    const student = isClear ? authors[alike.indexOf(entry)].id : key.slice(1);
+    for (const [field, value] of Object.entries(values)) {
+      if (!value) continue;
+      write(slot(q, field, student, entry.read, { replaces: entry.replaces }), value, entry.time);
+      if (!isClear) unplaced.push({ field, student, read: entry.read });
     }
   }
+  store("unplaced/" + q.id, unplaced);
   if (storageWorks) store("sheet/" + q.id, null);
 }

@@ -40,7 +40,9 @@ function showAnswer() {
   $("more").hidden = !question.context;
   $("model").innerHTML = question.model;
   $("place").textContent = `Answer ${place + 1} of ${question.answers.length}` + (count > 1 ? `, from ${count} students` : "");
-  $("name").textContent = showNames ? answer.students.map((student) => student.name).join("; ") : "";
+  const names = answer.students.map((student) => student.name).join("; ");
+  const noNames = "(This page holds no names. rbmcourse mark --names makes one that does.)";
+  $("name").textContent = showNames ? (data.hasNames ? names : noNames) : "";
   $("answer").innerHTML = answer.html || "<p><em>Left blank.</em></p>";
   $("figures").replaceChildren(...answer.outputs.map(outputView));
   $("their-code").hidden = !answer.students[0].code.length;
@@ -122,7 +124,7 @@ const say = (where, texts) => where.replaceChildren(...texts.filter(Boolean).map
 
 function answerWarnings(answer) {
   const { model, twins } = answer.students[0];
-  const who = showNames ? twins.join(", ") : `${twins.length} other student(s)`;
+  const who = showNames && data.hasNames ? twins.join(", ") : `${twins.length} other student(s)`;
   const { score, comment, warnings } = answer.mark;
   const differs = score !== scoreOf(question, markOf(question, answer));
   return [

@@ -62,6 +62,7 @@ const itemSlot = (q, item) => slot(q, "points", "", item.version, item);
 function* slots() {
   for (const q of data.questions) {
     for (const item of q.items) yield itemSlot(q, item);
+    for (const { field, student, read } of load("unplaced/" + q.id) ?? []) yield slot(q, field, student, read, {});
     for (const answer of q.answers) {
       for (const student of answer.students) {
         yield studentSlot(q, "mark", answer, student);

@@ -1,0 +1,60 @@
+"""Students' work, their grades and the answers are for their owner alone, or for a group of teachers."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from nbgrader.coursedir import CourseDirectory
+
+from rbmcourse import kit
+
+_WRITTEN = ("results", "rosters", "backups")
+_FILES = ("gradebook.db", "private_seed.txt", "grading.lock", "grades.csv")
+
+
+@contextlib.contextmanager
+def protected(course: CourseDirectory) -> Iterator[None]:
+    """Before, so that what is written is never exposed, and after, for the files that are new."""
+    protect(course)
+    try:
+        yield
+    finally:
+        protect(course)
+
+
+def protect(course: CourseDirectory) -> None:
+    root = Path(course.root)
+    steps = (course.submitted_directory, course.autograded_directory, course.feedback_directory)
+    written = [root / step for step in steps] + [root / "course" / name for name in _WRITTEN]
+    for folder in written:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    answers = [root / course.source_directory, root / kit.EXERCISES]
+    for path in (*written, *answers, *(root / "course" / name for name in _FILES)):
+        close(path, course)
+    if course.groupshared:
+        _share(root, [*written, *answers, root / "assignments"])
+    kit.copy_missing(kit.ROOT / ".gitignore", root / ".gitignore")
+
+
+def close(path: Path, course: CourseDirectory) -> None:
+    _change(path, remove=0o007 if course.groupshared else 0o077)
+
+
+def _share(root: Path, folders: list[Path]) -> None:
+    """As nbgrader's `groupshared` does: the group can write, and what is made later belongs to it."""
+    paths = [root, root / "course", *(root / "course").glob("*.*"), *folders]
+    paths += [path for folder in folders for path in folder.rglob("*")]
+    for path in paths:
+        _change(path, add=0o2070 if path.is_dir() else 0o060)
+
+
+def _change(path: Path, add: int = 0, remove: int = 0) -> None:
+    """Another teacher's file is theirs to change. Windows has no such modes."""
+    with contextlib.suppress(FileNotFoundError):
+        status = path.stat()
+        mode = stat.S_IMODE(status.st_mode)
+        is_mine = os.name == "posix" and os.geteuid() in (status.st_uid, 0)
+        if is_mine and not path.is_symlink() and (mode | add) & ~remove != mode:
+            path.chmod((mode | add) & ~remove)

@@ -1,0 +1,99 @@
+"""Running a release before it goes out, as the grader and as a student would."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import replace
+
+from nbformat import NotebookNode
+
+from rbmcourse import kit
+from rbmcourse.errors import CourseError
+from rbmcourse.grading import settings
+from rbmcourse.grading.cells import Question, Role, defined_names, grade_id, questions, role
+from rbmcourse.grading.records.folder import Folder
+from rbmcourse.grading.records.masters import Draft
+from rbmcourse.grading.repair.rebuild import rebuild
+from rbmcourse.grading.reports import wording
+from rbmcourse.grading.run import isolation
+from rbmcourse.grading.run.execute import execute, exercises_for
+from rbmcourse.grading.run.pool import run_all
+from rbmcourse.grading.values import Repaired, Result
+
+_MASTER = "master"
+_BLANK = "blank release"
+_AS_GIVEN = "master, with only the files that students get,"
+
+
+def faults(folder: Folder, draft: Draft) -> Iterator[str]:
+    """The code is the teacher's own, so it is isolated only where it can be, to run as students' will."""
+    edition = draft.edition
+    options = settings.ExecuteChecks(config=folder.course.config)
+    options.isolate = options.isolate and isolation.available()
+    bench = options.bench(folder.root, edition, "release")
+    exercises = exercises_for(edition, folder.root / kit.EXERCISES)
+    runs = {
+        _MASTER: (_solved(edition.notebook, draft.master), bench),
+        _BLANK: (rebuild(edition, draft.release), bench),
+    }
+    if draft.for_grader_alone:
+        runs[_AS_GIVEN] = (_solved(draft.release, draft.master), replace(bench, files=draft.files.given))
+
+    def run(which: str) -> tuple[Result, NotebookNode]:
+        work, its_bench = runs[which]
+        return execute(work, exercises, its_bench)
+
+    failures: list[str] = []
+    for which, found in run_all(run, list(runs), 2, bench.cancelled):
+        if isinstance(found, Exception):
+            raise CourseError(f"The {which} could not be run here, and nothing was changed: {found}")
+        if which == _BLANK:
+            yield from _free_points(*found)
+        else:
+            failures += _failures(which, *found)
+    yield from failures
+    if failures and draft.files.kept:
+        yield (
+            f"Students would not get {', '.join(draft.files.kept)}. If they need one of these, name it in "
+            "what they can read, or list it in c.Course.files. A hidden test names its own files."
+        )
+
+
+def _solved(notebook: NotebookNode, master: NotebookNode) -> Repaired:
+    solved = copy.deepcopy(notebook)
+    worked = {grade_id(cell): cell.source for cell in master.cells if role(cell) == Role.ANSWER}
+    for cell in solved.cells:
+        cell.source = worked.get(grade_id(cell), cell.source)
+    return Repaired(solved, frozenset(), (), defined_names(solved))
+
+
+def _free_points(result: Result, notebook: NotebookNode) -> Iterator[str]:
+    for question in questions(notebook):
+        if question.automatic and question.points and result.outcomes[question.id].share:
+            yield f"The {_BLANK} {_earns(question, result)}, and should earn 0."
+
+
+def _failures(which: str, result: Result, notebook: NotebookNode) -> Iterator[str]:
+    errors = _errors(notebook)
+    for question in questions(notebook):
+        outcome = result.outcomes[question.id]
+        if question.automatic and outcome.share != 1:
+            why = errors.pop(question.id, "") or wording.verdict(outcome).message(question.name)
+            yield f"The {which} {_earns(question, result)}, and not full marks. {why}"
+    for cell, error in errors.items():
+        yield f"The {which} fails in the cell {cell}, with {error}"
+
+
+def _earns(question: Question, result: Result) -> str:
+    earned = (result.outcomes[question.id].share or 0) * question.points
+    return f"earns {earned:g} of {question.points:g} for {question.name}"
+
+
+def _errors(notebook: NotebookNode) -> dict[str, str]:
+    """But for an error that is there on purpose, to be looked at, which is never a missing file."""
+    errors = {}
+    for cell in notebook.cells:
+        on_purpose = "raises-exception" in cell.metadata.get("tags", []) and role(cell) != Role.ANSWER
+        for output in cell.get("outputs", []):
+            if output.output_type == "error" and ("NotFound" in output.ename or not on_purpose):
+                errors[grade_id(cell) or cell.id] = f"{output.ename}: {output.evalue}"
+    return errors
