@@ -12,6 +12,9 @@ configure(c, Path(__file__).resolve().parent)
 
 c.CourseDirectory.course_id = "capacity"
 
+# Files for students that no notebook names. docs/privacy.md says what goes to whom.
+# c.Course.files = ["notebooks/data/*.csv"]
+
 # Limits on students' code. docs/grading.md gives their meaning and their defaults.
 # c.ExecuteChecks.timeout = 60
 # c.ExecuteChecks.notebook_timeout = 600

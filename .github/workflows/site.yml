@@ -1,4 +1,5 @@
-# Publishes the course's site. In the repository's settings, set the source of Pages to GitHub Actions.
+# Publishes the project's own site. A fork is public, masters included: docs/instructors.md has a better way.
+# In the repository's settings, set the source of Pages to GitHub Actions.
 name: Site
 
 on:
@@ -16,6 +17,7 @@ concurrency:
 
 jobs:
   publish:
+    if: ${{ !github.event.repository.fork }}
     runs-on: ubuntu-latest
     environment:
       name: github-pages

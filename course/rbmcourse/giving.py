@@ -157,7 +157,7 @@ def report(groups: Mapping[str, Sequence[str]]) -> list[str]:
             by_folder.setdefault(name.rpartition("/")[0], []).append(name)
         shown = []
         for folder, inside in by_folder.items():
-            shown += inside if len(inside) <= 20 else [f"{len(inside)} files in {folder or '.'}/"]
+            shown += inside if len(inside) <= 20 or not folder else [f"{len(inside)} files in {folder}/"]
         if shown:
             lines.append(f"{title}: {', '.join(shown)}")
     return lines

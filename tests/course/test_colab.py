@@ -12,8 +12,10 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from rbmcourse import kit
+from rbmcourse.grading import outgoing
 from rbmcourse.grading.cells import grade_id
 from rbmcourse.grading.intake.notebooks import parse_notebook
+from rbmcourse.grading.settings import load_course
 from rbmcourse.workspace import colab
 from support import Graded, release, run, solved
 
@@ -33,7 +35,7 @@ assert "installed" in rbmlib.__file__
 
 @pytest.fixture(scope="module")
 def editions():
-    return dict(colab.files(kit.ROOT))
+    return dict(colab.files(outgoing.checked(load_course(kit.ROOT)), {}))
 
 
 @pytest.fixture

@@ -132,6 +132,7 @@ def test_nothing_that_leaves_the_course_holds_a_secret(clone, tmp_path, require)
 
     do("rbmcourse", "release", NAME)
     assert list(kit.files_by_name(clone / "assignments/release" / NAME)) == [N]
+    do("rbmcourse", "start", out / "workspace", "--no-lab")
     write_folder(clone / "assignments/release" / NAME, {"late.txt": b"PLANTED in the release"})
     source = write_zip(
         clone / "download.zip", {"PLANTED student.ipynb": answered(proof="PLANTED in an answer")}
@@ -145,7 +146,6 @@ def test_nothing_that_leaves_the_course_holds_a_secret(clone, tmp_path, require)
     assert "notebooks/table.txt" in said.partition("Stayed behind")[0]
     assert "notebooks/worked.ipynb" in said.partition("Stayed behind")[2]
     do("rbmcourse", "handout", "--colab", "--output", out / "colab/h.zip")
-    do("rbmcourse", "start", out / "workspace", "--no-lab")
     do("rbmcourse", "site", out / "site", "--url", "https://example.org")
     do("nbgrader", "release_assignment", NAME, cwd=clone / "course")
     edit_master(clone, lambda master: master.update(metadata={}, cells=[]))  # A package is for teachers.

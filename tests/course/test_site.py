@@ -129,6 +129,6 @@ def a_rebuild_runs_only_what_changed(root, site):
 def test_a_master_among_the_lessons_and_a_used_folder_are_refused(course):
     pytest.importorskip("myst_nb")
     assert "folder of its own" in run("rbmcourse", "site", "notebooks", cwd=course, expect=2)
-    shutil.copy(course / "assignments/source/hw2_rbm/hw2_rbm.ipynb", course / "notebooks")
-    assert "holds a solution" in run("rbmcourse", "site", "out", cwd=course, expect=2)
+    shutil.copy(course / "assignments/source/hw2_rbm/hw2_rbm.ipynb", course / "notebooks/20_rbm.ipynb")
+    assert "would go to students, and it holds" in run("rbmcourse", "site", "out", cwd=course, expect=2)
     assert not (course / "out").exists()

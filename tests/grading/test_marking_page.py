@@ -132,7 +132,7 @@ def test_from_the_page_to_the_feedback(page, root):
     expect(page.locator("#save")).to_contain_text("9 change(s) not saved")
     file = save(page, root / "marks.csv")
     expect(page.locator("#save")).to_have_text("Nothing unsaved")
-    assert '"\'=dee"' in file.read_text(encoding="utf-8") and page.outside == []
+    assert '"\'- see 1, 2"' in file.read_text(encoding="utf-8") and page.outside == []
     run("rbmcourse", "grade", NAME, "--marks", file, cwd=root)
     scores = {"ana": 1, "bob": 1, "fay": 0.25, "cid": pytest.approx(0.1), "'=dee": 0, "eve": 0}
     assert written(root) == {student: (score, "0") for student, score in scores.items()}
@@ -316,16 +316,26 @@ def test_a_figure_keeps_its_pixels_and_an_odd_one_is_left_alone():
         assert _compact(odd) == odd
 
 
-def test_marks_that_the_page_of_format_2_left_in_the_browser_are_taken_up(page, tmp_path):
+@pytest.mark.parametrize("in_doubt", [False, True])
+def test_marks_that_the_page_of_format_2_left_in_the_browser_are_taken_up(page, tmp_path, in_doubt):
     """The JSON file is what that page stored, when it was used on the course of that format."""
     data = Path(__file__).with_name("data")
     shutil.unpack_archive(data / "course_5208814.zip", root := tmp_path / "old")
     visit(page, root)
     stored = json.loads((data / "browser_5208814.json").read_bytes())
+    if in_doubt:  # Someone else had Gus's words, with another figure.
+        key = next(key for key in stored if key.endswith("sheet/proof"))
+        sheet = json.loads(stored[key])
+        sheet["marks"]["#twin"] = sheet["marks"]["#Gus Later_17"] | {
+            "time": "#0",
+            "done": False,
+            "comment": "",
+        }
+        stored[key] = json.dumps(sheet)
     page.evaluate("stored => Object.assign(localStorage, stored)", stored)
     page.reload()
     find(page, "Gus")
-    assert total(page) == "0.85" and page.input_value("#comment") == "hi"
+    assert (total(page) == "0.85" and page.input_value("#comment") == "hi") != in_doubt
     grade_class(root, NAME, marks=[save(page, root / "marks.csv")])
     rows = grades(root)
     assert (rows["Gus Later_17"]["score"], rows["Dee Disputed_14"]["score"]) == ("2.85", "3.2")

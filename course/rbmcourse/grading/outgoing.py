@@ -142,6 +142,7 @@ def exercises(course: CourseDirectory) -> tuple[dict[str, bytes], list[str]]:
 
 
 def report(found: Material) -> list[str]:
+    notebooks = [Path(place).stem for place in found.lessons | found.releases]
     return giving.report(
-        {"Students get": [*found.lessons, *found.releases, *found.files], "Stayed behind": found.kept}
+        {"Students get": notebooks, "With them": list(found.files), "Stayed behind": found.kept}
     )

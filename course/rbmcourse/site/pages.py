@@ -21,6 +21,7 @@ _MANUAL = [
     "students",
     "instructors",
     "grading",
+    "privacy",
     "library",
     "results",
     "performance",
@@ -43,7 +44,8 @@ def write(source: Path, material: Material, runs: Mapping[str, Path], url: str) 
     put(source / "conf.py", "from rbmcourse.site.configuration import *")
     manual = [kit.ROOT / "docs" / f"{name}.md" for name in _MANUAL]
     docs = kit.files_by_name(kit.ROOT / "docs")
-    linked = giving.named(docs, "\n".join(path.read_text(encoding="utf-8") for path in manual))
+    text = "\n".join(path.read_text(encoding="utf-8") for path in (*manual, _HERE / "front.md"))
+    linked = giving.named(docs, text.replace("docs/", ""))
     for path in {*manual, *(docs[name] for name in linked)}:
         put(source / path.relative_to(kit.ROOT), path.read_bytes())
     for place, path in material.files.items():

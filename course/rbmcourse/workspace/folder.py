@@ -88,8 +88,12 @@ class Workspace:
         return path.relative_to(self.folder).as_posix()
 
     def _files(self, solutions: bool = False) -> Iterator[tuple[Path, bytes]]:
-        """What a new workspace would hold."""
-        for place, content in self._material.contents().items():
+        """What a new workspace would hold. A release comes whole, since whoever runs this can read it."""
+        contents = self._material.contents()
+        for release in kit.releases(kit.ROOT).values():
+            for path in kit.companions(release).values():
+                contents[path.relative_to(kit.ROOT).as_posix()] = path.read_bytes()
+        for place, content in contents.items():
             yield self.folder / place_in_workspace(place), content
         for name, release in kit.releases(kit.ROOT).items() if solutions else ():
             master = kit.ROOT / "assignments" / "source" / name / release.name

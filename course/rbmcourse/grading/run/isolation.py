@@ -100,7 +100,7 @@ def _cure() -> str:
     if _APPARMOR.exists() and _APPARMOR.read_text(encoding="ascii").strip() == "1":
         return (
             "AppArmor blocks it, as on Ubuntu 24.04. To allow it until the next reboot, run: "
-            f"sudo sysctl kernel.{_APPARMOR.name}=0. docs/grading.md has a lasting cure."
+            f"sudo sysctl kernel.{_APPARMOR.name}=0. docs/privacy.md has a lasting cure."
         )
     return (
         "It needs user namespaces, which containers and WSL 1 lack. Grade outside the container, "
