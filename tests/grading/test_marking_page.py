@@ -31,7 +31,7 @@ from small_course import (
     revise,
     worth,
 )
-from support import cell, grade_class, run
+from support import allow_no_isolation, cell, grade_class, run
 
 HOSTILE = "</script><script>window.hit = 1</script><img src=x onerror='window.hit = 1'> hostile $x^2$"
 FIGURE = "from PIL import Image\nImage.new('L', (9, 9))"
@@ -321,7 +321,7 @@ def test_marks_that_the_page_of_format_2_left_in_the_browser_are_taken_up(page, 
     """The JSON file is what that page stored, when it was used on the course of that format."""
     data = Path(__file__).with_name("data")
     shutil.unpack_archive(data / "course_5208814.zip", root := tmp_path / "old")
-    visit(page, root)
+    visit(page, allow_no_isolation(root))
     stored = json.loads((data / "browser_5208814.json").read_bytes())
     if in_doubt:  # Someone else had Gus's words, with another figure.
         key = next(key for key in stored if key.endswith("sheet/proof"))

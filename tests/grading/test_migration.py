@@ -8,7 +8,7 @@ import pytest
 
 from rbmcourse.errors import CourseError
 from small_course import NAME, N, answered, download, feedback, gradebook, grades, results, table
-from support import grade_class, run
+from support import allow_no_isolation, grade_class, run
 
 COLUMNS = ("status", "score", "max_score", "manual_pending")
 
@@ -16,7 +16,7 @@ COLUMNS = ("status", "score", "max_score", "manual_pending")
 @pytest.fixture
 def old_course(tmp_path):
     shutil.unpack_archive(Path(__file__).parent / "data" / "course_8ff1850.zip", tmp_path / "old")
-    return tmp_path / "old"
+    return allow_no_isolation(tmp_path / "old")
 
 
 def essentials(rows):
@@ -90,7 +90,7 @@ def test_format_1_needs_the_files_that_say_whose_work_it_is(old_course):
 def format_2(tmp_path, no_kernel):
     """Ana's test_double has been set to 0.2 in formgrader since the last run."""
     shutil.unpack_archive(Path(__file__).parent / "data" / "course_5208814.zip", tmp_path / "old")
-    return tmp_path / "old"
+    return allow_no_isolation(tmp_path / "old")
 
 
 def marks(root, name=NAME):
