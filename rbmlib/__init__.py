@@ -5,7 +5,14 @@ likelihood.
 """
 
 from rbmlib import datasets, likelihood, metrics, ridge, theory
-from rbmlib.criteria import LearningCurve, induced_energy, reconstruction_error
+from rbmlib.candidates import NothingLearntError, NothingLearntWarning
+from rbmlib.criteria import (
+    LearningCurve,
+    induced_energy,
+    mean_image_error,
+    reconstruction_distances,
+    reconstruction_error,
+)
 from rbmlib.grid import grid_search
 from rbmlib.plateau import NoPlateauWarning, find_plateau
 from rbmlib.rbm import RBM
@@ -19,6 +26,8 @@ __all__ = [
     "DivergenceError",
     "LearningCurve",
     "NoPlateauWarning",
+    "NothingLearntError",
+    "NothingLearntWarning",
     "Stack",
     "datasets",
     "find_plateau",
@@ -26,7 +35,9 @@ __all__ = [
     "induced_energy",
     "likelihood",
     "load",
+    "mean_image_error",
     "metrics",
+    "reconstruction_distances",
     "reconstruction_error",
     "ridge",
     "save",

@@ -1,5 +1,6 @@
 """Training and scoring the candidates for one layer, in parallel."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -9,7 +10,8 @@ from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from rbmlib.criteria import induced_energy, reconstruction_error
+from rbmlib.columns import column_names, in_order
+from rbmlib.criteria import induced_energy, mean_image_error, reconstruction_error
 from rbmlib.inputs import Array, as_pixels
 from rbmlib.progress import progress_bar
 from rbmlib.rbm import RBM
@@ -22,6 +24,15 @@ CRITERIA: dict[str, Criterion] = {
     "reconstruction": reconstruction_error,
     "energy": induced_energy,
 }
+LEAST_GAIN = 0.05  # The share of the mean image's error that a choice has to save.
+
+
+class NothingLearntError(ValueError):
+    """The best that a search found is hardly better than the mean image."""
+
+
+class NothingLearntWarning(UserWarning):
+    """The same, after as few epochs as were asked for."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,7 @@ class Trials:
 
     def __init__(
         self,
+        train: ArrayLike,
         validation: ArrayLike,
         criterion: str | Criterion,
         seed: int,
@@ -56,7 +68,16 @@ class Trials:
                 f"'energy' or a function, not {criterion!r}."
             )
         self.criterion = criterion if callable(criterion) else CRITERIA[criterion]
+        self.names = column_names(train)
+        self.train = as_pixels(train, "train")
+        validation = in_order(validation, self.names, "validation")
         self.validation = as_pixels(validation, "validation")
+        if self.train.shape[1] != self.validation.shape[1]:
+            raise ValueError(
+                f"train has {self.train.shape[1]} columns but "
+                f"validation has {self.validation.shape[1]}."
+            )
+        self.baseline = mean_image_error(self.train, self.validation)
         self.seed, self.n_jobs = seed, n_jobs
         self.training = dict(training)
         self.rates = np.atleast_1d(self.training.pop("learning_rate", None)).tolist()
@@ -71,11 +92,6 @@ class Trials:
         """Every size at every learning rate, trained on `data`: what `lower` makes of
         the training set.
         """
-        if not lower and data.shape[1] != self.validation.shape[1]:
-            raise ValueError(
-                f"train has {data.shape[1]} columns but "
-                f"validation has {self.validation.shape[1]}."
-            )
         # Laid out by rows here, once, instead of by each candidate.
         data = as_pixels(data)
         # Largest first, so that no core is left alone with a big model at the end.
@@ -95,6 +111,29 @@ class Trials:
             )
         return sorted(done, key=lambda candidate: candidate.size)
 
+    def require_learning(self, chosen: Candidate) -> None:
+        """A criterion of your own may not care about reconstruction, and is trusted.
+
+        A short run that was asked for by `epochs` is an experiment, and is returned.
+        """
+        error = chosen.reconstruction_error
+        if self.criterion not in CRITERIA.values() or has_learnt(error, self.baseline):
+            return
+        problem = (
+            f"Nothing was learnt: the sizes {chosen.stack.sizes} came first with an "
+            f"error of {error:.3g}, and the mean image's is {self.baseline:.3g}."
+        )
+        if self.training.get("epochs") is not None:
+            advice = "Leave epochs out, or raise it."
+            warnings.warn(f"{problem} {advice}", NothingLearntWarning, stacklevel=3)
+        elif self.rates != [None]:
+            raise NothingLearntError(f"{problem} Leave learning_rate out.")
+        else:
+            raise NothingLearntError(
+                f"{problem} The sizes may be too small, or the columns may have too "
+                "little in common for an RBM to find anything."
+            )
+
     def _try(
         self, lower: Sequence[RBM], data: Array, size: int, rate: float | None
     ) -> Candidate:
@@ -102,6 +141,7 @@ class Trials:
         rbm = train_rbm(
             data, size, learning_rate=rate, seed=seed, progress=False, **self.training
         )
+        rbm.names = () if lower else self.names
         stack = Stack([*lower, rbm])
         error = reconstruction_error(stack, self.validation)
         energy = induced_energy(stack, self.validation)
@@ -113,3 +153,17 @@ class Trials:
         if not np.isfinite(score):
             raise ValueError(f"The criterion gave {score} for the sizes {stack.sizes}.")
         return Candidate(stack, rate, float(score), error, energy)
+
+
+def has_learnt(error: float, baseline: float) -> bool:
+    return error < (1 - LEAST_GAIN) * baseline
+
+
+def summary(sizes: tuple[int, ...], trained: int, error: float, baseline: float) -> str:
+    lines = [
+        f"Sizes {sizes}, after training {trained} RBMs.",
+        f"Reconstruction error: {error:.3g}. The mean image's: {baseline:.3g}.",
+    ]
+    if not has_learnt(error, baseline):
+        lines.append("By this measure nothing was learnt, so the sizes mean nothing.")
+    return "\n".join(lines)

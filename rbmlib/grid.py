@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbmlib.candidates import Candidate, Criterion, Trials
-from rbmlib.inputs import Array, Seed, as_count, as_pixels
+from rbmlib.candidates import Candidate, Criterion, Trials, summary
+from rbmlib.inputs import Array, Seed, as_count
 from rbmlib.plateau import TOLERANCE, checked_sizes, checked_tolerance, good_enough
 from rbmlib.progress import progress_bar
 from rbmlib.stack import Stack, root_seed
@@ -25,6 +25,11 @@ class Grid:
     scores: Array
     # By their sizes, the shallower stacks included.
     candidates: dict[tuple[int, ...], Candidate]
+    baseline: float  # The mean image's reconstruction error.
+
+    @property
+    def error(self) -> float:
+        return self.candidates[self.sizes].reconstruction_error
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -35,7 +40,7 @@ class Grid:
         return len(self.candidates)
 
     def __repr__(self) -> str:
-        return f"Grid(sizes={self.sizes}, models_trained={self.models_trained})"
+        return summary(self.sizes, self.models_trained, self.error, self.baseline)
 
 
 def grid_search(
@@ -56,37 +61,42 @@ def grid_search(
     Topologies share their lower layers, so this trains k + k² + ... + kⁿ RBMs. With the
     same seed, those that `select_topology` also trains are the very same models.
     """
-    X, axis = as_pixels(train, "train"), checked_sizes(sizes)
+    axis = checked_sizes(sizes)
     tolerance = checked_tolerance(tolerance)
     if len(axis) ** min(as_count(n_layers, "n_layers"), 100) > MAX_TOPOLOGIES:
         raise ValueError(
             f"{len(axis)}^{n_layers} topologies is past the limit of {MAX_TOPOLOGIES}."
         )
-    trials = Trials(validation, criterion, root_seed(seed), n_jobs, training)
+    trials = Trials(train, validation, criterion, root_seed(seed), n_jobs, training)
     if len(trials.rates) > 1:
         raise ValueError(
             "grid_search takes a single learning_rate. "
             "select_topology can choose among several."
         )
 
-    found = {c.stack.sizes: c for c in trials.run((), X, axis, progress)}
-    for depth in range(1, n_layers):
-        for lower_sizes in progress_bar(
-            list(product(axis, repeat=depth)), f"Layer {depth + 1}", show=progress
-        ):
-            lower = found[lower_sizes].stack
-            found |= {
-                c.stack.sizes: c
-                for c in trials.run(lower.layers, lower.up(X), axis, progress=False)
-            }
-
+    found = train_all(trials, axis, n_layers, progress)
     topologies = list(product(axis, repeat=n_layers))
     scores = np.reshape(
         [found[topology].score for topology in topologies], (len(axis),) * n_layers
     )
-    return Grid(
-        found[smallest_on_plateau(axis, scores, tolerance)].stack, axis, scores, found
-    )
+    chosen = found[smallest_on_plateau(axis, scores, tolerance)]
+    trials.require_learning(chosen)
+    return Grid(chosen.stack, axis, scores, found, trials.baseline)
+
+
+def train_all(
+    trials: Trials, axis: Sequence[int], n_layers: int, progress: bool
+) -> dict[tuple[int, ...], Candidate]:
+    """Every stack of up to n_layers, by its sizes."""
+    found = {c.stack.sizes: c for c in trials.run((), trials.train, axis, progress)}
+    for depth in range(1, n_layers):
+        below = list(product(axis, repeat=depth))
+        for lower_sizes in progress_bar(below, f"Layer {depth + 1}", show=progress):
+            lower = found[lower_sizes].stack
+            data = lower.up(trials.train)
+            for candidate in trials.run(lower.layers, data, axis, progress=False):
+                found[candidate.stack.sizes] = candidate
+    return found
 
 
 def smallest_on_plateau(

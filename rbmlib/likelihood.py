@@ -9,9 +9,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbmlib.inputs import Array, Seed, as_count, as_pixels, as_states
+from rbmlib.columns import in_order
+from rbmlib.inputs import Array, Seed, as_count, as_pixels
 from rbmlib.progress import progress_bar
-from rbmlib.rbm import RBM, sample, sigmoid, softplus
+from rbmlib.rbm import RBM, log_odds, sample, sigmoid, softplus
 
 # In the smaller layer. Each unit doubles the time, and this many takes minutes.
 MAX_UNITS = 25
@@ -20,7 +21,7 @@ MAX_UNITS = 25
 @dataclass(frozen=True)
 class Estimate:
     value: float
-    interval: tuple[float, float]
+    interval: tuple[float, float]  # The chains' own spread. The truth can lie outside.
 
 
 def all_states(n_units: int, start: int = 0, stop: int | None = None) -> Array:
@@ -72,16 +73,16 @@ def ais_log_partition(
     units off, and those chains never get there. So two short trials compare that start
     with one in the noise, and the richer is used.
 
-    The interval is a 99% bootstrap over the chains. It cannot know of states that no
-    chain found, so the estimate tends to be low, and likelihoods too good. If in doubt,
-    see whether more steps move it.
+    The interval shows how far the chains disagree, by resampling them. It is not a
+    confidence interval: it cannot know of states that no chain found. For that reason
+    the estimate tends to be low, and likelihoods too good. If in doubt, see whether
+    more steps move it.
     """
-    X = as_states(as_pixels(X), rbm.n_visible, "visible")
+    X = rbm.visible_states(as_pixels(in_order(X, rbm.names)))
     rng = np.random.default_rng(seed)
     chains, steps = as_count(chains, "chains", least=2), as_count(steps, "steps")
     rbm = RBM(rbm.weights.astype(np.float32), rbm.visible_bias, rbm.hidden_bias)
-    means = (X.sum(axis=0, dtype=float) + 1) / (len(X) + 2)  # Never exactly 0 or 1.
-    starts = [np.log(means / (1 - means)).astype(np.float32), rbm.visible_bias]
+    starts = [log_odds(X).astype(np.float32), rbm.visible_bias]
     start = max(
         starts,
         key=lambda bias: _log_sum_exp(
@@ -126,11 +127,11 @@ def anneal(
 
 def log_likelihood(rbm: RBM, X: ArrayLike, log_z: float) -> float:
     """The mean of log P(v) over the binary rows of X, in nats. Higher is better."""
-    X = as_pixels(X)
+    X = as_pixels(in_order(X, rbm.names))
     if not np.isin(X, (0, 1)).all():
         raise ValueError(
             "An RBM gives probabilities to binary images only. "
-            "Threshold first: X > 0.5."
+            "Pass `np.asarray(X) > 0.5`."
         )
     return float(-rbm.free_energy(X.astype(float)).mean() - log_z)
 

@@ -12,6 +12,12 @@ def squared_error(predictions: ArrayLike, y: ArrayLike) -> float:
     return float(np.mean((predictions - y) ** 2))
 
 
+def baseline_error(y_train: ArrayLike, y: ArrayLike) -> float:
+    """The squared error of always guessing the mean of the training targets."""
+    guess = as_targets(y_train, "y_train").mean(axis=0)
+    return squared_error(np.broadcast_to(guess, np.shape(y)), y)
+
+
 def classification_error(predictions: ArrayLike, y: ArrayLike) -> float:
     """The share of wrong classes, answering 1 when f(x) ≥ 0.5.
 
@@ -21,7 +27,8 @@ def classification_error(predictions: ArrayLike, y: ArrayLike) -> float:
     predictions, y = _paired(predictions, y)
     if not np.isin(y, (0, 1)).all():
         raise ValueError(
-            "y must hold only 0 and 1. For more than two classes, use one-hot rows."
+            "y must hold only 0 and 1. For other classes, fit and score on one-hot "
+            "rows: `np.asarray(y)[:, None] == np.unique(y)`."
         )
     if y.ndim == 2:
         return float(np.mean(predictions.argmax(axis=1) != y.argmax(axis=1)))

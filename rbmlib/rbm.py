@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rbmlib.columns import in_order
 from rbmlib.inputs import Array, Seed, as_count, as_numbers, as_states
 
 
@@ -26,6 +27,12 @@ def softplus(t: Array) -> Array:
     return np.maximum(t, 0) + np.log(1 + np.exp(-np.abs(t)))
 
 
+def log_odds(X: Array) -> Array:
+    """The visible biases that, with no weights, give each pixel its mean in X."""
+    means = (X.sum(axis=0, dtype=float) + 1) / (len(X) + 2)  # Never exactly 0 or 1.
+    return np.log(means / (1 - means))
+
+
 def sample(probabilities: Array, rng: np.random.Generator) -> Array:
     """Flip one coin per entry."""
     uniform = rng.random(probabilities.shape, dtype=probabilities.dtype)
@@ -37,6 +44,7 @@ class RBM:
     weights: Array  # W, (hidden, visible)
     visible_bias: Array  # b, (visible,)
     hidden_bias: Array  # c, (hidden,)
+    names: tuple[str, ...] = ()  # Of the visible units, if the columns had names.
 
     def __post_init__(self) -> None:
         dtype = (
@@ -44,7 +52,9 @@ class RBM:
             if getattr(self.weights, "dtype", None) == np.float32
             else np.float64
         )
-        W, b, c = (as_numbers(value, name, dtype) for name, value in vars(self).items())
+        W = as_numbers(self.weights, "weights", dtype)
+        b = as_numbers(self.visible_bias, "visible_bias", dtype)
+        c = as_numbers(self.hidden_bias, "hidden_bias", dtype)
         if b.ndim != 1 or c.ndim != 1 or W.shape != (len(c), len(b)):
             raise ValueError(
                 "weights must be (hidden, visible) and the "
@@ -64,9 +74,13 @@ class RBM:
     def n_hidden(self) -> int:
         return len(self.hidden_bias)
 
+    def visible_states(self, v: ArrayLike) -> Array:
+        """As an array, with any named columns in this model's order."""
+        return as_states(in_order(v, self.names, "v"), self.n_visible, "visible")
+
     def hidden_input(self, v: ArrayLike) -> Array:
         """a = W v + c: by how much each hidden unit lowers the energy if it is on."""
-        v = as_states(v, self.n_visible, "visible")
+        v = self.visible_states(v)
         return v @ self.weights.T + self.hidden_bias
 
     def visible_input(self, h: ArrayLike) -> Array:
@@ -84,18 +98,20 @@ class RBM:
 
     def energy(self, v: ArrayLike, h: ArrayLike) -> Array:
         """E(v, h) = −b·v − h·a, where a = W v + c: equation 1."""
+        v = self.visible_states(v)
         h = as_states(h, self.n_hidden, "hidden")
         a = self.hidden_input(v)
         return -np.dot(v, self.visible_bias) - (h * a).sum(axis=-1)
 
     def free_energy(self, v: ArrayLike) -> Array:
         """F(v) = −b·v − Σᵢ log(1 + exp(aᵢ)), so that P(v) = exp(−F(v)) / Z."""
+        v = self.visible_states(v)
         a = self.hidden_input(v)
         return -np.dot(v, self.visible_bias) - softplus(a).sum(axis=-1)
 
     def gibbs(self, v: ArrayLike, steps: int = 1, seed: Seed = 0) -> Array:
         """Draw h given v, then v given h. In a loop, pass a Generator as the seed."""
-        v = as_states(v, self.n_visible, "visible")
+        v = self.visible_states(v)
         steps = as_count(steps, "steps", least=0)
         rng = np.random.default_rng(seed)
 

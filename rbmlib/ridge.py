@@ -11,13 +11,25 @@ out the directions with s = 0 gives, at λ = 0, the solution with the smallest �
 """
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbmlib.inputs import Array, as_examples, as_matrix, as_numbers, precision
-from rbmlib.svd import centred_svd
+from rbmlib.columns import column_names, in_order
+from rbmlib.folds import folds
+from rbmlib.inputs import (
+    Array,
+    Seed,
+    as_examples,
+    as_groups,
+    as_matrix,
+    as_numbers,
+    precision,
+)
+from rbmlib.metrics import baseline_error, squared_error
+from rbmlib.scores import Choice, Score, mean_and_margin
+from rbmlib.svd import centred_svd, standard_deviations
 
 
 class NoMinimumWarning(UserWarning):
@@ -33,10 +45,11 @@ class Ridge:
     bias: float | Array
     weights: Array
     lam: float
+    names: tuple[str, ...] = ()  # Of the columns, if they came with names.
 
     def predict(self, X: ArrayLike) -> Array:
         """f(x) = w·x + b for each row of X: (n, d) -> (n,)."""
-        X = as_matrix(X)
+        X = as_matrix(in_order(X, self.names))
         if X.shape[1] != len(self.weights):
             raise ValueError(
                 f"X has shape {X.shape}, but the model "
@@ -49,13 +62,14 @@ def fit(X: ArrayLike, y: ArrayLike, lam: float) -> Ridge:
     """The ridge model for inputs X (n, d), targets y (n,) and one λ."""
     if np.ndim(lam) != 0:
         raise ValueError(
-            "lam must be one number. For several values of λ, use ridge.path."
+            "lam must be one number. For several, call `ridge.path(X, y, lam)`."
         )
     return path(X, y, [lam])[0]
 
 
 def path(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> list[Ridge]:
     """One model per λ, from one SVD: w = V (s z / (s² + λ)), where z = Uᵀ (y − ȳ)."""
+    names = column_names(X)
     X, y = as_examples(X, y, precision(X))
     U, s, Vt = centred_svd(X)
     lams = _checked_lams(lams, s, X.shape[1])
@@ -68,8 +82,88 @@ def path(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> list[Ridge]:
     for lam in lams:
         w = Vt.T @ (s * z / (s**2 + lam))
         b = y_mean - x_mean @ w
-        models.append(Ridge(b, w, float(lam)))
+        models.append(Ridge(b, w, float(lam), names))
     return models
+
+
+def choose(
+    X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, seed: Seed = 0
+) -> Choice:
+    """Choose λ by cross-validation, then fit on all the rows.
+
+    Rows with the same label in `groups`, such as one person's, share a fold.
+    """
+    inputs, targets = as_examples(X, y)
+    groups = as_groups(groups, X, y)
+    lams = lambda_range(inputs)
+    masks = folds(groups, seed)
+
+    by_fold, baselines = [], []
+    for held_out in masks:
+        X_fit, y_fit = inputs[~held_out], targets[~held_out]
+        X_new, y_new = inputs[held_out], targets[held_out]
+        models = scaled_path(X_fit, y_fit, lams)
+        by_fold.append([squared_error(m.predict(X_new), y_new) for m in models])
+        baselines.append(baseline_error(y_fit, y_new))
+
+    table = np.array(by_fold)  # A row for each fold, and a column for each λ.
+    errors, margins = mean_and_margin(table, masks)
+    best = errors.argmin()
+    (model,) = scaled_path(X, y, [lams[best]])
+    score = Score(table[:, best], np.array(baselines), masks, len(set(groups)))
+    return Choice(model, lams, errors, margins, score)
+
+
+def assess(
+    X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, seed: Seed = 0
+) -> Score:
+    """The error to expect of `choose` on new rows, or on new groups.
+
+    The lowest error on its curve is a winner's score, so it flatters a little. Here
+    the whole choice is made again for each fold, without that fold.
+    """
+    groups = as_groups(groups, X, y)
+    X, y = as_examples(X, y)
+    if len(set(groups)) < 3:
+        raise ValueError("Folds inside folds need at least 3 rows, from 3 groups.")
+    masks = folds(groups, seed)
+
+    errors, baselines = [], []
+    for held_out in masks:
+        rest = ~held_out
+        model = choose(X[rest], y[rest], groups[rest], seed).model
+        errors.append(squared_error(model.predict(X[held_out]), y[held_out]))
+        baselines.append(baseline_error(y[rest], y[held_out]))
+    return Score(
+        np.array(errors), np.array(baselines), masks, len(set(groups)), is_nested=True
+    )
+
+
+def scaled_path(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> list[Ridge]:
+    """`path` on standardised columns, with the weights put back in the units of X."""
+    names = column_names(X)
+    X, y = as_examples(X, y)
+    scales = standard_deviations(X)
+
+    models = []
+    for model in path(X / scales, y, lams):
+        weights = (model.weights.T / scales).T
+        models.append(replace(model, weights=weights, names=names))
+    return models
+
+
+def lambda_range(X: ArrayLike) -> Array:
+    """Five λ's a decade, from no penalty to speak of until no weight is left.
+
+    A direction keeps the share s² / (s² + λ) of its weight. So nothing changes far
+    below the smallest s² of the standardised columns, or far above the largest. The
+    low end has more room, since a fold's smallest s² can be far below the table's.
+    """
+    X = as_matrix(X)
+    _, s, _ = centred_svd(X / standard_deviations(X))
+    low = np.floor(np.log10(1e-10 * s.min(initial=len(X) ** 0.5) ** 2))
+    high = np.ceil(np.log10(1e4 * s.max(initial=len(X) ** 0.5) ** 2))
+    return 10 ** (np.arange(5 * low, 5 * high + 1) / 5)
 
 
 def leave_one_out(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> Array:

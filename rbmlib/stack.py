@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbmlib.inputs import Array, Seed, as_count, as_pixels
+from rbmlib.inputs import Array, Seed, as_count
 from rbmlib.rbm import RBM, sample
 from rbmlib.training import train_rbm
 
@@ -28,6 +28,10 @@ class Stack:
     @property
     def sizes(self) -> tuple[int, ...]:
         return tuple(layer.n_hidden for layer in self.layers)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.layers[0].names
 
     def up(self, X: ArrayLike) -> Array:
         """The map f: from inputs to the top layer, on probabilities."""
@@ -66,7 +70,8 @@ def train_stack(
     X: ArrayLike, sizes: Sequence[int], *, seed: Seed = 0, **training: Any
 ) -> Stack:
     """Each RBM learns from the hidden probabilities of the frozen one below it."""
-    data, root = as_pixels(X), root_seed(seed)
+    data = X
+    root = root_seed(seed)
 
     layers: list[RBM] = []
     for depth, size in enumerate(sizes):

@@ -8,6 +8,13 @@ import numpy as np
 from rbmlib.inputs import Array
 
 
+def standard_deviations(X: Array) -> Array:
+    """Of each column. One that varies only by rounding gets ∞, which leaves it out."""
+    deviations = X.std(axis=0)
+    varies = np.ptp(X, axis=0) > 1e-13 * np.abs(X).max(axis=0)
+    return np.where(varies, deviations, np.inf)
+
+
 def centred_svd(X: Array) -> tuple[Array, Array, Array]:
     """U, s, Vᵀ of the centred inputs, in the directions in which they really vary.
 

@@ -2,13 +2,13 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from rbmlib.candidates import Candidate, Criterion, Trials
-from rbmlib.inputs import Array, Seed, as_amount, as_count, as_pixels
+from rbmlib.candidates import Candidate, Criterion, Trials, summary
+from rbmlib.inputs import Array, Seed, as_amount, as_count
 from rbmlib.plateau import (
     TOLERANCE,
     NoPlateauWarning,
@@ -38,17 +38,27 @@ class Selection:
     # With a depth budget, the last may be a layer that was turned down.
     layers: list[LayerSearch]
     stopped: str = ""  # Why the stack has fewer than n_layers.
+    baseline: float = float("nan")  # The mean image's reconstruction error.
 
     @property
     def sizes(self) -> tuple[int, ...]:
         return self.stack.sizes
 
     @property
+    def chosen(self) -> Candidate:
+        return self.layers[len(self.sizes) - 1].chosen
+
+    @property
+    def error(self) -> float:
+        """The stack's reconstruction error on the validation rows."""
+        return self.chosen.reconstruction_error
+
+    @property
     def models_trained(self) -> int:
         return sum(len(layer.candidates) for layer in self.layers)
 
     def __repr__(self) -> str:
-        return f"Selection(sizes={self.sizes}, models_trained={self.models_trained})"
+        return summary(self.sizes, self.models_trained, self.error, self.baseline)
 
 
 # Trains every size on top of some layers, given what those make of the training set.
@@ -81,28 +91,30 @@ def select_topology(
     the reconstruction error of the whole stack stays within (1 + depth_budget) times
     that of the first layer alone.
     """
-    data, sizes = as_pixels(train, "train"), checked_sizes(sizes)
+    sizes = checked_sizes(sizes)
     n_layers, tolerance = as_count(n_layers, "n_layers"), checked_tolerance(tolerance)
-    trials = Trials(validation, criterion, root_seed(seed), n_jobs, training)
+    trials = Trials(train, validation, criterion, root_seed(seed), n_jobs, training)
 
     def search(below: Sequence[RBM], data: Array, sizes: list[int]) -> LayerSearch:
         return choose(trials.run(below, data, sizes, progress), sizes, tolerance)
 
     if depth_budget is None:
-        selection = layer_by_layer(search, data, sizes, n_layers)
+        selection = layer_by_layer(search, trials.train, sizes, n_layers)
     else:
         budget = as_amount(depth_budget, "depth_budget")
-        selection = within_budget(search, data, sizes, n_layers, budget)
+        selection = within_budget(search, trials.train, sizes, n_layers, budget)
+    trials.require_learning(selection.chosen)
     # Under a budget, an upper layer cannot be given larger sizes.
     for depth, layer in enumerate(selection.layers, start=1):
         if not layer.flattened and (depth == 1 or depth_budget is None):
             message = (
                 f"Layer {depth}: the score has not flattened by {sizes[-1]} units."
             )
-            warnings.warn(
-                f"{message} Try larger sizes.", NoPlateauWarning, stacklevel=2
-            )
-    return selection
+            advice = "Try larger sizes."
+            if layer.chosen.reconstruction_error > 0.8 * trials.baseline:
+                advice = "Its error is near the mean image's, so first try more epochs."
+            warnings.warn(f"{message} {advice}", NoPlateauWarning, stacklevel=2)
+    return replace(selection, baseline=trials.baseline)
 
 
 def layer_by_layer(search: Search, data: Array, sizes: list[int], n: int) -> Selection:

@@ -12,12 +12,15 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from rbmlib.columns import column_names
 from rbmlib.inputs import Array, Seed, as_amount, as_count, as_pixels
 from rbmlib.progress import progress_bar
-from rbmlib.rbm import RBM, sample
+from rbmlib.rbm import RBM, log_odds, sample
 
 # The defaults: noisier methods step less.
-LEARNING_RATES = {"mean-field": 0.5, "cd": 0.1, "pcd": 0.02}
+LEARNING_RATES = {"mean-field": 0.5, "cd": 0.1, "pcd": 0.05}
+# By default, small data gets as many updates as one pass over full MNIST.
+ENOUGH_ROWS = 60_000
 # A sigmoid is saturated long before this, so sound training never gets here.
 MAX_WEIGHT = 100
 
@@ -34,26 +37,34 @@ def train_rbm(
     steps: int = 1,
     learning_rate: float | None = None,
     batch_size: int = 20,
-    epochs: int = 1,
+    epochs: int | None = None,
     seed: Seed = 0,
     monitor: Callable[[RBM, int], None] | None = None,
     progress: bool = True,
 ) -> RBM:
     """An RBM trained on the rows of X, whose entries lie in [0, 1].
 
-    `method` is "mean-field", "cd" or "pcd". `monitor(rbm, examples_seen)` is called
-    after each update.
+    `method` is "mean-field", "cd" or "pcd". With no `epochs`, it makes enough passes
+    for about 3,000 updates of 20 rows, and at least one. `monitor(rbm, examples_seen)`
+    is called after each update.
     """
+    names = column_names(X)
     X, rate = as_pixels(X), _checked_rate(method, learning_rate)
     n_hidden, steps = as_count(n_hidden, "n_hidden"), as_count(steps, "steps")
-    batch_size, epochs = as_count(batch_size, "batch_size"), as_count(epochs, "epochs")
+    batch_size = as_count(batch_size, "batch_size")
+    per_pass = math.ceil(len(X) / batch_size)
+    if epochs is None:
+        epochs = max(1, round(ENOUGH_ROWS / batch_size / per_pass))
+    epochs = as_count(epochs, "epochs")
 
     rng = np.random.default_rng(seed)
     weights = 0.01 * rng.standard_normal((n_hidden, X.shape[1]), dtype=np.float32)
-    rbm = RBM(weights, np.zeros(X.shape[1]), np.zeros(n_hidden))
+    # From biases of 0, PCD teaches a small layer nothing: docs/library.md has figures.
+    visible_bias = log_odds(X) if method == "pcd" else np.zeros(X.shape[1])
+    rbm = RBM(weights, visible_bias, np.zeros(n_hidden), names)
     updates = learn(rbm, _batches(X, batch_size, epochs, rng), method, steps, rate, rng)
 
-    seen, total = 0, epochs * math.ceil(len(X) / batch_size)
+    seen, total = 0, epochs * per_pass
     for count, v in enumerate(progress_bar(updates, "Training", total, progress), 1):
         seen += len(v)
         if count % 100 == 1 or count == total:

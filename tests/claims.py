@@ -75,6 +75,7 @@ CLAIMS = {
         "call for a larger λ": "lams[variants['25% wrong labels'].argmin()] > 3",
         "give up and answer 0.5": "variants['moved and turned'].min() > 0.245",
     },
+    "lesson03-17": {"Here they agree": "len({way(X_train, y_train) for way in honest.values()}) == 1"},
     "lesson03-19": {
         "is above 10%": "min(np.mean(rows, 0).min() for rows in results.values()) > 0.1",
         "about a point and a half": "0.0125 < np.diff(np.mean(results['peeking'], 0))[0] < 0.0175",
@@ -117,7 +118,7 @@ CLAIMS = {
         ),
         "is about 7.1": "round(float(np.linalg.norm(X_test - X.mean(0), axis=1).mean()), 1) == 7.1",
         "266,684, of which 89%": (
-            "(n := [sum(p.size for p in vars(r).values()) for r in stack.layers[:2]]) "
+            "(n := [sum(p.size for p in list(vars(r).values())[:3]) for r in stack.layers[:2]]) "
             "and (sum(n), round(100 * n[0] / sum(n))) == (266_684, 89)"
         ),
     },
@@ -193,6 +194,54 @@ CLAIMS = {
         "the wide stack is ahead": "rates[2] < rates[1] - 0.01",
     },
     "lesson09-20": {"falls by about half": "0.4 < on_features / on_pixels < 0.6"},
+    "lesson10-spectra": {
+        "small extra bump, near 930 nm": "(s := meat.X[by_fat[-1]])[41] > max(s[34], s[47])"
+    },
+    "lesson10-rescaled": {
+        "With no penalty nothing moves": "abs(after - before).max() < 0.01",
+        "They change": (
+            "abs(np.subtract(*[ridge.fit(A, meat.y, 0.01).predict(A) for A in (meat.X, rescaled)])).max() > 3"
+        ),
+    },
+    "lesson10-choice": {
+        "22 rows of this table": "len(meat.X) - len(np.unique(meat.X, axis=0)) == 22 and moved < 0.01",
+        "about 13 points of fat, and ridge by a little over 2": (
+            "round(choice.baseline**0.5) == 13 and 2 < choice.score.error**0.5 < 2.4"
+        ),
+        "about 0.00001": "3e-6 < choice.lam < 3e-5",
+        "about doubles": "1.7 < choice.errors[0] / choice.errors.min() < 2.6",
+        "several values of λ near the bottom": "(choice.errors < choice.score.error + choice.score.margin).sum() > 4",
+        "they pass 10,000, in both directions": (
+            "(w := ridge.fit(meat.X, meat.y, 0).weights * meat.X.std(0)).max() > 1e4 > -1e4 > w.min()"
+        ),
+    },
+    "lesson10-assess": {
+        "somewhat higher than the bottom": "choice.score.error < honest.error < honest.baseline / 10",
+        "all 100 do clearly better": (
+            "1.3 * honest.error < ridge.assess(meat.X[:, ::20], meat.y, meat.groups).error < honest.baseline / 5"
+        ),
+    },
+    "lesson10-halves": {
+        "agree on their predictions": "np.corrcoef(predictions)[0, 1] > 0.98",
+        "Mostly, with many exceptions": "15 < np.sum(weights[0] * weights[1] < 0) < 40",
+        "the coefficient there is *negative*": "max(w[40] for w in weights) < 0",
+    },
+    "lesson10-by_row": {"several times its margin": "by_row.baseline - by_row.error > 3 * by_row.margin"},
+    "lesson10-by_person": {
+        "does not beat the mean": "by_person.error > by_person.baseline",
+        "about 140 recordings": "round(len(voices.y) / 42) == 140",
+        "their score changed little": (
+            "np.mean([voices.y[voices.groups == g].var() for g in set(voices.groups)]) < voices.y.var() / 10"
+        ),
+    },
+    "lesson10-badges": {
+        "pure noise scores better": "badge_by_row.r_squared > by_row.r_squared > 0 > badge_by_person.r_squared",
+        "more than half of the R²": "ridge.choose(voices.X[:, :2], voices.y).score.r_squared > by_row.r_squared / 2",
+    },
+    "lesson10-leaking": {"An excellent result": "leaking.r_squared > 0.8"},
+    "lesson10-sorting": {
+        "about three times too high": "2.5 < last_quarter_error(people) / np.mean(shuffled) < 3.5"
+    },
     "hw1-plot_examples": {
         "about 0.6 and 1.7": (
             "np.allclose([train[5], test[5], train[8], test[8]], [0.6, 1.7, 0.9, 1.1], atol=0.06)"

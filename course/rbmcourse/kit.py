@@ -18,8 +18,9 @@ EXERCISES = "course/exercises"
 HISTORY = "assignments/history"
 SYLLABUS = "course/syllabus.md"
 # What the packages hold besides modules.
+_DATA = ("mnist_sample.npz", "parkinsons.csv", "tecator.csv", "tecator_permission.txt")
 _RESOURCES = {
-    "rbmlib": ["py.typed", "datasets/mnist_sample.npz"],
+    "rbmlib": ["py.typed", *(f"datasets/{name}" for name in _DATA)],
     "rbmcourse": [
         *("py.typed", "site/front.md", "site/static/*.css", "site/static/*.js"),
         *(f"grading/reports/templates/**/*.{suffix}" for suffix in ("html", "j2", "js", "css")),

@@ -4,13 +4,28 @@ from rbmlib.datasets.linear import make_linear
 from rbmlib.datasets.mnist import Digits, load_mnist
 from rbmlib.datasets.polygon_files import load_polygons
 from rbmlib.datasets.polygons import make_polygons
-from rbmlib.datasets.split import split_halves
+from rbmlib.datasets.split import split_halves, unit_range
+from rbmlib.datasets.table_files import load_table
+from rbmlib.datasets.tables import (
+    PARKINSONS_CSV,
+    TECATOR_CSV,
+    Table,
+    load_parkinsons,
+    load_tecator,
+)
 
 __all__ = [
+    "PARKINSONS_CSV",
+    "TECATOR_CSV",
     "Digits",
+    "Table",
     "load_mnist",
+    "load_parkinsons",
     "load_polygons",
+    "load_table",
+    "load_tecator",
     "make_linear",
     "make_polygons",
     "split_halves",
+    "unit_range",
 ]

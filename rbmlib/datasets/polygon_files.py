@@ -52,6 +52,20 @@ def load_polygons(
     return X.astype(float), y
 
 
+def _refuse_label_elsewhere(records: Array, path: str | Path) -> None:
+    """A label varies more than the corners of the image, which are nearly always bare.
+
+    If the label really comes last, the first value is a corner and the last is not.
+    """
+    first, *_, last = records.var(axis=0)
+    only_rectangles = records[:, -1].all() and not records[:, :2].any()
+    if last > first or only_rectangles:
+        raise ValueError(
+            f"{path}: the last value of each image varies more than the first, so the "
+            "label may come last. Put it first, or add a header that calls it label."
+        )
+
+
 def _records(path: Path, size: int) -> Array:
     """Join rows into images, refusing any that would shift the pixels after it."""
     (rows, names), values = _read(path), list[int]()
@@ -67,10 +81,18 @@ def _records(path: Path, size: int) -> Array:
         raise ValueError(f"{path} ends in the middle of an image. Was it cut short?")
     records = np.reshape(values, (-1, size))
     if len(names) != size:
-        return records
+        names = [""] * size
     # The label goes first, then the pixels by the numbers in their names.
-    places = [(n not in _LABELS, list(map(int, re.findall(r"\d+", n)))) for n in names]
-    return records[:, sorted(range(size), key=places.__getitem__)]
+    stems = [re.sub(r"\d+", "", name) for name in names]
+    odd = [
+        name for name, stem in zip(names, stems, strict=True) if stems.count(stem) == 1
+    ]
+    labels = odd if len(odd) == 1 else _LABELS
+    places = [(n not in labels, list(map(int, re.findall(r"\d+", n)))) for n in names]
+    records = records[:, sorted(range(size), key=places.__getitem__)]
+    if size == 101 and not set(names) & set(labels):
+        _refuse_label_elsewhere(records, path)
+    return records
 
 
 def _read(path: Path) -> tuple[Rows, list[str]]:

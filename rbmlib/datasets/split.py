@@ -1,9 +1,10 @@
-"""Setting examples aside."""
+"""Setting examples aside, and bringing them into range."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbmlib.inputs import Array, Seed, as_examples
+from rbmlib.columns import column_names, in_order
+from rbmlib.inputs import Array, Seed, as_examples, as_matrix
 
 
 def split_halves(
@@ -20,3 +21,17 @@ def split_halves(
     order = np.random.default_rng(seed).permutation(len(X))
     train, test = order[:half], order[half : 2 * half]
     return X[train], y[train], X[test], y[test]
+
+
+def unit_range(X: ArrayLike, like: ArrayLike | None = None) -> Array:
+    """Each column moved and scaled to go from 0 to 1, as an RBM needs.
+
+    For validation or test rows, give the training rows as `like`. Their range is then
+    the one that counts, and what lies outside it is cut off.
+    """
+    like = X if like is None else like
+    X = as_matrix(in_order(X, column_names(like)))
+    reference = as_matrix(like, "like")
+    low = reference.min(axis=0)
+    width = np.ptp(reference, axis=0)
+    return np.clip((X - low) / np.where(width > 0, width, 1), 0, 1)

@@ -7,7 +7,7 @@ from rbmlib.plots.images import images, weight_images
 from rbmlib.plots.lines import curves, error_curves, histogram, panels
 from rbmlib.plots.rbm import error_map, state_probabilities
 from rbmlib.plots.ridge import criterion_slices, learning_curves, recovered_parameters
-from rbmlib.plots.style import GAP, PALETTE, TEST, TRAIN, VALIDATION
+from rbmlib.plots.style import GAP, PALETTE, TEST, TRAIN, VALIDATION, new_figure
 
 __all__ = [
     "GAP",
@@ -22,6 +22,7 @@ __all__ = [
     "histogram",
     "images",
     "learning_curves",
+    "new_figure",
     "panels",
     "recovered_parameters",
     "state_probabilities",

@@ -1,14 +1,16 @@
 """Figures with sliders, for notebooks."""
 
 from rbmlib.widgets.descent import descent_explorer
-from rbmlib.widgets.explorer import Explorer
+from rbmlib.widgets.explorer import Explorer, Slider
 from rbmlib.widgets.rbm import gibbs_explorer, image_explorer
 from rbmlib.widgets.ridge import lambda_explorer, learning_curve_explorer, line_explorer
 from rbmlib.widgets.source import show_source
+from rbmlib.widgets.tables import table_explorer
 from rbmlib.widgets.topology import layer_explorer, plateau_explorer, target_explorer
 
 __all__ = [
     "Explorer",
+    "Slider",
     "descent_explorer",
     "gibbs_explorer",
     "image_explorer",
@@ -18,5 +20,6 @@ __all__ = [
     "line_explorer",
     "plateau_explorer",
     "show_source",
+    "table_explorer",
     "target_explorer",
 ]

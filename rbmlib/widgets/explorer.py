@@ -6,6 +6,7 @@ slider repaints only what changed, and sends the result to an Image widget.
 """
 
 import functools
+import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
@@ -18,31 +19,47 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from rbmlib.inputs import Array
+
+_DRAWN_AHEAD = 40  # A single slider with no more positions has them all drawn at once.
+
 
 @dataclass(frozen=True)
 class Slider:
     """A label, the values to step through, and the index to start at."""
 
     label: str
-    values: Sequence[float]
+    values: Sequence[Any] | Array
     start: int = 0
 
 
-class Explorer:
-    """A live figure. `update` takes one value per slider.
+def _label(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{float(f'{value:.3g}'):g}"  # Three digits, and 1000 stays 1000.
+    return str(value)
 
-    It returns the artists that it changes, the same ones each time, and leaves the
-    axis limits alone. `picture` gives the PNG for any values of the sliders.
+
+class Explorer:
+    """A live figure. `update` takes one value per slider, and changes the figure.
+
+    If it returns nothing, the whole figure is drawn again. It is faster if it returns
+    the artists that it changes, the same ones each time, and leaves the axis limits
+    alone. `picture` gives the PNG for any values of the sliders.
     """
 
     def __init__(
-        self, figure: Figure, update: Callable[..., Sequence[Artist]], *sliders: Slider
+        self,
+        figure: Figure,
+        update: Callable[..., Sequence[Artist] | None],
+        *sliders: Slider,
     ) -> None:
+        if figure.canvas.manager:  # pyplot would show it a second time.
+            importlib.import_module("matplotlib.pyplot").close(figure)
         self.figure, self.update = figure, update
         self.sliders = [
             ipywidgets.SelectionSlider(
                 description=slider.label,
-                options=[(f"{value:g}", value) for value in slider.values],
+                options=[(_label(value), value) for value in slider.values],
                 index=slider.start,
                 style={"description_width": "initial"},
                 layout={
@@ -52,7 +69,7 @@ class Explorer:
             )
             for slider in sliders
         ]
-        for artist in update(*self._values()):
+        for artist in update(*self._values()) or ():
             artist.set_animated(True)
         self._canvas = FigureCanvasAgg(figure)
         self._canvas.draw()
@@ -64,7 +81,7 @@ class Explorer:
             value=self.picture(*self._values()),
             layout={"width": width, "max_width": "100%"},
         )
-        if len(self.sliders) == 1:  # Few enough pictures to draw them all now.
+        if len(sliders) == 1 and len(sliders[0].values) <= _DRAWN_AHEAD:
             for value in sliders[0].values:
                 self.picture(value)
         self.widget = ipywidgets.VBox(
@@ -83,9 +100,13 @@ class Explorer:
         self.image.value = self.picture(*self._values())
 
     def _render(self, *values: float) -> bytes:
-        self._canvas.restore_region(self._background)
-        for artist in self.update(*values):
-            self.figure.draw_artist(artist)
+        changed = self.update(*values)
+        if changed is None:
+            self._canvas.draw()
+        else:
+            self._canvas.restore_region(self._background)
+            for artist in changed:
+                self.figure.draw_artist(artist)
         buffer = BytesIO()
         picture = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
         picture.save(buffer, "png", compress_level=1)

@@ -7,14 +7,16 @@ from matplotlib.artist import Artist
 from numpy.typing import ArrayLike
 
 from rbmlib import ridge
+from rbmlib.columns import column_names, in_order
 from rbmlib.datasets import make_linear
-from rbmlib.inputs import Array
+from rbmlib.inputs import Array, as_examples, as_numbers
 from rbmlib.metrics import classification_error, squared_error
 from rbmlib.plots.images import draw_picture, scaled, tile
 from rbmlib.plots.lines import draw_curves
 from rbmlib.plots.ridge import CEILING, learning_curves
 from rbmlib.plots.style import NEUTRAL, PALETTE, TEST, TRAIN, new_figure
 from rbmlib.widgets.explorer import Explorer, Slider
+from rbmlib.widgets.tables import checked_names, split_explorer
 
 
 def line_explorer(slope: float = 1.5, bias: float = 2.0, seed: int = 1) -> Explorer:
@@ -88,9 +90,40 @@ def learning_curve_explorer(
 
 
 def lambda_explorer(
+    X_train: ArrayLike,
+    y_train: ArrayLike,
+    X_test: ArrayLike,
+    y_test: ArrayLike,
+    lams: ArrayLike | None = None,
+    names: Sequence[str] = (),
+) -> Explorer:
+    """The U curve, the weights and every test prediction, with a slider for λ.
+
+    Given `lams` are those of `ridge.fit`. Otherwise a table is standardised, and
+    the range comes from the data, as in `ridge.choose`.
+    """
+    names = checked_names(names, X_train)
+    X_test = in_order(X_test, column_names(X_train), "X_test")
+    X_train, y_train = as_examples(X_train, y_train)
+    X_test, y_test = as_examples(X_test, y_test)
+    given = None if lams is None else np.unique(as_numbers(lams, "lams"))
+    if _are_polygons(X_train, y_train):
+        steps = 10.0 ** np.arange(-3, 5) if given is None else given
+        return _polygon_explorer(X_train, y_train, X_test, y_test, steps.tolist())
+    return split_explorer(X_train, y_train, X_test, y_test, given, names)
+
+
+def _are_polygons(X: Array, y: Array) -> bool:
+    """Two classes of 10 × 10 black and white images, whose ink holds together."""
+    if X.shape[1] != 100 or y.ndim > 1 or not np.isin(np.c_[X, y], (0, 1)).all():
+        return False
+    ink, ink_below = X[:, :-10], X[:, 10:]
+    return bool((ink * ink_below).sum() > (X.mean() + 0.25) * ink.sum())
+
+
+def _polygon_explorer(
     X_train: Array, y_train: Array, X_test: Array, y_test: Array, lams: Sequence[float]
 ) -> Explorer:
-    """The U curve, the weights and every test prediction, with a slider for λ."""
     models = ridge.path(X_train, y_train, lams)
     predictions = [model.predict(X_test) for model in models]
     y_test, lams = y_test.copy(), list(lams)

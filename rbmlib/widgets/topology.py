@@ -3,42 +3,70 @@
 All the training happens before.
 """
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
+from rbmlib.columns import in_order
 from rbmlib.grid import Grid
-from rbmlib.inputs import Array
+from rbmlib.inputs import Array, as_pixels
 from rbmlib.plateau import find_plateau, good_enough, has_flattened
 from rbmlib.plots.images import draw_picture, scaled, tile
 from rbmlib.plots.lines import curves
 from rbmlib.plots.rbm import draw_error_map
-from rbmlib.plots.style import NEUTRAL, PALETTE, new_figure
+from rbmlib.plots.style import NEUTRAL, PALETTE, VALIDATION, new_figure
+from rbmlib.stack import Stack
 from rbmlib.widgets.explorer import Explorer, Slider
 
 _SIZE_AXIS = "hidden units (log scale)"
+# A figure, its axes for the map, and a function that draws a stack beside them.
+Panels = tuple[Figure, Axes, Callable[[Stack], Sequence[Artist]]]
 
 
-def layer_explorer(grid: Grid, X: Array) -> Explorer:
+def layer_explorer(grid: Grid, X: ArrayLike) -> Explorer:
     """Sliders for the two sizes of a grid search.
 
-    The place on the map, reconstructions of X, and filters.
+    The place on the map, and reconstructions of X. Square images get filters too.
     """
-    sizes, X = list(grid.axis), X[:8].copy()
+    if len(grid.sizes) != 2:
+        raise ValueError("These sliders need a grid search with `n_layers=2`.")
+    sizes = list(grid.axis)
+    rows = as_pixels(in_order(X, grid.stack.names)).copy()
+    are_images = math.isqrt(rows.shape[1]) ** 2 == rows.shape[1]
+    figure, left, show = _image_panels(rows[:8]) if are_images else _row_panel(rows)
+    draw_error_map(left, sizes, grid.scores)
+    left.set_aspect("auto")
+    left.set_title(f"Reconstruction error (mean image: {grid.baseline:.2f})", size=11)
+    cursor = Rectangle((0, 0), 1, 1, fill=False, color=PALETTE[1], lw=3)
+    left.add_patch(cursor)
+
+    def update(h1: int, h2: int) -> list[Artist]:
+        cursor.set_xy((sizes.index(h1) - 0.5, sizes.index(h2) - 0.5))
+        return [cursor, *show(grid.candidates[h1, h2].stack)]
+
+    h1, h2 = map(sizes.index, grid.sizes)
+    return Explorer(
+        figure,
+        update,
+        Slider("layer 1", sizes, h1),
+        Slider("layer 2", sizes, h2),
+    )
+
+
+def _image_panels(X: Array) -> Panels:
     figure, (left, *_) = new_figure(2, 4, size=(9, 4.2), width_ratios=(4, 5))
     layout = left.get_gridspec()
     assert layout is not None
     for ax in figure.axes[::2]:
         ax.remove()
-    strips, left = list(figure.axes), figure.add_subplot(layout[:, 0])
-    draw_error_map(left, sizes, grid.scores)
-    left.set_aspect("auto")
-    cursor = Rectangle((0, 0), 1, 1, fill=False, color=PALETTE[1], lw=3)
-    left.add_patch(cursor)
-    draw_picture(strips[0], tile(X), "Digits")
+    strips = list(figure.axes)
+    draw_picture(strips[0], tile(X), "Images")
     titles = [
         "Their reconstructions",
         "Filters of layer 1",
@@ -48,8 +76,7 @@ def layer_explorer(grid: Grid, X: Array) -> Explorer:
         draw_picture(strips[i + 1], tile(X), titles[i], signed=i > 0) for i in range(3)
     ]
 
-    def update(h1: int, h2: int) -> list[Artist]:
-        stack = grid.candidates[h1, h2].stack
+    def show(stack: Stack) -> Sequence[Artist]:
         first, second = (layer.weights for layer in stack.layers)
         contents = [
             stack.down(stack.up(X)),
@@ -58,16 +85,24 @@ def layer_explorer(grid: Grid, X: Array) -> Explorer:
         ]
         for picture, rows in zip(pictures, contents, strict=True):
             picture.set_data(tile(rows, len(X)))
-        cursor.set_xy((sizes.index(h1) - 0.5, sizes.index(h2) - 0.5))
-        return [cursor, *pictures]
+        return pictures
 
-    h1, h2 = map(sizes.index, grid.sizes)
-    return Explorer(
-        figure,
-        update,
-        Slider("layer 1", sizes, h1),
-        Slider("layer 2", sizes, h2),
-    )
+    return figure, figure.add_subplot(layout[:, 0]), show
+
+
+def _row_panel(X: Array) -> Panels:
+    """A dot for each value of the first few rows."""
+    X = X[: max(1, 3000 // X.shape[1])]
+    figure, (left, right) = new_figure(2, size=(9, 4.2))
+    right.plot([0, 1], [0, 1], "--", color=NEUTRAL, lw=1)
+    (dots,) = right.plot([], [], "o", ms=3, mew=0, alpha=0.3, color=VALIDATION)
+    right.set(xlabel="reconstructed value", ylabel="actual value")
+
+    def show(stack: Stack) -> Sequence[Artist]:
+        dots.set_data(stack.down(stack.up(X)).ravel(), X.ravel())
+        return [dots]
+
+    return figure, left, show
 
 
 def plateau_explorer(sizes: Sequence[int], scores: ArrayLike) -> Explorer:

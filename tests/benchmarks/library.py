@@ -39,7 +39,9 @@ def against_scikit_learn(scale, repeats):
     for batch in (20, 100):
         seconds = compare(
             f"One CD-1 pass, 784 × 300, {len(X):,} images, batches of {batch}",
-            lambda batch=batch: rbmlib.train_rbm(X, 300, method="cd", batch_size=batch, progress=False),
+            lambda batch=batch: rbmlib.train_rbm(
+                X, 300, method="cd", batch_size=batch, epochs=1, progress=False
+            ),
             lambda batch=batch: BernoulliRBM(300, batch_size=batch, n_iter=1, random_state=0).fit(X),
             repeats,
         )
@@ -47,7 +49,7 @@ def against_scikit_learn(scale, repeats):
         row("its bare matrix products", bare, f"we take {seconds / bare:.1f}× as long")
     compare(
         f"Eight sizes, {len(X):,} images",
-        lambda: rbmlib.select_topology(X, digits.test_images, SIZES, n_layers=1, progress=False),
+        lambda: rbmlib.select_topology(X, digits.test_images, SIZES, n_layers=1, epochs=1, progress=False),
         lambda: [BernoulliRBM(size, batch_size=20, n_iter=1, random_state=0).fit(X) for size in SIZES],
         min(repeats, 3),
     )
@@ -74,7 +76,10 @@ def against_the_grid():
         found = []
         with resident_memory(lambda: [psutil.Process()]) as samples:
             arguments = digits.train_images, digits.test_images[:1000], SIZES
-            (seconds,) = side_by_side(lambda: found.append(search(*arguments, progress=False)), repeats=1)  # noqa: B023
+            (seconds,) = side_by_side(
+                lambda: found.append(search(*arguments, progress=False)),  # noqa: B023
+                repeats=1,
+            )
         row(search.__name__, found[0].sizes, found[0].models_trained, seconds, round(max(samples)))
     jobs = [
         delayed(bare_products)(60_000, visible, size, 20) for visible in (784, 300) for size in SIZES[::-1]

@@ -11,11 +11,14 @@ from rbmcourse.checks import passing
 from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Service
 from rbmcourse.checks.judging import confirm, examine
+from rbmcourse.checks.numbers import Number
 from rbmcourse.checks.recording import record
 from rbmcourse.grading.cells import questions
 from support import ASSIGNMENTS, Graded, cell, release, run_cell, solved, without_experiments
 
 ANSWERS = answers_ridge.ANSWERS | answers_rbm.ANSWERS
+NUMBERS = [name for name, exercise in catalogue().items() if isinstance(exercise, Number)]
+FUNCTIONS = [name for name in catalogue() if name not in NUMBERS]
 RELEASES = {name: release(name) for name in ASSIGNMENTS}
 POINTS = {name: {q.name: q.points for q in questions(RELEASES[name]) if q.automatic} for name in ASSIGNMENTS}
 HOME = {exercise: name for name in ASSIGNMENTS for exercise in POINTS[name]}
@@ -45,7 +48,7 @@ def test_diagnosis_and_verdict_on_other_seeds(name, number):
     assert {confirm(find(name), answer, False, str(seed)) for seed in range(2)} == {not mistake}
 
 
-@pytest.mark.parametrize("name", catalogue())
+@pytest.mark.parametrize("name", FUNCTIONS)
 def test_every_listed_mistake_is_refused_under_its_own_name(name):
     """Those with an imitation are tried here. The others need an answer above that makes them."""
     exercise, tried = find(name), {mistake for _, mistake in ANSWERS.get(name, [])}
@@ -57,7 +60,7 @@ def test_every_listed_mistake_is_refused_under_its_own_name(name):
             assert mistake.name in tried
 
 
-@pytest.mark.parametrize("name", [name for name, exercise in catalogue().items() if not exercise.judge])
+@pytest.mark.parametrize("name", [name for name in FUNCTIONS if not find(name).judge])
 def test_a_recording_gives_the_same_verdicts_and_names_the_same_mistakes(name):
     exercise = find(name)
     recorded = pickle.loads(pickle.dumps(record(exercise)))
@@ -69,6 +72,21 @@ def test_a_recording_gives_the_same_verdicts_and_names_the_same_mistakes(name):
     for mistake in exercise.mistakes:
         if mistake.imitate and not mistake.recognise:
             assert verdict(mistake.imitate).mistake == mistake.name
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", NUMBERS)
+def test_a_number_is_judged_and_never_given_away(name):
+    def verdict(value):
+        return passing.judge(name, {name: value}).verdict
+
+    question = find(name)
+    assert verdict(float(f"{question.solution():.2g}")).passed
+    assert [verdict(v).mistake for v in (None, "3", [1, 2], float("nan"), -1e9, 1e9)] == [
+        *("not attempted", "not one number", "not one number", "not one number", "too low", "too high")
+    ]
+    for mistake in question.mistakes:
+        assert verdict(mistake.imitate()).mistake == f"perhaps {mistake.name}"
 
 
 ROUNDS = [

@@ -10,6 +10,7 @@ from claims import CLAIMS
 from rbmcourse import kit
 from rbmcourse.checks import passing
 from rbmcourse.checks.catalogue import catalogue
+from rbmcourse.checks.numbers import Number
 from rbmcourse.grading.cells import exercise_of
 from rbmcourse.grading.records import history
 from support import ASSIGNMENTS, master, run_cell
@@ -34,12 +35,14 @@ def exercises(name):
 @pytest.mark.parametrize("name", WORKED)
 def test_each_exercise_has_a_short_solution_that_passes_and_nothing_depends_on_it(name):
     cells = LESSONS[name].cells
+    setup = next(c.source for c in cells if "import numpy" in c.source).partition("\ndigits =")[0]
     assert len(exercises(name)) >= 2
     for exercise, place in exercises(name):
         solution = re.search(r"(?s)<details>.*```python\n(.*)```", cells[place + 1].source)[1]
         assert 2 <= len(solution.splitlines()) - 1 <= 5
-        assert solution.splitlines()[0] == cells[place].source.splitlines()[0]
-        found = passing.judge(exercise, run_cell(f"import numpy as np\n{solution}", {}))
+        if not isinstance(catalogue()[exercise], Number):
+            assert solution.splitlines()[0] == cells[place].source.splitlines()[0]
+        found = passing.judge(exercise, run_cell(f"{setup}\n{solution}", {}))
         assert found.verdict.message(exercise) == f"✓ {exercise}: correct."
         assert not any(f"{exercise}(" in c.source for c in cells[place + 1 :] if c.cell_type == "code")
 

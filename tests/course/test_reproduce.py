@@ -18,9 +18,9 @@ def test_quick_mode_resumes_after_an_interruption(tmp_path, monkeypatch):
         if len(calls) == 3:
             raise KeyboardInterrupt
         calls.append(options)
-        return rbmlib.grid_search(*arguments, **options)
+        return rbmlib.grid.train_all(*arguments, **options)
 
-    monkeypatch.setattr(experiments, "grid_search", interrupted)
+    monkeypatch.setattr(experiments, "train_all", interrupted)
     with pytest.raises(KeyboardInterrupt):
         reproduce.run(tmp_path, True, None, 2, None)
     finished = {path: path.stat().st_mtime_ns for path in tmp_path.glob("runs/*.json")}
@@ -29,7 +29,7 @@ def test_quick_mode_resumes_after_an_interruption(tmp_path, monkeypatch):
     assert sorted(path.name for path in tmp_path.glob("*.png")) == [f"figure{i}.png" for i in range(3, 10)]
 
     digits = rbmlib.datasets.load_mnist()
-    stack = rbmlib.train_stack(digits.train_images[:2000], [50, 20], seed=2)
+    stack = rbmlib.train_stack(digits.train_images[:2000], [50, 20], seed=2, epochs=1)
     with (tmp_path / "numbers.csv").open(encoding="utf-8") as file:
         rows = {tuple(row[:6]): row[6] for row in csv.reader(file)}
     expected = rbmlib.reconstruction_error(stack, digits.test_images)

@@ -97,7 +97,7 @@ def test_training_beats_independent_pixels_and_is_seeded(method):
     independent = np.log(np.where(PATTERNS, means, 1 - means)).sum(axis=1).mean()
     rbm = train(1)
     assert mean_log_probability(rbm, PATTERNS) > independent + 0.5
-    assert {a.dtype for a in vars(rbm).values()} == {np.dtype("float32")}
+    assert {a.dtype for a in (rbm.weights, rbm.visible_bias, rbm.hidden_bias)} == {np.dtype("float32")}
     assert_array_equal(rbm.weights, train(np.random.default_rng(1)).weights)
     assert (rbm.weights != train(2).weights).any()
 
@@ -118,7 +118,7 @@ def test_learning_curve():
 @pytest.mark.parametrize(
     ("X", "options", "cause"),
     [
-        (255 * PATTERNS, {}, "divide them by 255"),
+        (255 * PATTERNS, {}, "/ 255"),
         (PATTERNS * np.nan, {}, "NaN"),
         (PATTERNS - 1, {}, "between 0 and 1"),
         (PATTERNS, {"learning_rate": 1e4}, "diverged"),
@@ -196,7 +196,7 @@ def test_ais_agrees_with_enumeration_on_trained_models(method):
     assert estimate.interval[0] < estimate.value < estimate.interval[1]
 
 
-def test_ais_interval_covers_the_truth():
+def test_on_an_easy_model_the_chains_spread_is_about_their_error():
     estimates = [likelihood.ais_log_partition(tiny(), V, steps=20, seed=seed) for seed in range(20)]
     exact = logsumexp(-energies(tiny()))
     assert sum(e.interval[0] < exact < e.interval[1] for e in estimates) >= 18

@@ -23,6 +23,7 @@ from rbmcourse.checks.catalogue import find
 from rbmcourse.checks.errors import did_not_run
 from rbmcourse.checks.exercise import Case, Exercise, Outcome, Recorded, Service, Symptom, Verdict
 from rbmcourse.checks.judging import Examination, Helpers, examine
+from rbmcourse.checks.numbers import Number, judge_number
 
 PATIENCE = 20.0  # Seconds for one call in a notebook, as under the grader's default limit.
 
@@ -98,13 +99,15 @@ class LocalAnswer:
 
 def judge(name: str, namespace: Namespace, explain: bool = True) -> Examination:
     """Examine the function as it is now, and remember the verdict."""
+    if isinstance(exercise := find(name), Number):
+        return Examination(judge_number(exercise, namespace.get(name)))
     function = current(name, namespace)
     judged[name] = Judged(function)  # It stays failed if the student has to interrupt it.
     if name in _outdated and _outdated[name][0] is function:
         return Examination(_outdated[name][1])
     if not callable(function):
         return Examination(undefined(name))
-    answer = LocalAnswer(find(name), function, namespace)
+    answer = LocalAnswer(exercise, function, namespace)
     found = examine(answer.exercise, answer, explain)
     if found.verdict.passed:
         answer.accept(found.own, found.slow)

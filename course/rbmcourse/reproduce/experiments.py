@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from rbmcourse.errors import CourseError
-from rbmlib import grid_search
+from rbmlib.candidates import Trials
 from rbmlib.datasets import Digits
+from rbmlib.grid import train_all
 from rbmlib.inputs import Array
 from rbmlib.progress import progress_bar
 from rbmlib.storage import writing
@@ -72,19 +73,12 @@ def run_experiments(
         path = folder / "runs" / f"rate{rate!r}_seed{seed}_{images}x{passes}.json"
         if not path.exists():
             # The layer-wise search trains a subset of the grid's very models, so the grid serves both.
-            grid = grid_search(
-                X[:images],
-                test,
-                protocol.sizes,
-                n_layers=2 if images == most else 1,
-                seed=seed,
-                learning_rate=rate,
-                epochs=passes,
-                progress=False,
-            )
+            training = {"learning_rate": rate, "epochs": passes}
+            trials = Trials(X[:images], test, "reconstruction", seed, -1, training)
+            candidates = train_all(trials, protocol.sizes, 2 if images == most else 1, progress=False)
             scores = [
                 [*(*sizes, 0)[:2], round(c.reconstruction_error, 4), round(c.induced_energy, 2)]
-                for sizes, c in grid.candidates.items()
+                for sizes, c in candidates.items()
             ]
             with writing(path) as file:
                 file.write(json.dumps(scores).encode())

@@ -23,6 +23,7 @@ _MANUAL = [
     "grading",
     "privacy",
     "library",
+    "scikit-learn",
     "results",
     "performance",
     "changelog",

@@ -10,7 +10,8 @@ from rbmcourse.grading.settings import load_course
 from rbmcourse.workspace import colab, exchange
 from rbmlib.storage import writing
 
-_FROM_KIT = ("pyproject.toml", "requirements.txt", ".gitignore", "docs/students.md", "course/launch.py")
+_FROM_KIT = ("pyproject.toml", "requirements.txt", ".gitignore", "course/launch.py")
+_MANUAL = ("docs/students.md", "docs/library.md", "docs/scikit-learn.md")
 _FOR_TEACHERS = ("rbmcourse/demo_answers.py",)  # The synthetic class answers hw1's written questions.
 # Written afresh, since the teacher's own may hold anything.
 _CONFIG = """from pathlib import Path
@@ -44,7 +45,7 @@ def write_handout(path: Path, start: Path) -> list[str]:
         for history in root.glob(f"{kit.HISTORY}/*.json"):
             if history.stem == Path(place).stem:
                 members[f"{kit.HISTORY}/{history.name}"] = history.read_bytes()
-    members |= {name: (kit.ROOT / name).read_bytes() for name in _FROM_KIT}
+    members |= {name: (kit.ROOT / name).read_bytes() for name in (*_FROM_KIT, *_MANUAL)}
     members["README.md"] = members["docs/students.md"]
     members[kit.CONFIG] = (
         f"{_CONFIG}c.Course.files = {list(material.files)!r}\n{exchange.settings(root)}".encode()
