@@ -4,7 +4,7 @@ A good order to read it in: ridge, rbm, training, stack, criteria, plateau, topo
 likelihood.
 """
 
-from rbmlib import datasets, likelihood, metrics, ridge, theory
+from rbmlib import baselines, datasets, likelihood, metrics, ridge, theory
 from rbmlib.candidates import NothingLearntError, NothingLearntWarning
 from rbmlib.criteria import (
     LearningCurve,
@@ -29,6 +29,7 @@ __all__ = [
     "NothingLearntError",
     "NothingLearntWarning",
     "Stack",
+    "baselines",
     "datasets",
     "find_plateau",
     "grid_search",

@@ -1,4 +1,4 @@
-"""A progress bar that appears only when the work turns out to be long."""
+"""A progress bar that shows if the work turns out to be long, and goes when it ends."""
 
 import sys
 from collections.abc import Iterable
@@ -16,4 +16,13 @@ def progress_bar(
         return items
     # Notebooks paint stderr red.
     stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
-    return tqdm(items, label, total, file=stream, delay=1, mininterval=0.5, ncols=80)
+    return tqdm(
+        items,
+        label,
+        total,
+        file=stream,
+        delay=1,
+        mininterval=0.5,
+        ncols=80,
+        leave=False,
+    )

@@ -14,7 +14,7 @@ _FLOOR = "error(np.linalg.lstsq(inputs, targets)[0])"
 _WRONG = "distances['weights × {}'][checkpoints.index({}) - 1]".format
 _LAST = "frames[1000]['{}, step 1000']".format
 _ERROR, _ENERGY = "scores['reconstruction error']", "scores['induced energy']"
-_LOSS, _RIDGE = "scores['− log-likelihood (nats)']", "scores['ridge errors (%)']"
+_RIDGE = "scores['ridge errors (%)']"
 _PASSES = "comparison['1,000 images, 1 pass'], repeated.scores, varied.scores"
 
 CLAIMS = {
@@ -32,6 +32,9 @@ CLAIMS = {
         "moves by exactly 273": "np.isclose(model.bias - 273, ridge.fit(X, y, 5).bias)",
         "b falls short, and the slope changes": "b < 250 and abs(w - model.weights[0]) > 1",
     },
+    "lesson01-eigenvalues": {
+        "a bowl, then a saddle, then a hill": "[int((np.linalg.eigvalsh(A) + lam < 0).sum()) for lam in (1, -4, -10)] == [0, 1, 2]"
+    },
     "lesson01-15": {"ten weights smoothly into a model with none": "freedom[0] > 9.9 and freedom[-1] < 0.1"},
     "lesson02-05": {"must return the true parameters": "np.allclose(model.weights, w_star)"},
     "lesson02-07": {
@@ -48,6 +51,8 @@ CLAIMS = {
         "its training error is 0": "errors[1][:4, 0, 0].max() < 1e-9",
         "far worse than with a single example": f"{_AT(1, 4, 0)}[1] > 3 * {_AT(1, 1, 0)}[1]",
         "infinite at $n = 3$, $4$ and $5$": "[n for n in ns if abs(n - 1 - d) <= 1] == [3, 4, 5]",
+        "since all the noise can then be fitted": "np.mean([experiment(4, 0, [0])[0][1] for _ in range(50)]) < 1e-9",
+        "The peak comes from enormous weights": "np.argmax([np.quantile([np.linalg.norm(ridge.fit(*datasets.make_linear(n, w_star, 0, 1, s), 0).weights) for s in range(200)], 0.9) for n in (2, 4, 20)]) == 1",
         "Remove the peak": f"{_AT(1, 4, 1)}[1] < {_AT(1, 1, 1)}[1]",
         "change little at n = 200": f"np.allclose({_AT(1, 200, 1)}, {_AT(1, 200, 0)}, rtol=0.01)",
         "from $n = 2$ to 50": "errors[0.25][1:-1, -1].min() > 2 * 0.25**2",
@@ -67,6 +72,8 @@ CLAIMS = {
         "best λ is 3, where the squared error's was 1": (
             "(lams[test_rate.argmin()], lams[test.argmin()]) == (3, 1)"
         ),
+        "the commoner class of the training half": "set(models[-1].predict(X_test) >= 0.5) == {y_train.mean() > 0.5}",
+        "counting black pixels will not do": "abs(np.corrcoef(X.sum(1), y)[0, 1]) < 0.3",
         "worse than a coin's": "test_rate[-1] > 0.5",
     },
     "lesson03-15": {
@@ -83,12 +90,13 @@ CLAIMS = {
         "slightly better model": "np.argmax([np.mean(results[name], 0)[1] for name in honest]) == 0",
     },
     "lesson04-03": {
-        "the wrong one is worse than none": (
+        "The right unit alone is worse than none": (
             "np.argsort([rbm.energy([1, 1, 0, 0], h) for h in all_states(2)]).tolist() == [2, 0, 3, 1]"
         )
     },
     "lesson04-05": {
         "1100, ahead of 0011": "p_v.argsort()[-2:].tolist() == [0b0011, 0b1100]",
+        "because its hidden unit has the less negative bias": "np.ptp(RBM(rbm.weights, rbm.visible_bias, [-1, -1]).free_energy(V[[0b1100, 0b0011]])) < 1e-9",
         "1.6$ times likelier": "round(p_v[0b1100] / p_v[0b0011], 1) == 1.6",
     },
     "lesson04-09": {"They do.": "np.allclose(p_v, np.exp(-rbm.free_energy(V)) / Z)"},
@@ -105,26 +113,41 @@ CLAIMS = {
         ),
         "1.4 flies off": f"{_END(1.4, 100)} > 100",
         "ends about as low": f"{_END(0.3, 10)} < 1.3 * {_FLOOR}",
+        "makes the wobble smaller": "np.diff(paths[0.1, 1], axis=0).std() < np.diff(paths[0.3, 1], axis=0).std() / 2",
         "it never settles": f"max(map(error, paths[0.3, 1][-10:])) > 1.5 * {_FLOOR}",
     },
-    "lesson05-06": {"Mean field wins easily": "np.diff([e[-1] for e in errors.values()]).min() > 0.5"},
+    "lesson05-06": {
+        "Mean field wins easily": "np.diff([e[-1] for e in errors.values()]).min() > 0.5",
+    },
+    "lesson05-equal_rates": {
+        "The order stays": "all(np.diff([*row.values()]).min() > 0 for row in at_rate.values())",
+        "less than half of its lead": "2 * (at_rate[0.05]['pcd'] - at_rate[0.05]['mean-field']) < [*errors.values()][2][-1] - [*errors.values()][0][-1]",
+        "it learns nothing": "reconstruction_error(train_rbm(X, 200, method='pcd', learning_rate=0.5, epochs=3), X_test) > 0.8 * mean_image_error(X, X_test)",
+    },
+    "lesson05-well_trained": {
+        "Most of these are digits": "np.median(np.linalg.norm(dreams[:, None] - (X[:3000] > 0.5), axis=2).min(1)) < 1.25 * np.median(np.linalg.norm(1.0 * (X_test[:24, None] > 0.5) - (X[:3000] > 0.5), axis=2).min(1))",
+    },
     "lesson05-13": {
         "a few blobs": f"{_LAST('mean-field')}.mean() < 0.6 * X_test.mean() < {_LAST('cd')}.mean()",
-        "nearly the same one in every chain": f"{_LAST('pcd')}.var(0).sum() < X_test.var(0).sum() / 3",
+        "nearly the same one in most chains": f"{_LAST('pcd')}.var(0).sum() < X_test.var(0).sum() / 2",
     },
     "lesson06-06": {
         "the error grows with depth": (
             "np.diff([reconstruction_error(Stack(stack.layers[:n]), X_test) for n in (1, 2, 3, 4)]).min() > 0"
         ),
         "is about 7.1": "round(float(np.linalg.norm(X_test - X.mean(0), axis=1).mean()), 1) == 7.1",
-        "266,684, of which 89%": (
-            "(n := [sum(p.size for p in list(vars(r).values())[:3]) for r in stack.layers[:2]]) "
-            "and (sum(n), round(100 * n[0] / sum(n))) == (266_684, 89)"
-        ),
     },
     "lesson06-12": {
         "falls and then levels off": f"np.ptp({_ERROR}['test'][-3:]) < 0.1 * np.ptp({_ERROR}['test'])",
         "no better than 50 or so": f"{_ENERGY}['test'][-1] > np.mean({_ENERGY}['test'][2:4])",
+    },
+    "lesson06-controls": {
+        "wider layers keep helping": "np.diff(rivals['RBM, rate 0.1, longer']).max() < -0.05 and rivals['RBM, rate 0.1, longer'][-1] < 0.8 * min(rivals['RBM, rate 0.5'])",
+        "75 components beats our 300 units": "baselines.pca_errors(X, X_test, [75])[0] < rivals['RBM, rate 0.5'][5]",
+    },
+    "lesson06-flagging": {
+        "several times richer in 2s than chance, and the baseline's is not": "is_two[flagged['RBM']].mean() > 2.5 * is_two.mean() > 2 * is_two[flagged['mean image']].mean()",
+        "it does much less well": "all((digits.test_labels[np.argsort(-reconstruction_distances(train_stack(X[digits.train_labels != k], [16], epochs=2), X_test))[:50]] == k).mean() < 0.3 for k in (4, 7))",
     },
     "lesson06-14": {
         "rises by 100": "np.isclose(log_z - exact_log_partition(honest), 100)",
@@ -134,7 +157,7 @@ CLAIMS = {
         "no copiers": "reconstruction_error(rbm, shuffled) > 3 * reconstruction_error(rbm, X_test)"
     },
     "lesson07-06": {
-        "There is hardly a U": "abs(first.scores[-1] - first.scores[5]) < 0.1 * np.ptp(first.scores)",
+        "falls and then reaches a **plateau**": "abs(first.scores[-1] - first.scores[5]) < 0.1 * np.ptp(first.scores)",
         "settles for 100 units or fewer": "find_plateau(sizes, first.scores, 0.5) <= 100",
         "it would have picked 100": "find_plateau(sizes[:4], first.scores[:4]) == 100",
         "it can be larger": "find_plateau(sizes[4:], first.scores[4:]) > first.chosen.size",
@@ -148,10 +171,13 @@ CLAIMS = {
             "max(np.ptp(grid.scores[0]), grid.scores[1, 1] - grid.scores[1].min(), "
             "grid.scores[2, 1] - grid.scores[2:, 1].min()) < 0.1 * np.ptp(grid.scores)"
         ),
-        "the second needs fewer units": (
-            "np.argmax(grid.scores[0] < grid.scores[0].min() + 0.1) < grid.axis.index(enough)"
-        ),
         "the same corner of the map": "min(grid.sizes + selection.sizes) >= 200",
+    },
+    "lesson07-oddities": {
+        "worse for every seed at rate 0.5, and not at rate 0.1": "(again[0.5, (100, 1000)] > again[0.5, (100, 200)] + 0.1).all() and (again[0.1, (100, 1000)] < again[0.1, (100, 200)] + 0.05).all()",
+        "for every seed and at both rates": "all((again[r, (500, 10)] > again[r, (50, 10)]).all() for r in (0.5, 0.1))",
+        "the error *rises* as layer 1 grows past 50": "grid.scores[-1, 0] > grid.scores[1, 0] + 0.1",
+        "picks larger layers": "sum(select_topology(X, X_validation, [10, 100, 200, 300, 500, 1000], learning_rate=0.1, epochs=2, n_layers=1, tolerance=0.1).sizes) >= 500",
     },
     "lesson08-04": {"More data helps at every size": "np.diff(list(errors.values()), axis=0).max() < 0"},
     "lesson08-08": {
@@ -164,6 +190,7 @@ CLAIMS = {
         )
     },
     "lesson08-12": {
+        "hardly moves with it": "abs(sizes.index(repeated.chosen.size) - sizes.index(varied.chosen.size)) <= 1",
         "the gap widens": "(gap := gaps(repeated, 1000))[5] > 2 * gap[0] > 0",
         "stays near zero": "np.abs(both_gaps['all different']).max() < 0.15",
     },
@@ -171,29 +198,53 @@ CLAIMS = {
         "With 20 steps, the estimate is too low": "np.median(misses[20]) < -0.5",
         "usually within a fraction of a nat": "np.median(np.abs(misses[2000])) < 0.5",
     },
-    "lesson09-08": {
-        "keep improving up to 500 units": (
-            f"all(np.diff(row).max() < 0 for row in [*{_ERROR}.values(), *{_RIDGE}.values()])"
-        ),
-        "the likelihood peaks earlier": f"all(np.argmin(row) < 3 for row in {_LOSS}.values())",
+    "lesson09-10": {
+        "keep improving up to 500 units": f"all(np.diff(row).max() < 0 for row in [*{_ERROR}.values(), *{_RIDGE}.values()])",
+        "The energy turns back after 200": f"all(np.argmin(row) == 2 for row in {_ENERGY}.values())",
         "reconstructs better at every size": f"np.less(*{_ERROR}.values()).all()",
-        "with 200 and 500 units the CD features": f"np.greater(*{_RIDGE}.values())[2:].all()",
-        "put both of these models last": (
-            "all((t := np.array([*s.values()]))[:, 0].min() > t[:, "
-            f"1:].max() for s in ({_ERROR}, {_ENERGY}, {_RIDGE}))"
-        ),
-        "prefers 16 mean-field units to 500": f"{_LOSS}['mean-field'][0] < {_LOSS}['cd'][3]",
-        "classify best of all": f"np.argmin([*{_RIDGE}.values()]) == 7",
-        "picks the same winner": f"np.argmin([*{_LOSS}.values()]) == np.argmin([*{_ENERGY}.values()])",
+        "with 200 and 500 units the CD features": f"np.greater({_RIDGE}['mean-field'], {_RIDGE}['cd'])[2:].all()",
+        "closes about half of that gap": f"0.2 < ({_RIDGE}['mean-field'][3] - slower) / ({_RIDGE}['mean-field'][3] - {_RIDGE}['cd'][3]) < 0.85",
+        "beats random weights at every size": f"all(np.less({_RIDGE}[m], untrained).all() for m in models)",
+        "500 random features beat the pixels": "untrained[3] < 100 * pixel_error",
+        "only the best of our models is clearly ahead": f"sum(e < 100 * neighbour_error - 1.5 for m in models for e in {_RIDGE}[m]) == 1",
     },
-    "lesson09-12": {"Nearly all of it went to noise": "all_off > 0.9"},
     "lesson09-18": {
-        "come close": "errors[1] < 1.1 * errors[2]",
-        "under half as many weights": "sum(r.weights.size for r in stacks[1].layers) < weights / 2",
-        "a point or two": "abs(rates[0] - rates[1]) < 0.025",
-        "the wide stack is ahead": "rates[2] < rates[1] - 0.01",
+        "For reconstruction they buy nothing": "errors[0] < 1.03 * errors[1]",
+        "under half as many weights": "sum(r.weights.size for r in stacks[0].layers) < weights / 2",
+        "within about a point": "abs(rates[1] - rates[0]) < 0.02",
     },
-    "lesson09-20": {"falls by about half": "0.4 < on_features / on_pixels < 0.6"},
+    "lesson09-polygon_controls": {
+        "falls by about half": "0.4 < on_features / on_pixels < 0.6",
+        "about four fifths of the gain": "0.7 < (on_pixels - np.mean(on_random)) / (on_pixels - on_features) < 0.92",
+        "What ridge lacked was *non-linearity*": "ridge_error(baselines.untrained(rbm).hidden_input, P, y, P_test, y_test) > on_pixels - 0.02",
+        "about once in a hundred": "0.005 < by_neighbour < 0.015",
+        "as good as the pixels were with 10,000": "classification_error(ridge.fit((f := datasets.load_trained_rbm().hidden_probabilities)(B[:300]), Y[:300], 10).predict(f(B_test)), Y_test) < pixel_error",
+        "About half as many numbers": "baselines.pca_errors(X, X_test, [28])[0] < 4 < baselines.pca_errors(X, X_test, [20])[0]",
+    },
+    "lesson09-likelihoods": {
+        "peaks earlier than 500 units": "all(np.argmin(losses[m]) < 3 for m in models)",
+        "hardly better than independent pixels": "min(losses['cd']) > losses['independent pixels'][0] - 30",
+        "rises with the size, by hundreds of nats": "all(np.diff(row).min() > 0 and np.ptp(row) > 200 for row in log_zs.values())",
+    },
+    "lesson09-cured": {
+        "Nearly all of it went to noise": "all_off > 0.9",
+        "gains about 30 nats": "22 < losses['cd'][0] - after < 38",
+    },
+    "lesson11-curve": {
+        "Between and beyond them, it is wild": "abs(fits[9, 0] - truth).max() > 2",
+        "and yet it was tame": "abs(fits[1000, 0] - truth).max() < 1",
+    },
+    "lesson11-control": {
+        "Up to about 100 features": "widths[test[:6, 0].argmin()] in (60, 100, 150) and test[5, 0] > test[:6, 0].min() + 0.05",
+        "little better than guessing": "test[6, 0] > 0.75",
+        "beats the bottom of the U": "test[-1, 0] < test[:6, 0].min() - 0.02",
+        "the weights are largest at the same place": "[[widths[np.argmax(row)] for row in d.values()] for d in (moved, norms)] == [[150, 300, 600]] * 2",
+        "150 examples do *better* than 300": "moved['150 examples'][6] < moved['300 examples'][6]",
+    },
+    "lesson11-choose": {
+        "The peak has gone, and so has the U": "np.diff(tuned).max() < 0.02",
+        "hardly better than the pixels, and do not beat the nearest neighbour": "by_neighbour <= tuned[-1] and 0 <= on_pixels - tuned[-1] < 0.04",
+    },
     "lesson10-spectra": {
         "small extra bump, near 930 nm": "(s := meat.X[by_fat[-1]])[41] > max(s[34], s[47])"
     },
@@ -257,5 +308,16 @@ CLAIMS = {
         "at least doubles": "test[0] > 2 * test.min()",
         "neighbours between 1 and 10": "np.compress(test < test.min() + 0.02, lams).tolist() == [1, 3, 10]",
     },
-    "hw3-run_separability": {"picks 100 and 100": "list(chosen) == [100, 100] and table.argmin() == 24"},
+    "hw2-run_digits": {
+        "my difference of about 33": "25 < np.diff([free_energy(*model, inputs[k]).mean() for k in ('new digits', 'upside down')])[0] < 41"
+    },
+    "hw3-run_separability": {
+        "picks 100 and 100": "list(chosen) == [100, 100] and table.argmin() == 24",
+        "comes back with other seeds, and goes at a rate of 0.1": "[[bool(np.diff([reconstruction_error([(r.weights, r.visible_bias, r.hidden_bias) for r in __import__('rbmlib').train_stack(train, [50, h], epochs=1, seed=s, learning_rate=rate).layers], validation) for h in (100, 200)])[0] > 0) for s in (1, 2)] for rate in (0.5, 0.1)] == [[True, True], [False, False]]",
+    },
+    "hw3-run_amounts": {
+        "from 2.3 to 1.35 at 100 units, and only to 1.31": "np.allclose(by_error['10,000 images'][[0, 3, 4]], [2.34, 1.35, 1.31], atol=0.05)",
+        "lowest at 50 units, about −39, and near 0 at 200": "np.allclose(np.array(by_energy['10,000 images'])[[2, 4]], [-39, 0], atol=5)",
+        "starts at 100 units for all three amounts": "{plateau(sizes, row, 0.05) for row in by_error.values()} == {100}",
+    },
 }

@@ -18,7 +18,7 @@ EXERCISES = "course/exercises"
 HISTORY = "assignments/history"
 SYLLABUS = "course/syllabus.md"
 # What the packages hold besides modules.
-_DATA = ("mnist_sample.npz", "parkinsons.csv", "tecator.csv", "tecator_permission.txt")
+_DATA = ("mnist_sample.npz", "parkinsons.csv", "tecator.csv", "tecator_permission.txt", "trained_rbm.npz")
 _RESOURCES = {
     "rbmlib": ["py.typed", *(f"datasets/{name}" for name in _DATA)],
     "rbmcourse": [

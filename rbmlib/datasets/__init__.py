@@ -13,6 +13,7 @@ from rbmlib.datasets.tables import (
     load_parkinsons,
     load_tecator,
 )
+from rbmlib.datasets.trained import load_trained_rbm
 
 __all__ = [
     "PARKINSONS_CSV",
@@ -24,6 +25,7 @@ __all__ = [
     "load_polygons",
     "load_table",
     "load_tecator",
+    "load_trained_rbm",
     "make_linear",
     "make_polygons",
     "split_halves",

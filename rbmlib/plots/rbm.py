@@ -36,7 +36,7 @@ def draw_error_map(
     """errors[i, j] is for h1 = sizes[i] and h2 = sizes[j]. Lines join topologies of
     equal error.
     """
-    ax.imshow(errors.T, origin="lower", cmap="cividis")
+    squares = ax.imshow(errors.T, origin="lower", cmap="cividis")
     if len(sizes) > 1:
         ax.contour(errors.T, levels=5, colors="white", linewidths=0.8, alpha=0.6)
     for (i, j), error in np.ndenumerate(errors):
@@ -50,6 +50,10 @@ def draw_error_map(
             va="center",
             fontsize=8,
             color="black" if light else "white",
+            bbox={
+                "color": squares.to_rgba(np.asarray(error)),
+                "pad": 1,
+            },  # Hides lines.
         )
     ax.set_xticks(range(len(sizes)), list(map(str, sizes)))
     ax.set_yticks(range(len(sizes)), list(map(str, sizes)))

@@ -7,11 +7,13 @@ from rbmlib.widgets.ridge import lambda_explorer, learning_curve_explorer, line_
 from rbmlib.widgets.source import show_source
 from rbmlib.widgets.tables import table_explorer
 from rbmlib.widgets.topology import layer_explorer, plateau_explorer, target_explorer
+from rbmlib.widgets.width import fit_explorer, width_explorer
 
 __all__ = [
     "Explorer",
     "Slider",
     "descent_explorer",
+    "fit_explorer",
     "gibbs_explorer",
     "image_explorer",
     "lambda_explorer",
@@ -22,4 +24,5 @@ __all__ = [
     "show_source",
     "table_explorer",
     "target_explorer",
+    "width_explorer",
 ]

@@ -11,14 +11,15 @@ from rbmcourse.checks import passing
 from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Service
 from rbmcourse.checks.judging import confirm, examine
-from rbmcourse.checks.numbers import Number
+from rbmcourse.checks.questions import Question
 from rbmcourse.checks.recording import record
 from rbmcourse.grading.cells import questions
 from support import ASSIGNMENTS, Graded, cell, release, run_cell, solved, without_experiments
 
 ANSWERS = answers_ridge.ANSWERS | answers_rbm.ANSWERS
-NUMBERS = [name for name, exercise in catalogue().items() if isinstance(exercise, Number)]
-FUNCTIONS = [name for name in catalogue() if name not in NUMBERS]
+QUESTIONS = [name for name, exercise in catalogue().items() if isinstance(exercise, Question)]
+NUMBERS = [name for name in QUESTIONS if not find(name).replies]
+FUNCTIONS = [name for name in catalogue() if name not in QUESTIONS]
 RELEASES = {name: release(name) for name in ASSIGNMENTS}
 POINTS = {name: {q.name: q.points for q in questions(RELEASES[name]) if q.automatic} for name in ASSIGNMENTS}
 HOME = {exercise: name for name in ASSIGNMENTS for exercise in POINTS[name]}
@@ -87,6 +88,12 @@ def test_a_number_is_judged_and_never_given_away(name):
     ]
     for mistake in question.mistakes:
         assert verdict(mistake.imitate()).mistake == f"perhaps {mistake.name}"
+
+
+@pytest.mark.parametrize("name", sorted(set(QUESTIONS) - set(NUMBERS)))
+def test_one_letter_passes_and_each_has_its_reply(name):
+    verdicts = [passing.judge(name, {name: letter}).verdict for letter in "abcz"]
+    assert sum(v.passed for v in verdicts) == 1 and len({v.advice for v in verdicts}) == 4
 
 
 ROUNDS = [

@@ -10,7 +10,7 @@ from claims import CLAIMS
 from rbmcourse import kit
 from rbmcourse.checks import passing
 from rbmcourse.checks.catalogue import catalogue
-from rbmcourse.checks.numbers import Number
+from rbmcourse.checks.questions import Question
 from rbmcourse.grading.cells import exercise_of
 from rbmcourse.grading.records import history
 from support import ASSIGNMENTS, master, run_cell
@@ -35,15 +35,14 @@ def exercises(name):
 @pytest.mark.parametrize("name", WORKED)
 def test_each_exercise_has_a_short_solution_that_passes_and_nothing_depends_on_it(name):
     cells = LESSONS[name].cells
-    setup = next(c.source for c in cells if "import numpy" in c.source).partition("\ndigits =")[0]
+    setup = "FULL = False\n" + next(c.source for c in cells if "import numpy" in c.source)
     assert len(exercises(name)) >= 2
     for exercise, place in exercises(name):
         solution = re.search(r"(?s)<details>.*```python\n(.*)```", cells[place + 1].source)[1]
-        assert 2 <= len(solution.splitlines()) - 1 <= 5
-        if not isinstance(catalogue()[exercise], Number):
+        if not isinstance(catalogue()[exercise], Question):
+            assert 2 <= len(solution.splitlines()) - 1 <= 5
             assert solution.splitlines()[0] == cells[place].source.splitlines()[0]
-        found = passing.judge(exercise, run_cell(f"{setup}\n{solution}", {}))
-        assert found.verdict.message(exercise) == f"✓ {exercise}: correct."
+        assert passing.judge(exercise, run_cell(f"{setup}\n{solution}", {})).verdict.passed, exercise
         assert not any(f"{exercise}(" in c.source for c in cells[place + 1 :] if c.cell_type == "code")
 
 
@@ -82,10 +81,16 @@ def test_every_released_cell_id_is_still_there(name):
     assert {version.id for version in first} <= {c.id for c in LESSONS[name].cells}
 
 
+def test_the_right_option_has_no_favourite_letter():
+    for names in (WORKED[:3], WORKED[5:8], WORKED[8:]):
+        letters = re.findall(r"<b>([A-C])\.</b>.*</summary>\s+\*\*Yes", "\n".join(map(prose, names)))
+        assert max(map(letters.count, "ABC")) <= 0.6 * len(letters), letters
+
+
 def test_the_map_gives_each_lessons_own_time():
     for name in WORKED:
         minutes = re.search(r"\*About (\d+) minutes", prose(name))[1]
-        assert int(minutes) <= 75 and re.search(rf"{name}.*\| {minutes} min", prose("00_start_here"))
+        assert int(minutes) < 75 and re.search(rf"{name}.*\| {minutes} min", prose("00_start_here"))
 
 
 def test_every_claim_belongs_to_a_cell():

@@ -63,6 +63,10 @@ def test_runs_cleanly_from_a_fresh_kernel_and_its_prose_is_true(path, tmp_path):
     assert [o.ename for o in outputs if o.output_type == "error"] == []
     assert re.findall("FALSE: (.*)", "".join(o.get("text", "") for o in outputs)) == []
     assert not any("stand-in" in o.get("text", "") for o in outputs)
+    drawing = [
+        c for c in notebook.cells if any("image/png" in o.get("data", {}) for o in c.get("outputs", []))
+    ]
+    assert path in MASTERS or [c.id for c in drawing if not c.metadata.get("alt")] == []
     live = [o.data for o in outputs if "application/vnd.jupyter.widget-view+json" in o.get("data", {})]
     assert all("image/png" in data for data in live), "a static page would show nothing here"
     heights = [Image.open(io.BytesIO(base64.b64decode(data["image/png"]))).height for data in live]

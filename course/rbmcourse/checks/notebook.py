@@ -14,6 +14,7 @@ from rbmcourse.checks.calling import Namespace, replaced
 from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Exercise, Recorded
 
+_RETIRED = ("count_parameters", "count_rbms", "count_updates")  # Students' notebooks may still check these.
 _hints_seen: Counter[str] = Counter()
 if shell := cards.shell():
     passing.watch_cells(shell)
@@ -33,6 +34,9 @@ def _exercise(name: str | Callable[..., Any]) -> Exercise:
 
 def check(name: str | Callable[..., Any]) -> None:
     """Check your function called `name`, and say which mistake it makes, if any."""
+    if name in _RETIRED:
+        print(f"The course no longer has the exercise {name}. Your answer is kept, and nothing needs it.")
+        return
     exercise = _exercise(name)
     found = passing.judge(exercise.name, sys._getframe(1).f_globals)
     offer = f'{found.verdict.evidence}\n\nStuck? Run hint("{exercise.name}") in a new cell.'

@@ -23,7 +23,7 @@ from rbmcourse.checks.catalogue import find
 from rbmcourse.checks.errors import did_not_run
 from rbmcourse.checks.exercise import Case, Exercise, Outcome, Recorded, Service, Symptom, Verdict
 from rbmcourse.checks.judging import Examination, Helpers, examine
-from rbmcourse.checks.numbers import Number, judge_number
+from rbmcourse.checks.questions import Question
 
 PATIENCE = 20.0  # Seconds for one call in a notebook, as under the grader's default limit.
 
@@ -99,8 +99,8 @@ class LocalAnswer:
 
 def judge(name: str, namespace: Namespace, explain: bool = True) -> Examination:
     """Examine the function as it is now, and remember the verdict."""
-    if isinstance(exercise := find(name), Number):
-        return Examination(judge_number(exercise, namespace.get(name)))
+    if isinstance(exercise := find(name), Question):
+        return Examination(exercise.verdict(namespace.get(name)))
     function = current(name, namespace)
     judged[name] = Judged(function)  # It stays failed if the student has to interrupt it.
     if name in _outdated and _outdated[name][0] is function:

@@ -1,7 +1,6 @@
 """The practice exercises of lessons 04 to 09."""
 
 import math
-from itertools import pairwise
 
 import numpy as np
 
@@ -32,10 +31,6 @@ def _descent_cases(rng: np.random.Generator) -> list[Case]:
 
 def _co_activity(H: Array, V: Array) -> Array:
     return np.mean([np.outer(h, v) for h, v in zip(H, V, strict=True)], axis=0)
-
-
-def _parameters(widths: list[int]) -> int:
-    return sum((q + 1) * (r + 1) - 1 for q, r in pairwise(widths))
 
 
 def _distances(X: Array, image: Array) -> Array:
@@ -177,32 +172,6 @@ EXERCISES = [
         ],
     ),
     practice(
-        "count_parameters",
-        solution=_parameters,
-        cases=lambda rng: [{"widths": rng.integers(2, 12, n).tolist()} for n in (2, 3, 5)],
-        mistakes=[
-            Mistake(
-                "weights only",
-                "Each RBM has its two sets of biases too.",
-                lambda widths: sum(q * r for q, r in pairwise(widths)),
-            ),
-            Mistake(
-                "one bias per unit",
-                "A middle layer has two sets of biases: c in the RBM below it, and b in the one above.",
-                lambda widths: _parameters(widths) - sum(widths[1:-1]),
-            ),
-            Mistake(
-                "hidden biases only",
-                "The way down needs the visible biases b of each RBM as well.",
-                lambda widths: _parameters(widths) - sum(widths[:-1]),
-            ),
-        ],
-        hints=[
-            "One RBM with q visible and r hidden units has a table W, and the vectors b and c.",
-            "`zip(widths, widths[1:])` gives the pair (q, r) of each RBM.",
-        ],
-    ),
-    practice(
         "baseline_error",
         solution=lambda X, X_test: _distances(X_test, X.mean(axis=0)).mean(),
         cases=lambda rng: [
@@ -237,28 +206,6 @@ EXERCISES = [
         ],
     ),
     practice(
-        "count_rbms",
-        solution=lambda k, n: (k * n, (k ** (n + 1) - k) // (k - 1)),
-        cases=lambda rng: [{"k": int(rng.integers(3, 9)), "n": n} for n in (2, 3, 1, 4)],
-        results=["greedy count", "exhaustive count"],
-        mistakes=[
-            Mistake(
-                "top layer only",
-                "kⁿ counts the leaves of the tree. The layers below them have to be trained too.",
-                lambda k, n: (k * n, k**n),
-            ),
-            Mistake(
-                "nothing shared",
-                "Topologies that start alike share their lower layers, which are trained once.",
-                lambda k, n: (k * n, n * k**n),
-            ),
-        ],
-        hints=[
-            "Count the circles on each level of the left tree.",
-            "Add up `k**depth` for depth from 1 to n.",
-        ],
-    ),
-    practice(
         "share_of_drop",
         solution=lambda errors: 1 - (errors - errors.min()) / (errors[0] - errors.min()),
         cases=_drop_cases,
@@ -289,32 +236,6 @@ EXERCISES = [
             "Loop over `zip(sizes, errors)`, and return as soon as an error is low enough.",
             "The `return 0` goes after the loop, not in an `else` inside it.",
         ],
-    ),
-    practice(
-        "count_updates",
-        solution=lambda n, batch_size, passes: passes * len(range(0, n, batch_size)),
-        cases=lambda rng: [
-            {"n": size * int(rng.integers(3, 50)) + extra, "batch_size": size, "passes": passes}
-            for size, extra, passes in [(20, 0, 3), (10, 3, 2), (7, 6, 5), (4, 1, 1)]
-        ],
-        mistakes=[
-            Mistake(
-                "last batch dropped",
-                "The images left over make a smaller batch, and that is an update too.",
-                lambda n, batch_size, passes: passes * (n // batch_size),
-            ),
-            Mistake(
-                "rounded once",
-                "Each pass ends with its own smaller batch. Round up first, then multiply.",
-                lambda n, batch_size, passes: math.ceil(passes * n / batch_size),
-            ),
-            Mistake(
-                "part of an update",
-                "A smaller batch is a whole update. Round up, for each pass.",
-                lambda n, batch_size, passes: passes * n / batch_size,
-            ),
-        ],
-        hints=["Count the batches of one pass first.", "`np.ceil` rounds up."],
     ),
     practice(
         "estimate_z",

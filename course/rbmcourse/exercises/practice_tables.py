@@ -3,7 +3,7 @@
 import numpy as np
 
 from rbmcourse.checks.exercise import Case, Exercise, Mistake, small
-from rbmcourse.checks.numbers import number
+from rbmcourse.checks.questions import number
 from rbmlib import datasets, ridge
 from rbmlib.scores import Score
 

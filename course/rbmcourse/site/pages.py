@@ -1,6 +1,7 @@
 """The site's source. Only what is named here is published, so never a master or a student's work."""
 
 import copy
+import html
 import re
 from collections.abc import Iterable, Mapping
 from importlib import import_module, resources
@@ -124,7 +125,7 @@ def _to_read(notebook: NotebookNode, place: str, run: Path | None, url: str) -> 
     for cell, ran in zip(code, nbformat.read(run / "code.ipynb", 4).cells if run else [], strict=False):
         cell.outputs = [output for output in ran.outputs if _tidy(output)]
     for cell in notebook.cells:
-        cell.metadata = {}
+        _describe_figures(cell)
     links = [f'<a href="{top}downloads/{name}" download>Download this notebook</a>']
     if url:
         links.append(f'<a href="{top}colab/{name}" download>Download it for Colab</a>')
@@ -136,6 +137,18 @@ def _to_read(notebook: NotebookNode, place: str, run: Path | None, url: str) -> 
     title.source = f'{heading}\n\n<p class="take-away">{" · ".join(links)}. {note}</p>\n{rest}'
     notebook.metadata = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
     return nbformat.v4.writes(notebook)
+
+
+def _describe_figures(cell: NotebookNode) -> None:
+    """A cell's `alt`, in its metadata, says what its figure shows. The rest of the metadata goes."""
+    alt = cell.metadata.get("alt")
+    cell.metadata = {"mystnb": {"image": {"alt": alt}}} if alt else {}
+    for output in cell.get("outputs", []) if alt else ():
+        if "text/html" in output.get("data", {}):
+            described = f' alt="{html.escape(alt)} A figure that follows'
+            output.data["text/html"] = output.data["text/html"].replace(
+                ' alt="A figure that follows', described
+            )
 
 
 def _tidy(output: NotebookNode) -> bool:

@@ -1,0 +1,37 @@
+"""Simple rivals. A model's score means little until it has been put beside theirs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rbmlib.inputs import Array, Seed, as_examples, as_matrix
+from rbmlib.rbm import RBM
+
+
+def pca_errors(train: ArrayLike, X: ArrayLike, sizes: Sequence[int]) -> Array:
+    """For each size k, the reconstruction error of X by principal components.
+
+    They keep a row's position along the k directions in which train varies most.
+    """
+    train = as_matrix(train, "train")
+    mean = train.mean(axis=0)
+    _, directions = np.linalg.eigh((train - mean).T @ (train - mean))
+    positions = (as_matrix(X) - mean) @ directions[:, ::-1]
+    return np.array([np.linalg.norm(positions[:, k:], axis=1).mean() for k in sizes])
+
+
+def nearest_neighbour(train: ArrayLike, y: ArrayLike, X: ArrayLike) -> Array:
+    """For each row of X, the target of the training row that is closest to it."""
+    train, y = as_examples(train, y)
+    lengths = (train**2).sum(axis=1)
+    blocks = np.array_split(as_matrix(X), 1 + len(np.asarray(X)) // 200)
+    nearest = [(lengths - 2 * block @ train.T).argmin(axis=1) for block in blocks]
+    return y[np.concatenate(nearest)]
+
+
+def untrained(rbm: RBM, seed: Seed = 0) -> RBM:
+    """An RBM of the same shape, with random weights of the same typical size."""
+    rng = np.random.default_rng(seed)
+    weights = rng.normal(0, rbm.weights.std(), rbm.weights.shape)
+    return RBM(weights, np.zeros(rbm.n_visible), np.zeros(rbm.n_hidden))
