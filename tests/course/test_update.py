@@ -8,6 +8,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from rbmcourse import kit
+from rbmcourse.checks import check
 from rbmcourse.workspace.folder import Workspace
 from support import cell, position, release, run
 
@@ -72,6 +73,24 @@ def test_work_in_a_current_workspace_is_no_reason_to_update(tmp_path):
         nbformat.write(notebook, tmp_path / name)
     (tmp_path / "syllabus.md").write_text("My notes", encoding="utf-8")
     assert list(Workspace(tmp_path).update()) == []
+
+
+def test_an_answer_to_a_retired_exercise_is_kept_and_still_runs(tmp_path, capsys):
+    """The zip has lesson 07 of a workspace, and its record, as commit 5208814 made them."""
+    with zipfile.ZipFile(OLD.with_name("workspace_5208814.zip")) as archive:
+        archive.extractall(tmp_path)
+    notebook = nbformat.read(path := tmp_path / "notebooks/07_choosing_the_topology.ipynb", 4)
+    (mine,) = [c for c in notebook.cells if c.id == "lesson07-count_rbms"]
+    mine.source = mine.source.replace("raise NotImplementedError()", "return k * n, 0")
+    nbformat.write(notebook, path)
+    (tmp_path / "assignments").mkdir()
+    list(Workspace(tmp_path).update())
+    assert mine.source in sources(path)
+    assert [text for text in sources(path) if text != mine.source] == sources(
+        kit.ROOT / "notebooks" / path.name
+    )
+    exec(mine.source, {"check": check})
+    assert "no longer has the exercise count_rbms" in capsys.readouterr().out
 
 
 def test_a_damaged_notebook_is_left_alone_and_another_folder_is_refused(old, tmp_path):

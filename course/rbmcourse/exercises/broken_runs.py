@@ -20,7 +20,7 @@ def _digits(n: int) -> tuple[Array, Array]:
 def _figure(x: list[int], errors: dict[str, list[float]], xlabel: str, log_x: bool = True) -> "Figure":
     from rbmlib import plots  # Here, so that a check does not wait for matplotlib.
 
-    return plots.curves(x, errors, xlabel, "reconstruction error", log_x=log_x, ylim=(0, None))
+    return plots.curves(x, errors, xlabel, "reconstruction error", log_x=log_x, ylim=(0, 7.5))
 
 
 def _by_size(train: Array, validation: Array, epochs: int, rate: float) -> dict[str, list[float]]:
@@ -69,12 +69,12 @@ EXERCISES = [
         "B",
         {
             "A": "An overfitting model does well on its training images. Look at the blue curve.",
-            "B": "The rate was 4. A larger model that is worse even on its training set is badly trained.",
-            "C": "Those would show as a gap between the curves. Here the two rise together.",
+            "B": "The rate was 4. Even the training error is near the mean image's, at every size.",
+            "C": "Those would show as a gap between the curves. Here the two lie together.",
         },
         [
             "Is there a gap between the two curves?",
-            "A wider layer could copy a narrower one, and ignore its other units. Why has it not?",
+            "Compare the errors with the mean image's 7.1, and with the curves above.",
         ],
     ),
     choice(
