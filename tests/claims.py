@@ -315,6 +315,15 @@ CLAIMS = {
         "picks 100 and 100": "list(chosen) == [100, 100] and table.argmin() == 24",
         "comes back with other seeds, and goes at a rate of 0.1": "[[bool(np.diff([reconstruction_error([(r.weights, r.visible_bias, r.hidden_bias) for r in __import__('rbmlib').train_stack(train, [50, h], epochs=1, seed=s, learning_rate=rate).layers], validation) for h in (100, 200)])[0] > 0) for s in (1, 2)] for rate in (0.5, 0.1)] == [[True, True], [False, False]]",
     },
+    "hw4-model": {
+        "only 40 runners": "len(set(case.groups)) == 40",
+        "Folds by row promise 129": "round(ridge.choose(case.X, case.y).score.error) == 129",
+        "the nested error is about 250, and guessing the mean gives 236": "(round(by_person.error), round(promised)) == (250, 236)",
+    },
+    "hw4-control_run": {
+        "with an error of about 1.6": "abs(found.error - 1.6) < 0.1 and min(found.sizes) >= 64",
+        "within about 0.1 of the first": "abs(np.subtract(*lines.values())).max() < 0.15",
+    },
     "hw3-run_amounts": {
         "from 2.3 to 1.35 at 100 units, and only to 1.31": "np.allclose(by_error['10,000 images'][[0, 3, 4]], [2.34, 1.35, 1.31], atol=0.05)",
         "lowest at 50 units, about −39, and near 0 at 200": "np.allclose(np.array(by_energy['10,000 images'])[[2, 4]], [-39, 0], atol=5)",

@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+import answers_project
 import answers_rbm
 import answers_ridge
 from rbmcourse.checks import passing
@@ -16,7 +17,7 @@ from rbmcourse.checks.recording import record
 from rbmcourse.grading.cells import questions
 from support import ASSIGNMENTS, Graded, cell, release, run_cell, solved, without_experiments
 
-ANSWERS = answers_ridge.ANSWERS | answers_rbm.ANSWERS
+ANSWERS = answers_ridge.ANSWERS | answers_rbm.ANSWERS | answers_project.ANSWERS
 QUESTIONS = [name for name, exercise in catalogue().items() if isinstance(exercise, Question)]
 NUMBERS = [name for name in QUESTIONS if not find(name).replies]
 FUNCTIONS = [name for name in catalogue() if name not in QUESTIONS]
@@ -61,7 +62,9 @@ def test_every_listed_mistake_is_refused_under_its_own_name(name):
             assert mistake.name in tried
 
 
-@pytest.mark.parametrize("name", [name for name in FUNCTIONS if not find(name).judge])
+@pytest.mark.parametrize(
+    "name", [name for name in FUNCTIONS if not find(name).judge and name not in answers_project.ANSWERS]
+)
 def test_a_recording_gives_the_same_verdicts_and_names_the_same_mistakes(name):
     exercise = find(name)
     recorded = pickle.loads(pickle.dumps(record(exercise)))
@@ -100,6 +103,7 @@ ROUNDS = [
     (assignment, number)
     for assignment in ASSIGNMENTS
     for number in range(max(len(ANSWERS[name]) for name in POINTS[assignment]))
+    if assignment != "hw4_project" or number in (0, 4)  # Each of its rounds takes several seconds.
 ]
 
 

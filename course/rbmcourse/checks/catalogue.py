@@ -12,6 +12,7 @@ from types import ModuleType
 from rbmcourse import exercises, kit
 from rbmcourse.checks import recording
 from rbmcourse.checks.exercise import Exercise
+from rbmcourse.checks.keys import Key
 from rbmcourse.errors import CourseError
 
 FOLDER_VARIABLE = "RBMCOURSE_EXERCISES"  # Tells a grader's kernel where the course's own exercises are.
@@ -27,9 +28,19 @@ def catalogue() -> dict[str, Exercise]:
 
 def load(folder: Path) -> dict[str, Exercise]:
     """The `EXERCISES` of every module in rbmcourse.exercises and in `folder`. A course's own come first."""
-    modules = sorted(Path(exercises.__file__).parent.glob("[!_.]*.py"))
-    ours = [importlib.import_module(f"{exercises.__name__}.{path.stem}").EXERCISES for path in modules]
+    ours = [module.EXERCISES for module in _package_modules()]
     return _by_name(ours) | _by_name(list(own(GIVEN).values())) | _by_name(list(own(folder).values()))
+
+
+def keys(folder: Path, assignment: str) -> list[Key]:
+    """The `KEYS` of the same modules. A course's own come last, and so count."""
+    modules = _package_modules() + [_module(path) for path in own_files(folder) if path.suffix == ".py"]
+    return [key for module in modules for key in getattr(module, "KEYS", []) if key.assignment == assignment]
+
+
+def _package_modules() -> list[ModuleType]:
+    paths = sorted(Path(exercises.__file__).parent.glob("[!_.]*.py"))
+    return [importlib.import_module(f"{exercises.__name__}.{path.stem}") for path in paths]
 
 
 def _by_name(modules: Sequence[Sequence[Exercise]]) -> dict[str, Exercise]:
@@ -51,15 +62,21 @@ def own(folder: Path) -> dict[Path, Sequence[Exercise]]:
     for path in own_files(folder):
         if path.suffix == _RECORDED:
             found[path] = pickle.loads(path.read_bytes())
-            continue
-        module = ModuleType(recording.OWN_MODULES + path.stem)
-        sys.modules[module.__name__] = module
-        try:
-            exec(compile(path.read_bytes(), path, "exec"), vars(module))
-            found[path] = module.EXERCISES
-        except Exception as error:  # A teacher's module can raise anything.
-            raise CourseError(f"The exercises in {path} cannot be loaded: {error!r}") from None
+        elif found_here := getattr(_module(path), "EXERCISES", []):
+            found[path] = found_here
     return found
+
+
+def _module(path: Path) -> ModuleType:
+    module = ModuleType(recording.OWN_MODULES + path.stem)
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except Exception as error:  # A teacher's module can raise anything.
+        raise CourseError(f"The exercises in {path} cannot be loaded: {error!r}") from None
+    if not hasattr(module, "EXERCISES") and not hasattr(module, "KEYS"):
+        raise CourseError(f"{path} defines neither EXERCISES nor KEYS.")
+    return module
 
 
 def recorded(path: Path, module: Sequence[Exercise]) -> tuple[str, bytes]:
@@ -78,7 +95,7 @@ def for_kernel(folder: Path) -> dict[str, bytes]:
     for path, module in modules.items():
         name, content = recorded(path, module)
         if any(exercise.name in helpers or recording.inputs_hold_code(exercise) for exercise in module):
-            data = [file for file in kit.files_under(folder) if file not in modules]
+            data = [file for file in kit.files_under(folder) if file not in own_files(folder)]
             files |= {file.relative_to(folder).as_posix(): file.read_bytes() for file in (path, *data)}
         else:
             files[name] = content

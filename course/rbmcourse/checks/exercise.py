@@ -117,8 +117,11 @@ class Exercise:
         return list(self.draw(VISIBLE_SEEDS[0])[0])
 
     def draw(self, seed: str) -> Sequence[Case]:
+        return self.cases(self.generator(seed))
+
+    def generator(self, seed: str) -> np.random.Generator:
         digest = hashlib.sha256(f"{seed}/{self.name}".encode()).digest()
-        return self.cases(np.random.default_rng(list(digest)))
+        return np.random.default_rng(list(digest))
 
 
 @dataclass(frozen=True)
@@ -130,6 +133,21 @@ class Recorded(Exercise):
 
     def draw(self, seed: str) -> Sequence[Case]:
         return self.draws.get(seed, self.draws[PREVIEW_SEED])
+
+
+@dataclass(frozen=True)
+class Procedure(Exercise):
+    """An exercise with no one right result, which is judged on how it does over many sets of data.
+
+    `trial` gets a generator, and a function that runs the answer on a case. It raises `Unsound`, or returns.
+    """
+
+    trial: Callable[[np.random.Generator, Callable[[Case], Any]], None] = lambda *_: None
+
+
+class Unsound(Exception):
+    def __init__(self, verdict: "Verdict") -> None:
+        self.verdict = verdict
 
 
 class Symptom(StrEnum):

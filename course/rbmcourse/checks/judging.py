@@ -22,10 +22,12 @@ from rbmcourse.checks.exercise import (
     Case,
     Exercise,
     Outcome,
+    Procedure,
     Recorded,
     Special,
     Symptom,
     Trial,
+    Unsound,
     Verdict,
 )
 from rbmcourse.checks.values import listing, result_of, same, show
@@ -69,10 +71,10 @@ def examine(exercise: Exercise, answer: Answer, explain: bool = True) -> Examina
         return _only_run(exercise, answer)
     cases = exercise.draw(VISIBLE_SEEDS[0])
     own, borrowed, lacking = answer.helpers()
-    found = first = _try(exercise, cases, partial(answer.call, own=True))
+    found = first = _try(exercise, VISIBLE_SEEDS[0], partial(answer.call, own=True))
     final = (Symptom.NOT_ATTEMPTED,) if own else (Symptom.NOT_ATTEMPTED, Symptom.STOPPED)
     if not first.verdict.passed and first.verdict.mistake not in final:
-        found = replace(_try(exercise, cases, partial(answer.call, own=False)), own=False)
+        found = replace(_try(exercise, VISIBLE_SEEDS[0], partial(answer.call, own=False)), own=False)
     call = partial(answer.call, own=found.own)
     if found.verdict.passed:
         seconds = 0.0 if isinstance(exercise, Recorded) else _workload(exercise, cases, call)
@@ -94,7 +96,7 @@ def examine(exercise: Exercise, answer: Answer, explain: bool = True) -> Examina
 def confirm(exercise: Exercise, answer: Answer, own: bool, seed: str) -> bool:
     """Whether an answer that has passed is right on fresh inputs too."""
     ways = [partial(answer.call, own=way) for way in dict.fromkeys([own, False])]
-    return any(_try(exercise, exercise.draw(seed), call).verdict.passed for call in ways)
+    return any(_try(exercise, seed, call).verdict.passed for call in ways)
 
 
 def _only_run(exercise: Exercise, answer: Answer) -> Examination:
@@ -109,10 +111,28 @@ def _only_run(exercise: Exercise, answer: Answer) -> Examination:
     return Examination(Verdict(False, Symptom.LEFT_TO_GRADER, advice))
 
 
-def _try(exercise: Exercise, cases: Sequence[Case], call: Call) -> Examination:
+def _try_procedure(exercise: Procedure, seed: str, call: Call) -> Verdict:
+    def run(case: Case) -> Any:
+        (outcome,) = call([case])
+        if verdict := _ruled_out(exercise, outcome):
+            raise Unsound(verdict)
+        if failure := no_result(outcome):
+            raise Unsound(Verdict(False, failure.name, failure.words))
+        return outcome.value
+
+    try:
+        exercise.trial(exercise.generator(seed), run)
+    except Unsound as error:
+        return error.verdict
+    return Verdict(True)
+
+
+def _try(exercise: Exercise, seed: str, call: Call) -> Examination:
     """Up to the first case that fails. A failure with a case to show still needs its diagnosis."""
+    if isinstance(exercise, Procedure):
+        return Examination(_try_procedure(exercise, seed, call))
     trials: list[Trial] = []
-    cases = sorted(cases, key=lambda case: isinstance(case, Special))
+    cases = sorted(exercise.draw(seed), key=lambda case: isinstance(case, Special))
     # A judge's later cases are large, and a wrong shape can make them enormous, so those go one at a time.
     outcomes = (call([case])[0] for case in cases) if exercise.judge else call(cases)
     for case, outcome in zip(cases, outcomes, strict=False):

@@ -1,8 +1,10 @@
 """`rbmcourse mark`: the pages on which written answers are marked. It changes no mark."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
+from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse.errors import CourseError
@@ -43,6 +45,7 @@ def write_pages(course: CourseDirectory, name: str, markers: int = 1, with_names
         work, texts, wordings = {}, {}, {}
         for submission in graded:
             notebook = folder.read_page(submission)
+            _hide(ledger.dossier(submission).result.address, notebook)
             work[submission], texts[submission] = sections(notebook), likeness.own_texts(notebook, release)
             attempt = held(folder.submitted(submission), appraise)
             cells = parse_notebook(attempt.data, attempt.path).cells if attempt else []
@@ -91,3 +94,16 @@ def _name(ledger: Ledger, standing: Standing) -> str:
     """Anonymous work stays so, even if a roster says whose it is."""
     is_anonymous = platforms.is_anonymous(ledger.dossier(standing.source).student)
     return standing.source if is_anonymous else standing.display_name
+
+
+def _hide(address: str, notebook: NotebookNode) -> None:
+    """The assignment made them type it, and it would say whose work this is."""
+    if "@" not in address:
+        return
+    typed = re.compile(r"\s*".join(map(re.escape, address)), re.IGNORECASE)
+    for cell in notebook.cells:
+        cell.source = typed.sub("(their address)", cell.source)
+        for output in cell.get("outputs", []):
+            for holder, name in ((output, "text"), (output.get("data", {}), "text/plain")):
+                if name in holder:
+                    holder[name] = typed.sub("(their address)", holder[name])

@@ -46,6 +46,8 @@ class Kind(StrEnum):
     GROUP_UNKNOWN = auto()
     GROUP_MARKS_DIFFER = auto()
     DRAFT = auto()
+    SAME_CASE = auto()
+    OTHER_ADDRESS = auto()
     TEST_STUDENT = auto()
     # Repairs.
     REORDERED = auto()
@@ -73,6 +75,7 @@ class Kind(StrEnum):
     CHECKED_AT_END = auto()
     RIGHT_AND_WRONG = auto()
     OUTSIDE_ITS_CELL = auto()
+    NO_KEY = auto()
     # The records.
     NOT_GRADED = auto()
     TROUBLE = auto()

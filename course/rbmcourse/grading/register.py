@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rbmcourse.grading.edits import Edit, Field
+from rbmcourse.grading.intake.addresses import flag_addresses
 from rbmcourse.grading.intake.holdings import survey
 from rbmcourse.grading.intake.marks import refusal
 from rbmcourse.grading.intake.people import Cohort, link
@@ -49,7 +50,9 @@ def people(records: Records, folder: Folder, found: list[Standing]) -> list[Stan
         for student in cohort.students:
             known[ids[name, student.id]] = replace(student, id=ids[name, student.id])
     links = link(course).get(folder.name, {})
-    return call_roll(found, remembered_roster(folder), links, known.values(), folder.group_work.exists())
+    everyone = call_roll(found, remembered_roster(folder), links, known.values(), folder.group_work.exists())
+    dossiers = records.dossiers().get(folder.name, {})
+    return flag_addresses(everyone, {source: dossier.result.address for source, dossier in dossiers.items()})
 
 
 def standings(folder: Folder, ledger: Ledger, students: list[str]) -> list[Standing]:

@@ -31,7 +31,9 @@ class ExecuteChecks(Configurable):
     def bench(self, root: Path, edition: Edition, seed: str) -> Bench:
         limits = Limits(self.timeout, self.memory_mb, self.output_mb, self.notebook_timeout)
         hidden = [root] if self.isolate else None
-        return Bench(limits, seed, edition.files, catalogue.for_kernel(root / kit.EXERCISES), hidden)
+        own = root / kit.EXERCISES
+        keys = catalogue.keys(own, edition.name)
+        return Bench(limits, seed, edition.files, catalogue.for_kernel(own), hidden, keys)
 
 
 def load_course(root: Path, options: Mapping[str, float | None] | None = None) -> CourseDirectory:
@@ -43,7 +45,7 @@ def load_course(root: Path, options: Mapping[str, float | None] | None = None) -
 
 def rules(root: Path, edition: Edition, bench: Bench) -> dict[Cause, str]:
     """A result stands for as long as these digests stay the same."""
-    ours = [kit.PACKAGE / name for name in ("checks", "exercises", "grading")]
+    ours = [kit.PACKAGE / name for name in ("checks", "exercises", "grading", "project")]
     installed = sorted(path.name for path in Path(numpy.__file__).parents[1].glob("*.dist-info"))
     cells = [(cell.source, cell.metadata.get("nbgrader")) for cell in edition.notebook.cells]
     return {

@@ -10,6 +10,7 @@ from rbmcourse import kit
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import settings
 from rbmcourse.grading.cells import Question, Role, defined_names, grade_id, questions, role
+from rbmcourse.grading.notes import Kind
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.grading.records.masters import Draft
 from rbmcourse.grading.repair.rebuild import rebuild
@@ -74,6 +75,9 @@ def _free_points(result: Result, notebook: NotebookNode) -> Iterator[str]:
 
 def _failures(which: str, result: Result, notebook: NotebookNode) -> Iterator[str]:
     errors = _errors(notebook)
+    for found in result.notes:
+        if found.kind == Kind.NO_KEY:
+            yield f"In the {which} {wording.sentence(found, flagged=False)}."
     for question in questions(notebook):
         outcome = result.outcomes[question.id]
         if question.automatic and outcome.share != 1:

@@ -131,6 +131,7 @@ class Outcome:
     answer: str  # A digest of what the student wrote for it.
     verdict: Verdict | None = None
     stop: Note | None = None  # The limit that its check ran into.
+    key: str = ""  # This student's own, for the marker.
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,7 @@ class Result:
     limits: Limits | None = None  # Only if it ran into one.
     rules: dict[Cause, str] = field(default_factory=dict)  # A digest of each.
     without_isolation: bool = False
+    address: str = ""  # From which the student's case was made, where each has their own.
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ _HERE = Path(__file__).parent
 _MANUAL = [
     "students",
     "instructors",
+    "project",
     "grading",
     "privacy",
     "library",

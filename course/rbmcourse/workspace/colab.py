@@ -22,7 +22,10 @@ from rbmcourse.grading.outgoing import Material
 
 _MODULES = (
     "rbmlib/",
-    *(f"rbmcourse/{name}" for name in ("__init__.py", "errors.py", "kit.py", "checks/", "exercises/")),
+    *(
+        f"rbmcourse/{name}"
+        for name in ("__init__.py", "errors.py", "kit.py", "checks/", "exercises/", "project/")
+    ),
 )
 _RELEASE = f"rbmcourse-{version('rbmcourse')}"
 WHEEL = f"{_RELEASE}-py3-none-any.whl"

@@ -141,6 +141,7 @@ def _work(
         "html": "".join(map(_cell, section.answer)),
         "wording": blocks.number(render(wording) if wording else ""),
         "outputs": [_output(output, blocks) for output in in_view],
+        "key": render(line.outcome.key) if line.outcome.key else "",
     }
     if line.outcome.share is not None:  # It was left blank, though a figure may still earn something.
         answer |= {"html": "", "wording": blocks.number("")}

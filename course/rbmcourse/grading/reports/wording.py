@@ -55,6 +55,9 @@ _SENTENCES = {
         "the platform lists this as a draft that was never submitted, so it is left out of the upload. "
         "To accept it, submit it for them there, and give a new export"
     ),
+    Kind.SAME_CASE: "their case is made from the same address as that of {all}",
+    Kind.OTHER_ADDRESS: "their case is made from {0}, and the roster has {1}",
+    Kind.NO_KEY: "the marker has no key for this case: {0}",
     Kind.TEST_STUDENT: "{0}: it is from the platform's test student",
     Kind.ABSENT: "nothing handed in by {0}",
     Kind.STRANGERS: "{n} submission(s) match nobody on the roster, and one may be theirs",

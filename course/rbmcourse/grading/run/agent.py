@@ -24,7 +24,7 @@ from rbmcourse.checks import passing
 from rbmcourse.checks.calling import Namespace
 from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Case
-from rbmcourse.checks.values import to_json
+from rbmcourse.checks.values import plain, to_json
 from rbmcourse.grading.run import figures
 from rbmcourse.grading.run.names import GivenNames
 
@@ -124,6 +124,10 @@ def call(name: str, index: int, cases: list[Case], patience: float | None, own: 
             if time.monotonic() > pause:
                 break
     return [vars(outcome) | {"value": to_json(outcome.value)} for outcome in outcomes]
+
+
+def variables(names: list[str]) -> dict[str, Any]:
+    return {name: to_json(plain(_shell.user_ns.get(name))) for name in names}
 
 
 def accept(name: str, index: int, own: bool, slow: bool) -> None:

@@ -28,6 +28,7 @@ from rbmcourse.grading.cells import (
 from rbmcourse.grading.notes import Kind, Note, note
 from rbmcourse.grading.run.checking import Check
 from rbmcourse.grading.run.kernel import Bench, Run
+from rbmcourse.grading.run.keys import read_variables, with_keys
 from rbmcourse.grading.run.session import Session
 from rbmcourse.grading.values import Edition, Outcome, Repaired, Result
 
@@ -64,6 +65,7 @@ def execute(work: Repaired, exercises: Mapping[str, Exercise], bench: Bench) -> 
         for check in checks.values():
             check.last_look()
             notes += check.notes
+        variables = read_variables(session, bench.keys)
 
     outcomes, digests = {}, answers(notebook)
     places = {grade_id(cell): index for index, cell in enumerate(notebook.cells)}
@@ -87,7 +89,8 @@ def execute(work: Repaired, exercises: Mapping[str, Exercise], bench: Bench) -> 
                 verdict = did_not_run(error) if error else Verdict(False, Symptom.DID_NOT_RUN)
         outcomes[question.id] = Outcome(share, digests[question.id], verdict, stop)
     limits = bench.limits if session.stopped or session.overdue else None
-    return Result(outcomes=outcomes, notes=tuple(dict.fromkeys(notes)), limits=limits), notebook
+    result = Result(outcomes=outcomes, notes=tuple(notes), limits=limits)
+    return with_keys(result, bench.keys, variables), notebook
 
 
 def _is_given(cell: NotebookNode) -> bool:

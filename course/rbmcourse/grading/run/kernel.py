@@ -33,6 +33,7 @@ from nbformat.v4 import new_output
 from rbmcourse import kit
 from rbmcourse.checks.catalogue import FOLDER_VARIABLE
 from rbmcourse.checks.exercise import PREVIEW_SEED
+from rbmcourse.checks.keys import Key
 from rbmcourse.grading.notes import Kind, Note, note
 from rbmcourse.grading.run import sandbox
 from rbmcourse.grading.run.clock import Clock, family
@@ -58,6 +59,7 @@ class Bench:
     files: Mapping[str, Path] = field(default_factory=dict)  # Copied beside the notebook, by these names.
     exercises: Mapping[str, bytes] = field(default_factory=dict)  # The files of the course's own.
     hidden: Sequence[Path] | None = None  # The folders to isolate kernels from. None turns isolation off.
+    keys: Sequence[Key] = ()
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 

@@ -39,6 +39,8 @@ function showAnswer() {
   $("context").innerHTML = question.context;
   $("more").hidden = !question.context;
   $("model").innerHTML = question.model;
+  $("key").innerHTML = answer.key;
+  $("own-key").hidden = !answer.key;
   $("place").textContent = `Answer ${place + 1} of ${question.answers.length}` + (count > 1 ? `, from ${count} students` : "");
   const names = answer.students.map((student) => student.name).join("; ");
   const noNames = "(This page holds no names. rbmcourse mark --names makes one that does.)";

@@ -1,0 +1,42 @@
+"""Each student's own key, from a few of their notebook's variables. It is made outside their kernel."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from rbmcourse.checks.keys import Key
+from rbmcourse.checks.values import from_json
+from rbmcourse.grading.cells import digest
+from rbmcourse.grading.notes import Kind, note
+from rbmcourse.grading.run.kernel import Stopped
+from rbmcourse.grading.run.session import Session
+from rbmcourse.grading.values import Result
+from rbmcourse.project.addresses import tidy
+
+
+def read_variables(session: Session, keys: Sequence[Key]) -> dict[str, Any]:
+    names = sorted({name for key in keys for name in (key.address, *key.variables)})
+    values = dict.fromkeys(names)
+    with contextlib.suppress(Stopped):
+        values |= session.ask("variables", names) if names else {}
+    return {name: from_json(value) for name, value in values.items()}
+
+
+def with_keys(result: Result, keys: Sequence[Key], values: dict[str, Any]) -> Result:
+    """An answer is about a case, so a mark does not carry over to another address."""
+    outcomes, notes, address = dict(result.outcomes), list(result.notes), ""
+    for key in keys:
+        typed = values[key.address]
+        address = tidy(typed)[:200] if type(typed) is str else ""
+        try:
+            if not address:
+                raise ValueError(f"the variable {key.address} holds no address")
+            text = key.text(*(values[name] for name in key.variables))
+        except Exception as error:  # A teacher's function can raise anything, on a student's values.
+            text = f"There is no key: {error}."
+            notes.append(note(Kind.NO_KEY, str(error)[:200], review=True))
+        for name in set(key.questions) & outcomes.keys():
+            answer = digest(result.outcomes[name].answer, address)[:16]
+            outcomes[name] = replace(outcomes[name], answer=answer, key=text)
+    return replace(result, outcomes=outcomes, notes=tuple(dict.fromkeys(notes)), address=address)
