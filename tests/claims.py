@@ -33,7 +33,7 @@ CLAIMS = {
         "b falls short, and the slope changes": "b < 250 and abs(w - model.weights[0]) > 1",
     },
     "lesson01-eigenvalues": {
-        "a bowl, then a saddle, then a hill": "[int((np.linalg.eigvalsh(A) + lam < 0).sum()) for lam in (1, -4, -10)] == [0, 1, 2]"
+        "a bowl, then a saddle, then a hill": "[int((np.linalg.eigvalsh(products) + lam < 0).sum()) for lam in (1, -4, -10)] == [0, 1, 2]"
     },
     "lesson01-15": {"ten weights smoothly into a model with none": "freedom[0] > 9.9 and freedom[-1] < 0.1"},
     "lesson02-05": {"must return the true parameters": "np.allclose(model.weights, w_star)"},
@@ -124,6 +124,9 @@ CLAIMS = {
         "less than half of its lead": "2 * (at_rate[0.05]['pcd'] - at_rate[0.05]['mean-field']) < [*errors.values()][2][-1] - [*errors.values()][0][-1]",
         "it learns nothing": "reconstruction_error(train_rbm(X, 200, method='pcd', learning_rate=0.5, epochs=3), X_test) > 0.8 * mean_image_error(X, X_test)",
     },
+    "lesson05-swapped": {
+        "the blobs come mostly from the rate": "np.diff([(abs(e.mean(1) - 0.14) < 0.07).mean() for e in ends.values()])[0] < -0.25",
+    },
     "lesson05-well_trained": {
         "Most of these are digits": "np.median(np.linalg.norm(dreams[:, None] - (X[:3000] > 0.5), axis=2).min(1)) < 1.25 * np.median(np.linalg.norm(1.0 * (X_test[:24, None] > 0.5) - (X[:3000] > 0.5), axis=2).min(1))",
     },
@@ -143,7 +146,7 @@ CLAIMS = {
     },
     "lesson06-controls": {
         "wider layers keep helping": "np.diff(rivals['RBM, rate 0.1, longer']).max() < -0.05 and rivals['RBM, rate 0.1, longer'][-1] < 0.8 * min(rivals['RBM, rate 0.5'])",
-        "75 components beats our 300 units": "baselines.pca_errors(X, X_test, [75])[0] < rivals['RBM, rate 0.5'][5]",
+        "75 components beats our briefly trained 300 units": "baselines.pca_errors(X, X_test, [75])[0] < rivals['RBM, rate 0.5'][5]",
     },
     "lesson06-flagging": {
         "several times richer in 2s than chance, and the baseline's is not": "is_two[flagged['RBM']].mean() > 2.5 * is_two.mean() > 2 * is_two[flagged['mean image']].mean()",
@@ -190,6 +193,7 @@ CLAIMS = {
         )
     },
     "lesson08-12": {
+        "about a fifth": "0.7 < np.divide(*[select_topology(X[:m], X_validation, [300], n_layers=1, epochs=100_000 // m).error for m in (10_000, 1000)]) < 0.88",
         "hardly moves with it": "abs(sizes.index(repeated.chosen.size) - sizes.index(varied.chosen.size)) <= 1",
         "the gap widens": "(gap := gaps(repeated, 1000))[5] > 2 * gap[0] > 0",
         "stays near zero": "np.abs(both_gaps['all different']).max() < 0.15",
@@ -209,20 +213,21 @@ CLAIMS = {
         "only the best of our models is clearly ahead": f"sum(e < 100 * neighbour_error - 1.5 for m in models for e in {_RIDGE}[m]) == 1",
     },
     "lesson09-18": {
-        "For reconstruction they buy nothing": "errors[0] < 1.03 * errors[1]",
-        "under half as many weights": "sum(r.weights.size for r in stacks[0].layers) < weights / 2",
-        "within about a point": "abs(rates[1] - rates[0]) < 0.02",
+        "buy next to nothing": "abs(rates['mean-field', (300, 200)] - rates['mean-field', (500, 500)]) < 0.02 and errors['mean-field', (300, 200)] < 1.03 * errors['mean-field', (500, 500)]",
+        "about a quarter of the classification errors": "0.6 < rates['cd', (500, 500)] / rates['cd', (300, 200)] < 0.88",
     },
     "lesson09-polygon_controls": {
         "falls by about half": "0.4 < on_features / on_pixels < 0.6",
         "about four fifths of the gain": "0.7 < (on_pixels - np.mean(on_random)) / (on_pixels - on_features) < 0.92",
         "What ridge lacked was *non-linearity*": "ridge_error(baselines.untrained(rbm).hidden_input, P, y, P_test, y_test) > on_pixels - 0.02",
+        "halves the error again": "on_cd < 0.6 * on_features",
         "about once in a hundred": "0.005 < by_neighbour < 0.015",
         "as good as the pixels were with 10,000": "classification_error(ridge.fit((f := datasets.load_trained_rbm().hidden_probabilities)(B[:300]), Y[:300], 10).predict(f(B_test)), Y_test) < pixel_error",
         "About half as many numbers": "baselines.pca_errors(X, X_test, [28])[0] < 4 < baselines.pca_errors(X, X_test, [20])[0]",
     },
     "lesson09-likelihoods": {
         "peaks earlier than 500 units": "all(np.argmin(losses[m]) < 3 for m in models)",
+        "mean field keeps improving": "np.argmin(losses['mean-field, rate 0.1']) == 3",
         "hardly better than independent pixels": "min(losses['cd']) > losses['independent pixels'][0] - 30",
         "rises with the size, by hundreds of nats": "all(np.diff(row).min() > 0 and np.ptp(row) > 200 for row in log_zs.values())",
     },
@@ -267,7 +272,7 @@ CLAIMS = {
         ),
     },
     "lesson10-assess": {
-        "somewhat higher than the bottom": "choice.score.error < honest.error < honest.baseline / 10",
+        "2.6 points, against 2.2": "[round(s.error**0.5, 1) for s in (honest, choice.score)] == [2.6, 2.2]",
         "all 100 do clearly better": (
             "1.3 * honest.error < ridge.assess(meat.X[:, ::20], meat.y, meat.groups).error < honest.baseline / 5"
         ),

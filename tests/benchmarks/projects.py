@@ -22,7 +22,9 @@ def ridge_error(features, X, Y, X_test, Y_test):
 def wider():
     halves = datasets.split_halves(*datasets.make_polygons(8000, shift=2, rotation=np.pi))
     rbm = rbmlib.train_rbm(halves[0], 1000, epochs=10, progress=False)
-    return [ridge_error(model.hidden_probabilities, *halves) for model in (rbm, baselines.untrained(rbm))]
+    by_cd = rbmlib.train_rbm(halves[0], 1000, method="cd", epochs=10, progress=False)
+    models = (rbm, baselines.untrained(rbm), by_cd)
+    return [ridge_error(model.hidden_probabilities, *halves) for model in models]
 
 
 def few_labels():

@@ -45,7 +45,8 @@ class Question(Exercise):
             if abs(found - mistaken) <= max(self.tolerance, abs(mistaken) / 10):
                 return Verdict(False, f"perhaps {mistake.name}", mistake.advice)
         side = "high" if found > self.solution() else "low"
-        return Verdict(False, f"too {side}", f"{found:.4g} is not what the analysis gives. Check each step.")
+        advice = f"{found:.4g} is not what the analysis gives. Compare your steps with the hints."
+        return Verdict(False, f"too {side}", advice)
 
 
 def number(

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from rbmcourse.checks.questions import choice
-from rbmlib import RBM, LearningCurve, datasets, reconstruction_error, train_rbm
+from rbmlib import RBM, LearningCurve, datasets, mean_image_error, reconstruction_error, train_rbm
 from rbmlib.inputs import Array
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ def _digits(n: int) -> tuple[Array, Array]:
 def _figure(x: list[int], errors: dict[str, list[float]], xlabel: str, log_x: bool = True) -> "Figure":
     from rbmlib import plots  # Here, so that a check does not wait for matplotlib.
 
+    errors = errors | {"the mean image": [mean_image_error(*_digits(10_000))] * len(x)}
     return plots.curves(x, errors, xlabel, "reconstruction error", log_x=log_x, ylim=(0, 7.5))
 
 
@@ -41,7 +42,7 @@ def first() -> "Figure":
 
     train_rbm(train, 100, epochs=400, monitor=monitor, progress=False)
     errors = {name: curve.errors for name, curve in curves.items()}
-    return _figure(curves["train"].examples_seen, errors, "images seen", log_x=False)
+    return _figure(curves["train"].examples_seen, errors, "images seen, counting repeats", log_x=False)
 
 
 def second() -> "Figure":
@@ -82,7 +83,7 @@ EXERCISES = [
         "A",
         {
             "A": "They were the first 50 training images. A result that is too good calls for a check.",
-            "B": "Compare the figure above. With ten times more images, there was a gap, and an error of 3.",
+            "B": "In sections 3 and 4, ten times more images left a gap, and an error above 3.",
             "C": "Too low a rate would leave both errors high, near the mean image's 7.",
         },
         ["What gap would you expect, with only 100 images?", "When do two errors have to be equal?"],

@@ -15,6 +15,11 @@ def _theory(which: int) -> float:
     return float(theory.least_squares_errors(40, 20, 3.0)[which])
 
 
+def _one_draw() -> float:
+    model = ridge.fit(*datasets.make_linear(40, np.ones(20), sigma=3), 0)
+    return float(9 + ((model.weights - 1) ** 2).sum() + model.bias**2)
+
+
 def _polygons(n: int) -> Score:
     return ridge.choose(*datasets.make_polygons(n)).score
 
@@ -60,6 +65,7 @@ EXERCISES = [
         tolerance=1.5,
         mistakes=[
             Mistake("the training error", "Measure on new examples.", lambda: _theory(0)),
+            Mistake("the same draw every time", "Give `make_linear` a generator as its `seed`.", _one_draw),
             Mistake("the noise alone", "That is the true model's error. A fit has more.", lambda: 9),
         ],
         hints=[
@@ -73,6 +79,7 @@ EXERCISES = [
         tolerance=0.025,
         mistakes=[
             Mistake("the error", "That is near the squared error. Give R².", lambda: _polygons(2000).error),
+            Mistake("the share left", "Give the share that goes.", lambda: 1 - _polygons(2000).r_squared),
             Mistake("200 shapes", "That is near the R² for 200 shapes.", lambda: _polygons(200).r_squared),
             Mistake("a percentage", "Give a share, from 0 to 1.", lambda: 100 * _polygons(2000).r_squared),
         ],
@@ -96,7 +103,7 @@ EXERCISES = [
     number(
         "components_needed",
         solution=_components,
-        tolerance=1,
+        tolerance=0,
         mistakes=[],
         hints=[
             "`baselines.pca_errors(X, X_test, range(100))` gives the error for 0, 1, 2, … components.",
@@ -137,7 +144,7 @@ EXERCISES = [
         ],
         hints=[
             "`x[:, None]` is a column. Subtracting a flat array from it gives the whole table.",
-            "The sigmoid is `1 / (1 + np.exp(-t))`.",
+            "Multiply that table by the steepness, and then take its `sigmoid`.",
         ],
         practice=True,
     ),
@@ -145,7 +152,10 @@ EXERCISES = [
         "worst_width",
         solution=lambda: 120,  # As many parameters as examples. The lesson's solution measures it.
         tolerance=15,
-        mistakes=[Mistake("300 examples", "That is the peak for 300 images. Use 120.", lambda: 300)],
+        mistakes=[
+            Mistake("300 examples", "That is the peak for 300 images. Use 120.", lambda: 300),
+            Mistake("too coarse a list", "Try widths between those of the lesson's list.", lambda: 100),
+        ],
         hints=[
             "Use `H[:120, :width]` and `Y[:120]`, at λ = 0.",
             "Try the widths 40, 60, … 400, and take the one with the largest test error.",
