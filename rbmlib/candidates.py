@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from rbmlib.columns import column_names, in_order
 from rbmlib.criteria import induced_energy, mean_image_error, reconstruction_error
@@ -16,6 +15,7 @@ from rbmlib.inputs import Array, as_pixels
 from rbmlib.progress import progress_bar
 from rbmlib.rbm import RBM
 from rbmlib.stack import Stack, layer_seed
+from rbmlib.threads import one_thread
 from rbmlib.training import train_rbm
 
 # criterion(stack, validation) gives a score, and lower is better.
@@ -102,7 +102,7 @@ class Trials:
         ]
         # One core per candidate beats sharing each product, and rounds the same way for
         # any n_jobs.
-        with threadpool_limits(1, "blas"):
+        with one_thread():
             results = Parallel(self.n_jobs, prefer="threads", return_as="generator")(
                 jobs
             )

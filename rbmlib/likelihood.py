@@ -13,6 +13,7 @@ from rbmlib.columns import in_order
 from rbmlib.inputs import Array, Seed, as_count, as_pixels
 from rbmlib.progress import progress_bar
 from rbmlib.rbm import RBM, log_odds, sample, sigmoid, softplus
+from rbmlib.threads import one_thread
 
 # In the smaller layer. Each unit doubles the time, and this many takes minutes.
 MAX_UNITS = 25
@@ -33,6 +34,7 @@ def all_states(n_units: int, start: int = 0, stop: int | None = None) -> Array:
     return (numbers[:, None] >> np.arange(n_units)[::-1] & 1).astype(float)
 
 
+@one_thread()
 def exact_log_partition(rbm: RBM, *, progress: bool = True) -> float:
     """log Z = log Σᵥ exp(−F(v)), a chunk at a time.
 
@@ -55,6 +57,7 @@ def exact_log_partition(rbm: RBM, *, progress: bool = True) -> float:
     return float(log_z)
 
 
+@one_thread()
 def ais_log_partition(
     rbm: RBM,
     X: ArrayLike,

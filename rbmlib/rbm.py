@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from rbmlib.columns import in_order
 from rbmlib.inputs import Array, Seed, as_count, as_numbers, as_states
+from rbmlib.threads import one_thread
 
 
 def sigmoid(t: Array) -> Array:
@@ -109,6 +110,7 @@ class RBM:
         a = self.hidden_input(v)
         return -np.dot(v, self.visible_bias) - softplus(a).sum(axis=-1)
 
+    @one_thread()
     def gibbs(self, v: ArrayLike, steps: int = 1, seed: Seed = 0) -> Array:
         """Draw h given v, then v given h. In a loop, pass a Generator as the seed."""
         v = self.visible_states(v)

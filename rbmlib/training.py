@@ -16,6 +16,7 @@ from rbmlib.columns import column_names
 from rbmlib.inputs import Array, Seed, as_amount, as_count, as_pixels
 from rbmlib.progress import progress_bar
 from rbmlib.rbm import RBM, log_odds, sample
+from rbmlib.threads import one_thread
 
 # The defaults: noisier methods step less.
 LEARNING_RATES = {"mean-field": 0.5, "cd": 0.1, "pcd": 0.05}
@@ -29,6 +30,7 @@ class DivergenceError(ValueError):
     """The weights blew up."""
 
 
+@one_thread()
 def train_rbm(
     X: ArrayLike,
     n_hidden: int,

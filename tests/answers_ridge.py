@@ -135,7 +135,7 @@ ANSWERS = {
     "classify": [
         ("return predictions >= 0.5", ""),
         ("return [0 if p < 0.5 else 1 for p in predictions]", ""),
-        ("return predictions > 0.5", "> instead of >="),
+        ("return predictions > 0.5", "0.5 put in class 0"),
         ("return predictions >= 0", "threshold at 0"),
         ("return np.round(predictions)", "rounding"),
     ],
@@ -143,7 +143,7 @@ ANSWERS = {
         ("return 1 - np.mean(classify(predictions) == y)", ""),
         ("return np.abs((predictions >= 0.5) - y).mean()", ""),
         ("return np.mean(classify(predictions) == y)", "accuracy instead of error"),
-        ("return np.mean((predictions > 0.5) != y)", "> instead of >="),
+        ("return np.mean((predictions > 0.5) != y)", "0.5 put in class 0"),
         ("return np.sum(classify(predictions) != y)", "count instead of rate"),
         ("return np.mean(predictions != y)", "no threshold"),
     ],

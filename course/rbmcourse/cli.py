@@ -36,14 +36,17 @@ def start(
     from rbmcourse.workspace import exchange
     from rbmcourse.workspace.folder import Workspace
 
-    added = Workspace(folder).fill(solutions)
-    print(f"Your workspace is {folder.resolve()} ({len(added)} files added).", flush=True)
+    workspace = Workspace(folder, Path.cwd())
+    added = workspace.fill(solutions)
+    print(f"Your workspace is {workspace.folder} ({len(added)} files added).", flush=True)
     if solutions:
         print("The worked assignments are in its solutions folder.", flush=True)
-    if outdated := Workspace(folder).outdated():
+    if outdated := workspace.outdated():
         print(f"There is an update to {len(outdated)} of its files, which keeps your work. To get it, run:")
-        print(f'  python course/launch.py update "{folder.resolve()}"', flush=True)
-    hidden = FOR_INSTRUCTORS + FOR_AN_EXCHANGE * (not exchange.connect(folder, kit.course_or_kit(Path.cwd())))
+        print(f'  python course/launch.py update "{workspace.folder}"', flush=True)
+    hidden = FOR_INSTRUCTORS
+    if not exchange.connect(folder, kit.course_or_kit(Path.cwd())):
+        hidden = FOR_INSTRUCTORS + FOR_AN_EXCHANGE
     if lab:
         open_lab(folder, f"/lab/tree/{kit.FIRST_LESSON}", folder, hidden)
 
@@ -52,16 +55,22 @@ def start(
 def update(
     folder: Annotated[
         Path | None,
-        Argument(metavar="DIR", help="Your workspace. The default is this folder, or `workspace`."),
+        Argument(metavar="DIR", help="Your workspace. The default is the one you are in, or `workspace`."),
+    ] = None,
+    handout: Annotated[
+        Path | None, Option("--from", metavar="ZIP", help="A newer handout, which replaces the code too.")
     ] = None,
 ) -> None:
     """Bring a workspace up to date, keeping your work and the old files. Close its notebooks first."""
-    from rbmcourse.workspace.folder import Workspace
+    from rbmcourse.workspace.folder import Workspace, find_workspace
+    from rbmcourse.workspace.newer_handout import update_from
 
-    here = not (Path.cwd() / kit.CONFIG).exists() and Workspace(Path.cwd()).exists()
+    workspace = Workspace(folder or find_workspace(Path.cwd()), Path.cwd())
+    if handout:
+        raise typer.Exit(update_from(handout, workspace))
     count = 0
-    for line in Workspace(folder or (Path.cwd() if here else Path("workspace"))).update():
-        print(line)
+    for line in workspace.update():
+        print(line, flush=True)
         count += 1
     print("Your workspace is up to date." if count else "Your workspace was already up to date.")
 

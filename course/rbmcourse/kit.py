@@ -1,5 +1,6 @@
 """The course's own files: where they are, and copying them for a student or an instructor."""
 
+import json
 import os
 import shutil
 import sysconfig
@@ -17,6 +18,8 @@ CONFIG = "course/nbgrader_config.py"
 EXERCISES = "course/exercises"
 HISTORY = "assignments/history"
 SYLLABUS = "course/syllabus.md"
+MANIFEST = "course/handout.json"  # Only a handout has one.
+ORIGIN = ".given/origin.json"  # In a workspace: where its files came from.
 # What the packages hold besides modules.
 _DATA = ("mnist_sample.npz", "parkinsons.csv", "tecator.csv", "tecator_permission.txt", "trained_rbm.npz")
 _RESOURCES = {
@@ -24,7 +27,6 @@ _RESOURCES = {
     "rbmcourse": [
         *("py.typed", "site/front.md", "site/static/*.css", "site/static/*.js"),
         *(f"grading/reports/templates/**/*.{suffix}" for suffix in ("html", "j2", "js", "css")),
-        "workspace/lab_settings/labconfig/*.json",
     ],
 }
 
@@ -97,10 +99,15 @@ def find_course(start: Path) -> Path:
 
 
 def course_or_kit(start: Path) -> Path:
-    try:
-        return find_course(start)
-    except CourseError:
-        return ROOT
+    """The course folder that holds `start`, or that filled the workspace which holds it, or else the kit."""
+    for folder in (start, *start.parents):
+        if (folder / CONFIG).is_file():
+            return folder
+        if (folder / ORIGIN).is_file():
+            course = json.loads((folder / ORIGIN).read_bytes())["course_folder"]
+            if course and Path(course, CONFIG).is_file():
+                return Path(course)
+    return ROOT
 
 
 def releases(root: Path) -> dict[str, Path]:
@@ -128,12 +135,12 @@ def put_scripts_on_path() -> None:
         os.environ["PATH"] = os.pathsep.join([scripts, *path])
 
 
-def has_masters() -> bool:
-    return os.access(ROOT / "assignments" / "source", os.R_OK)
+def has_masters(root: Path | None = None) -> bool:
+    return os.access((root or ROOT) / "assignments" / "source", os.R_OK)
 
 
-def need_masters() -> None:
-    if not has_masters():
+def need_masters(root: Path | None = None) -> None:
+    if not has_masters(root):
         raise CourseError(
             "This copy of the course is for students, so it holds no solutions that you can read."
         )

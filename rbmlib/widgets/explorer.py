@@ -2,9 +2,11 @@
 
 `ipywidgets.interact` redraws everything through an Output widget, which is slow and can
 stall a notebook that is run without a browser. Here the axes are drawn once; moving a
-slider repaints only what changed, and sends the result to an Image widget.
+slider repaints only what changed. The picture is an ordinary output, which is saved
+with the notebook, whatever becomes of the sliders.
 """
 
+import base64
 import functools
 import importlib
 from collections.abc import Callable, Sequence
@@ -14,6 +16,7 @@ from typing import Any
 
 import ipywidgets
 import numpy as np
+from IPython.display import DisplayHandle, display
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -22,6 +25,8 @@ from PIL import Image
 from rbmlib.inputs import Array
 
 _DRAWN_AHEAD = 40  # A single slider with no more positions has them all drawn at once.
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+_ASLEEP = "To move the sliders, run this cell and those above it."
 
 
 @dataclass(frozen=True)
@@ -76,28 +81,26 @@ class Explorer:
         figure.set_layout_engine("none")
         self._background = self._canvas.copy_from_bbox(figure.bbox)
         self.picture = functools.cache(self._render)
-        width = f"{self._canvas.get_width_height()[0]}px"
-        self.image = ipywidgets.Image(
-            value=self.picture(*self._values()),
-            layout={"width": width, "max_width": "100%"},
-        )
         if len(sliders) == 1 and len(sliders[0].values) <= _DRAWN_AHEAD:
             for value in sliders[0].values:
                 self.picture(value)
-        self.widget = ipywidgets.VBox(
-            [
-                ipywidgets.HBox(self.sliders, layout={"flex_flow": "row wrap"}),
-                self.image,
-            ]
-        )
+        self._row = ipywidgets.HBox(self.sliders, layout={"flex_flow": "row wrap"})
+        self._output = DisplayHandle()
+        self._is_shown = False
         for control in self.sliders:
             control.observe(self._redraw, "value")
+
+    @property
+    def png(self) -> bytes:
+        """The picture for the sliders as they stand."""
+        return self.picture(*self._values())
 
     def _values(self) -> list[float]:
         return [slider.value for slider in self.sliders]
 
     def _redraw(self, _change: object) -> None:
-        self.image.value = self.picture(*self._values())
+        if self._is_shown:
+            self._output.update(self._as_output(), raw=True, metadata=self._size())
 
     def _render(self, *values: float) -> bytes:
         changed = self.update(*values)
@@ -112,15 +115,21 @@ class Explorer:
         picture.save(buffer, "png", compress_level=1)
         return buffer.getvalue()
 
-    def _repr_mimebundle_(self, **_options: Any) -> dict[str, Any]:
-        """The live widget, and its picture for viewers that cannot run widgets."""
-        view = {
-            "model_id": self.widget.model_id,
-            "version_major": 2,
-            "version_minor": 0,
+    def _ipython_display_(self) -> None:
+        # Written out, since Colab's ipywidgets 7 has no method that gives it.
+        view = {"model_id": self._row.model_id, "version_major": 2, "version_minor": 0}
+        display({WIDGET_VIEW: view, "text/plain": _ASLEEP}, raw=True)
+        self._output.display(self._as_output(), raw=True, metadata=self._size())
+        self._is_shown = True
+
+    def _as_output(self) -> dict[str, str]:
+        settings = [f"{slider.description} = {slider.label}" for slider in self.sliders]
+        return {
+            "image/png": base64.b64encode(self.png).decode("ascii"),
+            "text/plain": f"The figure for {', '.join(settings)}",
         }
-        return {  # Written out, since Colab's ipywidgets 7 has no method that gives it.
-            "application/vnd.jupyter.widget-view+json": view,
-            "image/png": bytes(self.image.value),
-            "text/plain": "A figure with sliders",
-        }
+
+    def _size(self) -> dict[str, Any]:
+        """Without it, the page would jump while each new picture loads."""
+        width, height = self._canvas.get_width_height()
+        return {"image/png": {"width": width, "height": height}}

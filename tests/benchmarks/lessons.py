@@ -70,7 +70,7 @@ def measure(page, address, path, screenshots):
     assert page.locator(".jp-OutputArea [data-mime-type$='stderr']").count() == 0
     ours = {
         box.locator(".widget-label").first.inner_text(): latency(box)
-        for box in page.locator(".widget-vbox").all()
+        for box in page.locator(".jp-OutputArea", has=page.locator(".widget-slider")).all()
     }
     if screenshots:
         page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")

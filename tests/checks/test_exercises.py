@@ -1,8 +1,11 @@
 """Every exercise against right and wrong answers: in the notebook's way, and through the grader."""
 
+import contextlib
+import copy
 import pickle
 import textwrap
 
+import numpy as np
 import pytest
 
 import answers_project
@@ -15,7 +18,7 @@ from rbmcourse.checks.judging import confirm, examine
 from rbmcourse.checks.questions import Question
 from rbmcourse.checks.recording import record
 from rbmcourse.grading.cells import questions
-from support import ASSIGNMENTS, Graded, cell, release, run_cell, solved, without_experiments
+from support import ASSIGNMENTS, Graded, cell, master, release, run_cell, solved, without_experiments
 
 ANSWERS = answers_ridge.ANSWERS | answers_rbm.ANSWERS | answers_project.ANSWERS
 QUESTIONS = [name for name, exercise in catalogue().items() if isinstance(exercise, Question)]
@@ -118,3 +121,38 @@ def test_scores_in_a_real_kernel(assignment, number):
     expected = {name: mistake for name, (_, mistake) in chosen.items() if mistake}
     assert graded.mistakes == expected
     assert graded.scores == points | dict.fromkeys(expected, 0)
+
+
+def kind(value):
+    """What decides which operations work on a value."""
+    if isinstance(value, np.ndarray):
+        return "array", value.ndim, "f" if value.dtype.kind == "f" else "i"
+    if isinstance(value, list | tuple):
+        return type(value).__name__, kind(value[0]) if value else None
+    return "function" if callable(value) else "float" if isinstance(value, float) else type(value).__name__
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("assignment", ["hw1_ridge", "hw2_rbm", "hw3_topology"])
+def test_checks_use_every_type_that_the_experiments_do(assignment):
+    used = set()
+
+    def spy(name, function):
+        def call(*arguments):
+            used.update(zip([name] * 9, find(name).parameters, map(kind, arguments), strict=False))
+            return function(*arguments)
+
+        return call
+
+    namespace = {}
+    for c in master(assignment).cells:
+        if c.cell_type == "code" and not c.source.startswith(("check(", "scoreboard(")):
+            run_cell(c.source.replace("plt.show()", "plt.close()"), namespace)
+            namespace["stand_ins"] = contextlib.nullcontext
+            if (name := c.metadata.nbgrader.grade_id) in HOME:
+                namespace[name] = spy(name, namespace[name])
+    checked = set()
+    for name in POINTS[assignment]:
+        for case in copy.deepcopy(find(name).draw("visible")):
+            checked |= {(name, parameter, kind(value)) for parameter, value in case.items()}
+    assert used and used - checked == set()

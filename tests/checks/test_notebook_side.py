@@ -136,3 +136,29 @@ def test_memorising_the_visible_check_earns_nothing(notebook):
     graded = Graded(without_experiments(solved(squared_error=memorised)), without_experiments(release()))
     assert graded.mistakes == {"squared_error": "fails on fresh inputs"}
     assert not graded.result.outcomes["check_squared_error"].verdict.evidence
+
+
+EXPERIMENT = "with stand_ins(): errors = error_curves(X := np.eye(7), X[0], X, X[1], [1.0])"
+
+
+@pytest.mark.parametrize("changed", ["fit_ridge", "helper", "NOISY"])
+def test_an_experiment_runs_the_code_that_is_there_now(notebook, capsys, changed):
+    for name in ("add_ones", "fit_ridge", "predict", "squared_error", "train_test_errors", "error_curves"):
+        run_cell(cell(master(), name).source, notebook)
+    quiet = cell(master(), "fit_ridge").source
+    run_cell("NOISY = True\ndef helper(X):\n    if NOISY and len(X) == 7: print('old code')", notebook)
+    run_cell(quiet.replace("    X1 =", "    helper(X)\n    X1 =") + "\ncheck('error_curves')", notebook)
+    run_cell(EXPERIMENT, notebook)
+    assert "old code" in capsys.readouterr().out
+    run_cell(
+        {"fit_ridge": quiet, "helper": "def helper(X): pass", "NOISY": "NOISY = False"}[changed], notebook
+    )
+    run_cell(EXPERIMENT, notebook)
+    assert capsys.readouterr().out == ""
+
+
+def test_a_helper_that_is_mended_takes_the_stand_ins_place(notebook, capsys):
+    run_cell(cell(master(), "predict").source + "\ncheck('predict')", notebook)
+    run_cell("def add_ones(X):\n    print('mine', len(X))\n    return np.c_[np.ones(len(X)), X]", notebook)
+    run_cell("with stand_ins(): predict(np.ones(2), np.ones((77, 1)))", notebook)
+    assert "mine 77" in capsys.readouterr().out

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 
@@ -5,6 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from browser import run_all, serve
+from support import run
+
+PICTURE = ".jp-OutputArea .jp-RenderedImage img"
 
 
 def test_first_lesson_in_jupyterlab(page, tmp_path):
@@ -16,7 +20,7 @@ def test_first_lesson_in_jupyterlab(page, tmp_path):
             page.locator(".jp-OutputArea", has_text="✗ centre: one mean for the whole table")
         ).to_be_visible()
 
-        picture = page.locator("img.widget-image")
+        picture = page.locator(PICTURE)
         before, source = picture.screenshot(), picture.get_attribute("src")
         page.locator(".noUi-handle").first.drag_to(page.locator(".widget-readout").first)
         expect(page.locator(".widget-readout").first).to_have_text("1000")
@@ -41,17 +45,61 @@ def test_a_student_sees_no_instructors_tools_and_no_news(page, tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
-def test_sliders_keep_their_picture_after_one_ctrl_c_and_a_restart(page, tmp_path):
-    arguments = ["start", tmp_path / "work"], tmp_path, tmp_path / "home"
-    with serve(*arguments) as address:
-        page.goto(address.format(""))
-        run_all(page)
-        expect(page.locator("img.widget-image")).to_be_visible()
-        page.evaluate("window.jupyterapp.commands.execute('docmanager:save')")
-        page.goto("about:blank")
-        serve.process.send_signal(signal.SIGINT)
-        assert serve.process.wait(60) == 0
-    with serve(*arguments) as address:
-        page.goto(address.format(""))
-        page.wait_for_function("document.querySelector('img.widget-image')?.naturalWidth > 100")
-        expect(page.get_by_text("model not found")).to_have_count(0)
+def test_the_last_picture_outlasts_three_starts_with_autosave_and_a_kernel_restart(page, tmp_path):
+    settings = tmp_path / "home/lab/user-settings/@jupyterlab/docmanager-extension/plugin.jupyterlab-settings"
+    settings.parent.mkdir(parents=True)
+    settings.write_text(json.dumps({"autosaveInterval": 1}), encoding="utf-8")
+    lesson = tmp_path / "work" / "notebooks" / "00_start_here.ipynb"
+    for start in range(3):
+        with serve(["start", tmp_path / "work"], tmp_path, tmp_path / "home") as address:
+            page.goto(address.format(""))
+            if start == 0:
+                run_all(page)
+                first = page.locator(PICTURE).get_attribute("src")
+                page.locator(".noUi-handle").first.press("ArrowRight")
+                expect(page.locator(PICTURE)).not_to_have_attribute("src", first)
+                last = page.locator(PICTURE).get_attribute("src")
+                page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+            else:
+                expect(page.get_by_text("To move the sliders, run this cell")).to_be_visible()
+            expect(page.locator(PICTURE)).to_have_attribute("src", last)
+            expect(page.get_by_text("model not found")).to_have_count(0)
+
+            note = f"# Start {start}"
+            cell = {"cell_type": "code", "source": note}
+            page.evaluate(
+                "c => { jupyterapp.shell.currentWidget.content.model.sharedModel.addCell(c) }", cell
+            )
+            page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
+            assert note in lesson.read_text(encoding="utf-8")
+            page.goto("about:blank")
+            serve.process.send_signal(signal.SIGINT)
+            assert serve.process.wait(60) == 0
+
+
+def test_update_refuses_while_jupyterlab_has_the_notebook(page, course, tmp_path):
+    lesson = course / "notebooks" / "00_start_here.ipynb"
+    work, home = tmp_path / "work", tmp_path / "home"
+
+    def update(expect):
+        return run("rbmcourse", "update", cwd=work, expect=expect, JUPYTER_RUNTIME_DIR=str(home))
+
+    with serve(["start", work], course, home) as address:
+        with page.expect_response(lambda reply: "notebook:notebooks/00" in (reply.request.post_data or "")):
+            page.goto(address.format(""))
+        page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session")
+        lesson.write_bytes(lesson.read_bytes().replace(b"Start here", b"Begin here"))
+        assert "JupyterLab has 00_start_here.ipynb open" in update(2)
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        assert "JupyterLab has 00_start_here.ipynb open" in update(2)
+        assert not (work / "before_update").exists()
+
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        with page.expect_response(lambda reply: is_layout_without_notebook(reply.request)):
+            page.evaluate("jupyterapp.shell.currentWidget.dispose()")
+        assert "  00 · Begin here" in update(0)
+
+
+def is_layout_without_notebook(request):
+    is_layout = request.method == "PUT" and "api/workspaces" in request.url
+    return is_layout and "notebook:notebooks/00" not in request.post_data

@@ -25,9 +25,9 @@ LESSONS = sorted(path.name for path in kit.ROOT.glob("notebooks/*.ipynb"))
 MOVE_A_SLIDER = """
 import gc, ipywidgets, rbmlib.widgets
 for explorer in [thing for thing in gc.get_objects() if isinstance(thing, rbmlib.widgets.Explorer)]:
-    before, slider = bytes(explorer.image.value), explorer.sliders[0]
+    before, slider = explorer.png, explorer.sliders[0]
     slider.index = 0 if slider.index else len(slider.options) - 1
-    assert bytes(explorer.image.value) != before
+    assert explorer.png != before
 assert ipywidgets.__version__ == "7.7.1" and not importlib.util.find_spec("nbgrader")
 assert "installed" in rbmlib.__file__
 """
@@ -81,13 +81,13 @@ def test_an_assignment_is_checked_there_and_gets_the_same_grade(editions, in_col
     assert [grade_id(cell) for cell in notebook.cells[1:]] == [grade_id(cell) for cell in work.cells]
     notebook.cells[1:] = work.cells
     said = "\n".join(output.get("data", {}).get("text/plain", "") for output in in_colab(notebook))
-    assert "✗ classify: > instead of >=" in said and "Autograded: 4.75 / 5." in said
+    assert "✗ classify: 0.5 put in class 0" in said and "Autograded: 4.75 / 5." in said
 
     saved = json.loads(nbformat.writes(notebook)) | {"nbformat_minor": 0, "metadata": {"colab": {}}}
     for number, cell in enumerate(saved["cells"]):  # At its worst, Colab keeps neither ids nor metadata.
         cell.update(metadata={"id": f"c{number}"}), cell.pop("id")
     graded = Graded(parse_notebook(json.dumps(saved).encode(), "hw1_ridge.ipynb"), release())
-    assert sum(graded.scores.values()) == 4.75 and graded.mistakes == {"classify": "> instead of >="}
+    assert sum(graded.scores.values()) == 4.75 and graded.mistakes == {"classify": "0.5 put in class 0"}
     assert "CHECK" not in graded.notes and not any("%pip" in cell.source for cell in graded.notebook.cells)
 
 

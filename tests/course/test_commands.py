@@ -40,7 +40,7 @@ def test_check_prints_each_score_and_fails_on_a_wrong_answer(tmp_path):
     nbformat.write(notebook, tmp_path / "mine (1).ipynb")
     before = (tmp_path / "mine (1).ipynb").read_bytes()
     printed = run("rbmcourse", "check", "mine (1).ipynb", cwd=tmp_path, expect=1)
-    assert re.search(r"classify +0 / 0.25 +> instead of >=", printed)
+    assert re.search(r"classify +0 / 0.25 +0.5 put in class 0", printed)
     assert "Autograded: 4.75 / 5." in printed
     assert (tmp_path / "mine (1).ipynb").read_bytes() == before
 
@@ -146,24 +146,48 @@ def test_a_deep_folder_on_windows_gets_a_short_environment(launch):
     assert launch.environment(Path("C:/course"), windows=True).name == ".venv"
 
 
-def test_launcher_installs_once_and_again_when_the_requirements_change(launch, monkeypatch):
+def test_launcher_installs_once_and_again_only_when_the_requirements_change(launch, monkeypatch):
     installs = []
     monkeypatch.setattr(
         launch.venv, "create", lambda *_, **__: kit.copy_missing(Path(sys.executable), launch.PYTHON)
     )
-    monkeypatch.setattr(launch.subprocess, "run", lambda command, check: installs.append(command))
+    monkeypatch.setattr(launch, "install_packages", lambda *arguments: installs.append(arguments))
     counts = []
-    for extra in ("", "", "# changed"):
-        with (launch.ROOT / "requirements.txt").open("a", encoding="utf-8") as file:
-            file.write(extra)
+    for changed in ("README.md", "pyproject.toml", "requirements.txt"):
+        with (launch.ROOT / changed).open("a", encoding="utf-8") as file:
+            file.write("# changed")
         launch.install()
         counts.append(len(installs))
-    assert counts == [2, 2, 4]
+    assert counts == [1, 1, 2]
+
+
+@pytest.mark.parametrize(("uv", "status", "uses_pip"), [("uv", 0, False), ("uv", 2, True), (None, 0, True)])
+def test_launcher_uses_pip_where_uv_is_missing_or_fails(launch, monkeypatch, uv, status, uses_pip):
+    with_uv, with_pip = [], []
+
+    def pip(command, **_):
+        with_pip.append(command)
+        return subprocess.CompletedProcess(command, 0, "global.index-url='https://mirror.example/simple'\n")
+
+    monkeypatch.setattr(launch.shutil, "which", lambda *_, **__: uv)
+    monkeypatch.setattr(launch.subprocess, "call", lambda command: with_uv.append(command) or status)
+    monkeypatch.setattr(launch.subprocess, "run", pip)
+    launch.install_packages("numpy")
+    assert (with_pip[-1][-1] == "numpy") == uses_pip
+    assert not uv or with_uv[-1][-2:] == ["https://mirror.example/simple", "numpy"]
 
 
 def test_pins_satisfy_the_ranges():
     project = tomllib.loads((kit.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    pins = re.findall(r"(?m)^([\w-]+)==(\S+)", (kit.ROOT / "requirements.txt").read_text(encoding="utf-8"))
-    for wanted in map(Requirement, project["dependencies"] + project["optional-dependencies"]["test"]):
+    students, testers = (
+        re.findall(r"(?m)^([\w-]+)==(\S+)", (kit.ROOT / name).read_text(encoding="utf-8"))
+        for name in ("requirements.txt", "tests/requirements.txt")
+    )
+    assert set(students) < set(testers)
+    assert not {"playwright", "pytest", "scikit-learn", "scipy"} & dict(students).keys()
+    needs = [(need, students) for need in project["dependencies"]]
+    needs += [(need, testers) for need in project["optional-dependencies"]["test"]]
+    for need, pins in needs:
+        wanted = Requirement(need)
         versions = [version for name, version in pins if name == wanted.name]
         assert versions and all(version in wanted.specifier for version in versions), wanted

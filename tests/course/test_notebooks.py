@@ -1,6 +1,7 @@
 import base64
 import io
 import re
+from itertools import pairwise
 
 import nbclient
 import nbformat
@@ -12,6 +13,7 @@ from rbmcourse import kit
 from rbmcourse.grading.cells import grade_id, role
 from rbmcourse.grading.records import history
 from rbmcourse.workspace.folder import Workspace
+from rbmlib.widgets.explorer import WIDGET_VIEW
 from small_course import configure, snapshot
 from support import ASSIGNMENTS, master, release, run
 
@@ -34,11 +36,11 @@ def move_every_slider():
             del globals()[name]
     for explorer in explorers:
         for slider in explorer.sliders:
-            before, start = bytes(explorer.image.value), slider.index
+            before, start = explorer.png, slider.index
             slider.index = 0 if start else len(slider.options) - 1
-            assert bytes(explorer.image.value) != before, slider.description
+            assert explorer.png != before, slider.description
             slider.index = start
-            assert bytes(explorer.image.value) == before, slider.description
+            assert explorer.png == before, slider.description
     print(len(explorers))
 
 move_every_slider()
@@ -67,8 +69,8 @@ def test_runs_cleanly_from_a_fresh_kernel_and_its_prose_is_true(path, tmp_path):
         c for c in notebook.cells if any("image/png" in o.get("data", {}) for o in c.get("outputs", []))
     ]
     assert path in MASTERS or [c.id for c in drawing if not c.metadata.get("alt")] == []
-    live = [o.data for o in outputs if "application/vnd.jupyter.widget-view+json" in o.get("data", {})]
-    assert all("image/png" in data for data in live), "a static page would show nothing here"
+    shown = [o.get("data", {}) for o in outputs]
+    live = [below for above, below in pairwise(shown) if WIDGET_VIEW in above]
     heights = [Image.open(io.BytesIO(base64.b64decode(data["image/png"]))).height for data in live]
     assert max(heights, default=0) <= 480, "with its sliders, it would not fit a laptop's screen"
     assert int(outputs[-1].text) == len(live) >= (path in LESSONS)

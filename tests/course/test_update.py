@@ -1,5 +1,6 @@
 """Bringing a student's workspace up to date."""
 
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -9,7 +10,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from rbmcourse import kit
 from rbmcourse.checks import check
+from rbmcourse.grading.cells import outline
 from rbmcourse.workspace.folder import Workspace
+from rbmcourse.workspace.merging import Change, is_behind, merge
 from support import cell, position, release, run
 
 HW1 = "assignments/hw1_ridge/hw1_ridge.ipynb"
@@ -61,7 +64,7 @@ def test_answers_and_own_cells_stay_in_place_and_the_old_file_is_kept(old):
     assert updated.cells[position(updated, "setup") - 1].source.endswith("import math")
     assert cell(updated, "setup").source == cell(release(), "setup").source
     assert [path.read_bytes() for path in old.glob(f"before_update/*/{HW1}")] == [before]
-    assert Workspace(old).outdated() == []
+    assert Workspace(old).outdated() == {}
 
 
 def test_work_in_a_current_workspace_is_no_reason_to_update(tmp_path):
@@ -115,4 +118,57 @@ def test_a_newer_handout_brings_a_teachers_correction(course, old, tmp_path):
 def test_a_worked_solution_has_its_own_name_and_title(tmp_path):
     Workspace(tmp_path).fill(solutions=True)
     title = sources(tmp_path / "solutions" / "hw1_ridge" / "SOLUTION_hw1_ridge.ipynb")[0]
-    assert title.startswith("# Worked solution · ")
+    assert title.startswith("# Worked solution")
+
+
+@pytest.mark.slow
+def test_an_untouched_solution_has_full_marks_and_no_note(tmp_path):
+    Workspace(tmp_path).fill(solutions=True)
+    said = run("rbmcourse", "check", "solutions/hw2_rbm/SOLUTION_hw2_rbm.ipynb", cwd=tmp_path)
+    assert "Autograded: 8 / 8" in said and "Note:" not in said
+
+
+@pytest.mark.parametrize("name", ["predict", "proof"])
+def test_a_question_that_is_dropped_and_returns_keeps_its_answer(name):
+    whole, cut, mine = release(), release(), release()
+    del cut.cells[position(cut, name)]
+    cell(mine, name).source = "My answer"
+    without = [outline(cut), outline(whole)]
+    mine, changes = merge(cut, mine, without)
+    assert list(changes.values()) == [[Change.WITHDRAWN]] and not is_behind(mine, without)
+
+    assert is_behind(mine, without[::-1])
+    mine, changes = merge(whole, mine, without[::-1])
+    assert list(changes.values()) == [[Change.RETURNED]] and not is_behind(mine, without[::-1])
+    assert cell(mine, name).source == "My answer" and len(mine.cells) == len(whole.cells)
+    nbformat.validate(mine)
+
+
+def test_a_corrected_exercise_puts_no_stub_below_the_solved_one():
+    old, new, mine = (nbformat.read(kit.ROOT / LESSON, 4) for _ in range(3))
+    (place,) = [i for i, c in enumerate(old.cells) if c.source.startswith("def ridge_line")]
+    new.cells[place].source = "# Corrected.\n" + old.cells[place].source
+    solved = mine.cells[place].source = old.cells[place].source.replace("raise NotImplementedError()", "pass")
+    outlines = [outline(new), outline(old)]
+    assert is_behind(mine, outlines, given=1)
+    merged, changes = merge(new, mine, outlines, given=1)
+    assert [c.source for c in merged.cells if c.cell_type == "code" and "def ridge_line" in c.source] == [
+        solved
+    ]
+    assert "# Corrected." in merged.cells[place].source and list(changes.values()) == [[Change.NEW_STUB]]
+    assert not is_behind(merged, outlines)
+
+
+def test_start_in_a_course_folder_gives_that_course_wherever_update_is_run(course, tmp_path):
+    for folder in ("source", "release"):
+        shutil.rmtree(course / "assignments" / folder / "hw2_rbm")
+    work = tmp_path / "elsewhere"
+    run("rbmcourse", "start", work, "--no-lab", cwd=course)
+    assert (work / HW1).exists() and not (work / "assignments" / "hw2_rbm").exists()
+    notebook = nbformat.read(work / HW1, 4)
+    cell(notebook, "add_ones").source = "def add_ones(X): return 'mine'"
+    nbformat.write(notebook, work / HW1)
+    released = course / "assignments" / "release" / "hw1_ridge" / "hw1_ridge.ipynb"
+    released.write_bytes(released.read_bytes().replace(b"(n, d + 1).", b"(n, d + 1), as floats."))
+    said = run("rbmcourse", "update", cwd=work / "assignments" / "hw1_ridge")
+    assert "  1.1 A column of ones (its starting code has changed" in said and "hw2" not in said

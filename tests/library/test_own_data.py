@@ -144,9 +144,9 @@ def test_a_model_that_has_learnt_nothing_is_no_choice(search):
 
 
 def moves(explorer):
-    first = bytes(explorer.image.value)
+    first = explorer.png
     explorer.sliders[0].index = 0 if explorer.sliders[0].index else 1
-    return bytes(explorer.image.value) != first
+    return explorer.png != first
 
 
 def words(explorer):

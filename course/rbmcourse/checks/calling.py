@@ -69,14 +69,27 @@ class replaced(contextlib.AbstractContextManager[None]):
                 self.namespace[name] = old
 
 
-def bound(function: Callable[..., Any], namespace: Namespace, names: Namespace) -> Callable[..., Any]:
-    """`function`, seeing these `names` whatever the notebook has done to them since."""
+class Substitute:
+    """Something that takes the name of a student's function for a while."""
 
-    def run(*args: Any, **kwargs: Any) -> Any:
-        with replaced(namespace, names):
-            return function(*args, **kwargs)
+    __name__: str
+    own: Any  # That function.
 
-    return run
+
+class Bound(Substitute):
+    """A function that sees these `names`, whatever else the notebook has under them."""
+
+    def __init__(
+        self, name: str, function: Callable[..., Any], namespace: Namespace, names: Namespace
+    ) -> None:
+        self.__name__ = name
+        self.own = function
+        self._namespace = namespace
+        self._names = names
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        with replaced(self._namespace, self._names):
+            return self.own(*args, **kwargs)
 
 
 @contextlib.contextmanager

@@ -28,6 +28,7 @@ _RULES = {
     r"Singular matrix|not positive definite": "This matrix has no inverse. Look at how it is built.",
     r"must be square|^solve|Incompatible dimensions|at least two-dim": "A system needs a table of "
     "coefficients, square for `solve` and `inv`, and one right-hand side for each of its rows.",
+    r"inhomogeneous": "The parts of one array must all have the same shape, and these do not.",
     r"converted to Python scalars|with a sequence": "One number is needed here, and this is an array.",
     r"Cannot cast ufunc": "An array of integers cannot take decimals in place. Make a new one, without `+=`.",
     r"boolean subtract|boolean negative": (
@@ -40,7 +41,7 @@ _RULES = {
     "size or an index must be a whole number here. `/` gives a decimal and `//` a whole number, and a list "
     "cannot be indexed by an array.",
     r"axis .* out of bounds for array": "The array does not have this axis. They are counted from 0.",
-    r"out of bounds|out of range": "The index is past the end. The last one is the length minus 1.",
+    r"index .*out of (bounds|range)": "The index is outside the array. The last one is the length minus 1.",
     r"too many indices|invalid index to scalar": "There are more indices than the array has dimensions.",
     r"cannot reshape": "A new shape must hold the same number of entries.",
     r"values to unpack|cannot unpack": "The names on the left do not match the number of items on the right.",
@@ -49,7 +50,8 @@ _RULES = {
     ),
     r"bitwise_xor|for \^": "In Python a power is written `**`. `^` works on the bits of whole numbers.",
     r"division by zero": "This divides by 0.",
-    r"'(list|tuple)' object has no attribute '(\w+)'": "A {0} has no `{1}`. `np.array` makes it an array.",
+    r"'list' object has no attribute '(\w+)'": "A list has no `{0}`. If you meant an array, use `np.array`.",
+    r"'tuple' object has no attribute '(\w+)'": "A tuple has no `{0}`. Unpack it, or index it.",
     r"Cannot interpret .* as a data type": "A shape is one tuple, with brackets of its own.",
 }
 
@@ -64,9 +66,21 @@ def explain(error: BaseException) -> str:
             rule = words.format(*match.groups())
             break
     for frame in (entry.tb_frame for entry in entries if entry.tb_frame.f_code is Service.__call__.__code__):
-        name = frame.f_locals["self"].name  # Its own message would be about code that they never wrote.
-        rule = f"`{name}` cannot use the arguments that it gets here. Check their order and shapes."
+        rule = _refusal(frame.f_locals["self"].name, frame.f_locals["args"])
     return "\n".join(filter(None, [*(_place(own[-1]) if own else []), rule]))
+
+
+def _refusal(name: str, arguments: tuple[Any, ...]) -> str:
+    """For a function of the course's, whose own message would be about code that they never wrote."""
+    for place, argument in enumerate(arguments, start=1):
+        if isinstance(argument, np.ndarray) and argument.size == 0:
+            return (
+                f"Argument {place} of `{name}` is empty, with shape {argument.shape}. Look at where it is "
+                "made: a slice is empty when its start is not before its end, or is past the last row."
+            )
+        if isinstance(argument, np.ndarray) and argument.dtype.kind == "f" and np.isnan(argument).any():
+            return f"Argument {place} of `{name}` holds NaN, which an earlier step has made."
+    return f"`{name}` cannot use the arguments that it gets here. Their order, shapes or values may be why."
 
 
 def _entries(entry: TracebackType | None) -> Iterator[TracebackType]:

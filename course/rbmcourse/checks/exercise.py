@@ -10,24 +10,27 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from rbmcourse.checks.untidy import Untidy, ways
+
 # One set of arguments by name, in the order that the student's function takes them.
 Case: TypeAlias = dict[str, Any]
 
-# The first gives the inputs that a check shows. A diagnosis draws more, so that a pattern is no accident.
+# A check and its diagnosis draw from each, so that a pass or a pattern is no accident.
 VISIBLE_SEEDS = ("visible", "visible 1", "visible 2")
 PREVIEW_SEED = "preview"  # In `rbmcourse check`, it takes the place of the grader's private seed.
 
-_INTEGERS = "An array made from one of integers, by `copy` or `zeros_like`, cannot hold decimals"
+_INTEGERS = "Perhaps decimals are put in an array of integers, such as `copy` or `zeros_like` makes of one"
 
 
 class Special(dict[str, Any]):
     """A case that is there for one reason. If only such cases fail, the verdict gives that reason."""
 
-    about = ""
+    about = ""  # An untidy case has none, since an answer may fail on it for any reason.
+    control: Case | None = None  # The same case without that reason. If it fails too, the reason is another.
 
 
 def special(about: str, case: Case) -> Special:
-    """`about` completes "It is wrong when ..."."""
+    """`about` completes "It is wrong on an input where ..."."""
     marked = Special(case)
     marked.about = about
     return marked
@@ -110,14 +113,24 @@ class Exercise:
     practice: bool = False  # Failing it raises no exception.
     results: Sequence[str] = ()  # What to call each result, if it returns several.
     workload: Callable[[np.random.Generator], tuple[Case, float]] | None = None
-    allows: Callable[[Case], bool] = _anything  # Which inputs a diagnosis may make up.
+    allows: Callable[[Case], bool] = _anything  # Which inputs may be made up.
+    untidy: Callable[[Untidy], Case] | None = None  # Draws any input that the question allows.
 
     @cached_property
     def parameters(self) -> list[str]:
         return list(self.draw(VISIBLE_SEEDS[0])[0])
 
+    @cached_property
+    def takes_empty_arrays(self) -> bool:
+        values = [value for case in self.draw(VISIBLE_SEEDS[0]) for value in case.values()]
+        return any(isinstance(value, np.ndarray) and not value.size for value in values)
+
     def draw(self, seed: str) -> Sequence[Case]:
-        return self.cases(self.generator(seed))
+        rng = self.generator(seed)
+        cases = list(self.cases(rng))
+        if self.untidy:
+            cases += [Special(self.untidy(way)) for way in ways(rng)]
+        return [case for case in cases if not isinstance(case, Special) or self.allows(case)]
 
     def generator(self, seed: str) -> np.random.Generator:
         digest = hashlib.sha256(f"{seed}/{self.name}".encode()).digest()
@@ -198,7 +211,14 @@ def with_integers(case: Case, *names: str) -> Special:
 
     listed = " and ".join(f"`{name}`" for name in names)
     about = f"{listed} {'hold' if len(names) > 1 else 'holds'} integers. {_INTEGERS}"
-    return special(about, case | {name: rounded(case[name]) for name in names})
+    marked = special(about, case | {name: rounded(case[name]) for name in names})
+    marked.control = case | {name: _as_floats(marked[name]) for name in names}
+    return marked
+
+
+def _as_floats(value: Any) -> Any:
+    floats = np.asarray(value, dtype=float)
+    return floats if isinstance(value, np.ndarray) else floats.tolist()
 
 
 def generator(rng: np.random.Generator) -> np.random.Generator:

@@ -71,10 +71,10 @@ def examine(exercise: Exercise, answer: Answer, explain: bool = True) -> Examina
         return _only_run(exercise, answer)
     cases = exercise.draw(VISIBLE_SEEDS[0])
     own, borrowed, lacking = answer.helpers()
-    found = first = _try(exercise, VISIBLE_SEEDS[0], partial(answer.call, own=True))
+    found = first = _try_visible(exercise, partial(answer.call, own=True))
     final = (Symptom.NOT_ATTEMPTED,) if own else (Symptom.NOT_ATTEMPTED, Symptom.STOPPED)
     if not first.verdict.passed and first.verdict.mistake not in final:
-        found = replace(_try(exercise, VISIBLE_SEEDS[0], partial(answer.call, own=False)), own=False)
+        found = replace(_try_visible(exercise, partial(answer.call, own=False)), own=False)
     call = partial(answer.call, own=found.own)
     if found.verdict.passed:
         seconds = 0.0 if isinstance(exercise, Recorded) else _workload(exercise, cases, call)
@@ -87,7 +87,10 @@ def examine(exercise: Exercise, answer: Answer, explain: bool = True) -> Examina
     if lacking:
         advice = f"It calls your {_quoted(lacking)}, which must pass first. Then run this check again."
         return Examination(Verdict(False, "waits for an earlier function", advice))
-    mistake, advice = diagnose(Inquiry(exercise, call, cases))
+    inquiry = Inquiry(exercise, call, cases)
+    mistake, advice = diagnose(inquiry)
+    if inquiry.crash:
+        found = replace(found, shown=inquiry.crash)
     if borrowed:
         advice += f"\nThis ran with the course's {_quoted(borrowed)}, standing in for yours."
     return replace(found, verdict=Verdict(False, mistake, advice, _evidence(found)))
@@ -125,6 +128,16 @@ def _try_procedure(exercise: Procedure, seed: str, call: Call) -> Verdict:
     except Unsound as error:
         return error.verdict
     return Verdict(True)
+
+
+def _try_visible(exercise: Exercise, call: Call) -> Examination:
+    """Several draws, so that the grader's fresh one seldom overturns a pass. A judge's is large already."""
+    is_large = exercise.judge or isinstance(exercise, Procedure)
+    for seed in VISIBLE_SEEDS[:1] if is_large else VISIBLE_SEEDS:
+        found = _try(exercise, seed, call)
+        if not found.verdict.passed:
+            break
+    return found
 
 
 def _try(exercise: Exercise, seed: str, call: Call) -> Examination:

@@ -10,14 +10,16 @@ from typing import Any
 import numpy as np
 
 from rbmcourse.checks import cards, passing
-from rbmcourse.checks.calling import Namespace, replaced
+from rbmcourse.checks.calling import Namespace, Substitute, replaced
 from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Exercise, Recorded
+from rbmlib.threads import keep_to_one_thread, one_thread
 
 _RETIRED = ("count_parameters", "count_rbms", "count_updates")  # Students' notebooks may still check these.
 _hints_seen: Counter[str] = Counter()
 if shell := cards.shell():
     passing.watch_cells(shell)
+    keep_to_one_thread()
 
 
 class CheckFailed(AssertionError):
@@ -71,7 +73,7 @@ def _standing_in(namespace: Namespace) -> Iterator[None]:
         if not exercise.practice and callable(namespace.get(name, callable))
     }
     try:
-        with replaced(namespace, functions):
+        with replaced(namespace, functions), one_thread():
             yield
     finally:
         used = [name for name, function in functions.items() if function.stood_in]
@@ -85,7 +87,7 @@ def _standing_in(namespace: Namespace) -> Iterator[None]:
                 print(f"{reason}, so working stand-ins are used here for: {', '.join(names)}.")
 
 
-class _Switch:
+class _Switch(Substitute):
     """The student's function or the course's, decided at the first call."""
 
     def __init__(self, exercise: Exercise, namespace: Namespace) -> None:

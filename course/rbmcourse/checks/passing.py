@@ -1,6 +1,7 @@
 """Which functions run where. One rule holds in checks, in experiments and in grading:
 
-Your function is used once it passes, exactly as it ran in its check; until then the course's stands in.
+Your function is used once it passes; until then the course's stands in. It is checked again whenever it
+changes, or anything that it calls.
 A teacher's private solution cannot, and there your own runs as it is.
 """
 
@@ -11,19 +12,20 @@ import inspect
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.calling import Namespace, bound, observe, replaced
+from rbmcourse.checks.calling import Bound, Namespace, Substitute, observe, replaced
 from rbmcourse.checks.catalogue import find
 from rbmcourse.checks.errors import did_not_run
 from rbmcourse.checks.exercise import Case, Exercise, Outcome, Recorded, Service, Symptom, Verdict
 from rbmcourse.checks.judging import Examination, Helpers, examine
 from rbmcourse.checks.questions import Question
+from rbmlib.threads import one_thread
 
 PATIENCE = 20.0  # Seconds for one call in a notebook, as under the grader's default limit.
 
@@ -33,6 +35,16 @@ class Judged:
     function: Any
     passed: bool = False
     runs_as: Callable[..., Any] | None = None  # None if the course's version stands in.
+    reads: Namespace = field(default_factory=dict)  # What it read from the notebook then, by name.
+
+    def is_about(self, function: Any, namespace: Namespace) -> bool:
+        """Not once it, or a function or a constant that it reads, has been replaced."""
+        for name, then in self.reads.items():
+            now = current(name, namespace)
+            is_stray = callable(then) and not callable(now)  # As after `f = 3` in some later cell.
+            if now is not then and not is_stray:
+                return False
+        return function is self.function
 
 
 judged: dict[str, Judged] = {}
@@ -54,6 +66,7 @@ class LocalAnswer:
         called = [name for name in exercise.uses if name in self._mentioned]
         self._own = {name: usable(name, namespace) for name in called}
         self._calls = 0
+        self._reads = _reads(function, namespace)
 
     def helpers(self) -> Helpers:
         helpers = Helpers([], [], [])
@@ -70,7 +83,8 @@ class LocalAnswer:
     def names(self, own: bool) -> Namespace:
         """What it sees: its helpers, and a shield from the rest of the notebook, such as `sum = 0`."""
         visible = self.namespace if own else self.namespace | self.seen
-        names = {name: visible[name] for name in self._mentioned & visible.keys() - {self.exercise.name}}
+        mentioned = self._mentioned & visible.keys() - {self.exercise.name}
+        names = {name: current(name, visible) for name in mentioned}
         suspects = self._called & names.keys() if own else names.keys()  # `min = 0` may be meant as a number.
         shadowed = [name for name in suspects if hasattr(builtins, name) and not callable(names[name])]
         names |= {name: getattr(builtins, name) for name in shadowed} | {"np": np}
@@ -93,8 +107,8 @@ class LocalAnswer:
         return outcomes
 
     def accept(self, own: bool, slow: bool) -> None:
-        runs_as = None if slow else bound(self.function, self.namespace, self.names(own))
-        judged[self.exercise.name] = Judged(self.function, True, runs_as)
+        runs_as = None if slow else Bound(self.exercise.name, self.function, self.namespace, self.names(own))
+        judged[self.exercise.name] = Judged(self.function, True, runs_as, self._reads)
 
 
 def judge(name: str, namespace: Namespace, explain: bool = True) -> Examination:
@@ -102,13 +116,14 @@ def judge(name: str, namespace: Namespace, explain: bool = True) -> Examination:
     if isinstance(exercise := find(name), Question):
         return Examination(exercise.verdict(namespace.get(name)))
     function = current(name, namespace)
-    judged[name] = Judged(function)  # It stays failed if the student has to interrupt it.
+    judged[name] = Judged(function, reads=_reads(function, namespace))  # In case they have to interrupt it.
     if name in _outdated and _outdated[name][0] is function:
         return Examination(_outdated[name][1])
     if not callable(function):
         return Examination(undefined(name))
     answer = LocalAnswer(exercise, function, namespace)
-    found = examine(answer.exercise, answer, explain)
+    with one_thread():
+        found = examine(answer.exercise, answer, explain)
     if found.verdict.passed:
         answer.accept(found.own, found.slow)
     return found
@@ -116,11 +131,13 @@ def judge(name: str, namespace: Namespace, explain: bool = True) -> Examination:
 
 def current(name: str, namespace: Namespace) -> Any:
     """The student's function, even inside `with stand_ins():`."""
-    return getattr(namespace.get(name), "own", namespace.get(name))
+    value = namespace.get(name)
+    return value.own if isinstance(value, Substitute) and value.__name__ == name else value
 
 
 def is_slow(name: str, function: Any) -> bool:
-    return judged.get(name) == Judged(function, passed=True)
+    found = judged.get(name)
+    return bool(found and found.function is function and found.passed and not found.runs_as)
 
 
 def undefined(name: str) -> Verdict:
@@ -131,10 +148,17 @@ def undefined(name: str) -> Verdict:
 def usable(name: str, namespace: Namespace) -> Callable[..., Any] | None:
     """The student's function if it passes, whether or not they have run its check."""
     function = current(name, namespace)
-    if not by_grader and (name not in judged or judged[name].function is not function):
+    if not by_grader and not (name in judged and judged[name].is_about(function, namespace)):
         with contextlib.redirect_stdout(io.StringIO()):
             judge(name, namespace, explain=False)
     return judged[name].runs_as if name in judged and judged[name].function is function else None
+
+
+class _StandIn(Service, Substitute):
+    def __init__(self, name: str, function: Callable[..., Any], own: Any) -> None:
+        super().__init__(name, function)
+        self.own = own
+        self.__name__ = name
 
 
 def stand_in(exercise: Exercise, own: Any) -> Callable[..., Any]:
@@ -152,9 +176,21 @@ def stand_in(exercise: Exercise, own: Any) -> Callable[..., Any]:
             names = list(inspect.signature(own).parameters)[len(args) : len(exercise.parameters)]
         if kwargs.keys() != set(names):
             raise TypeError(f"{exercise.name} takes {', '.join(exercise.parameters)}.")
-        return exercise.solution(*args, *(kwargs[name] for name in names))
+        arguments = [*args, *(kwargs[name] for name in names)]
+        is_empty = any(isinstance(value, np.ndarray) and not value.size for value in arguments)
+        if is_empty and not exercise.takes_empty_arrays:  # Or its NaN would get a later call blamed.
+            raise ValueError(f"{exercise.name} was given an empty array.")
+        return exercise.solution(*arguments)
 
-    return Service(exercise.name, solve)
+    return _StandIn(exercise.name, solve, own)
+
+
+def _reads(function: Any, namespace: Namespace) -> Namespace:
+    """The notebook's names that it reads, itself or through other functions, with their values."""
+    codes = _reached_by(function, namespace, exercises=())
+    names = {step.argval for code in codes for step in _global_loads(code)}
+    shielded = {"np", *vars(builtins)}
+    return {name: current(name, namespace) for name in names - shielded}
 
 
 def _reached_by(function: Any, namespace: Namespace, exercises: Sequence[str]) -> list[CodeType]:
@@ -162,13 +198,13 @@ def _reached_by(function: Any, namespace: Namespace, exercises: Sequence[str]) -
     found: list[CodeType] = []
     waiting = [function]
     while waiting:
-        current = inspect.unwrap(waiting.pop())
-        if isinstance(current, FunctionType) and current.__code__ not in found:
-            codes = list(_with_inner_functions(current.__code__))
+        caller = inspect.unwrap(waiting.pop())
+        if isinstance(caller, FunctionType) and caller.__code__ not in found:
+            codes = list(_with_inner_functions(caller.__code__))
             found += codes
             names = {name for code in codes for name in code.co_names} - set(exercises)
-            helpers = (namespace.get(name) for name in names)
-            waiting += [h for h in helpers if getattr(h, "__globals__", None) is current.__globals__]
+            helpers = (current(name, namespace) for name in names)
+            waiting += [h for h in helpers if getattr(h, "__globals__", None) is caller.__globals__]
     return found
 
 
@@ -180,10 +216,13 @@ def _with_inner_functions(code: CodeType) -> Iterator[CodeType]:
 
 
 @cache
+def _global_loads(code: CodeType) -> list[dis.Instruction]:
+    return [step for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
+
+
 def _globals_called(code: CodeType) -> set[str]:
     """Python loads a NULL along with a name that it is about to call."""
-    loads = [step for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
-    return {step.argval for step in loads if "NULL" in step.argrepr}
+    return {step.argval for step in _global_loads(code) if "NULL" in step.argrepr}
 
 
 def watch_cells(shell: Any) -> None:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from rbmcourse.checks.exercise import Case, Mistake, small, special
+from rbmcourse.checks.untidy import Untidy
 from rbmcourse.exercises.practice_ridge import practice
 from rbmlib.inputs import Array
 from rbmlib.rbm import sigmoid
@@ -44,7 +45,12 @@ def _falling(rng: np.random.Generator, n: int) -> Array:
 def _drop_cases(rng: np.random.Generator) -> list[Case]:
     cases = [{"errors": _falling(rng, n)} for n in (3, 5, 8)]
     rising = {"errors": np.r_[cases[1]["errors"], cases[1]["errors"][2]]}
-    return [*cases, special("the curve rises again at the end, so that the last is not the best", rising)]
+    bump = {"errors": cases[1]["errors"][[3, 0, 4, 1]]}
+    return [
+        *cases,
+        special("the curve rises again at the end, so that the last is not the best", rising),
+        special("the first error is not the highest, so that a share is below 0", bump),
+    ]
 
 
 def _needed(sizes: list[int], errors: Array, target: float) -> int:
@@ -60,6 +66,10 @@ def _target_cases(rng: np.random.Generator) -> list[Case]:
     return [
         *cases,
         special("no size reaches the target", cases[1] | {"target": 1.0}),
+        special(
+            "only the last size reaches the target", cases[1] | {"target": cases[1]["errors"][-1] + 0.05}
+        ),
+        special("the errors rise again", cases[1] | {"errors": cases[1]["errors"][[0, 4, 1, 2, 3]]}),
         special("an error equals the target", cases[1] | {"target": float(cases[1]["errors"][2])}),
     ]
 
@@ -69,11 +79,37 @@ def _one_hot_cases(rng: np.random.Generator) -> list[Case]:
     return [*cases, special("the last class does not occur", cases[0] | {"k": 4})]
 
 
+def _untidy_shares(u: Untidy) -> Case:
+    counts = u.positive(u.n + 1)
+    scores = u.positive(u.n + 1)
+    return {"shares": counts / counts.sum(), "p": scores / scores.sum()}
+
+
+def _untidy_curve(u: Untidy) -> Case:
+    """It rises and falls, and only has to drop somewhere."""
+    later = u.positive(u.n)
+    return {"errors": np.r_[later.min() + u.positive() / 4, later]}
+
+
+def _untidy_target(u: Untidy) -> Case:
+    errors = u.positive(u.n)
+    sizes = np.cumsum(u.rng.integers(1, 30, u.n)).tolist()
+    near_miss = u.rng.choice([-1e-3, 1e-3])
+    return {"sizes": sizes, "errors": errors, "target": float(u.rng.choice(errors) + near_miss)}
+
+
+def _untidy_energies(u: Untidy) -> Case:
+    """Those of real images are in the hundreds."""
+    shared = -100.0 * (u.n > 8)
+    return {"Z0": u.positive(), "F0": shared + u.real(u.n) / 2, "F1": shared + u.real(u.n) / 2}
+
+
 EXERCISES = [
     practice(
         "boltzmann",
         solution=_boltzmann,
         cases=lambda rng: [{"energies": small(rng, n)} for n in (2, 4, 9)],
+        untidy=lambda u: {"energies": u.real(u.n) + 4 * u.real()},
         mistakes=[
             Mistake("wrong sign", "The lowest energy should be the likeliest.", lambda E: _boltzmann(-E)),
             Mistake(
@@ -89,6 +125,7 @@ EXERCISES = [
         "on_probability",
         solution=lambda E_off, E_on: sigmoid(E_off - E_on),
         cases=lambda rng: [{"E_off": float(small(rng)), "E_on": float(small(rng)) + k} for k in (4, -4, 5)],
+        untidy=lambda u: {"E_off": u.real(), "E_on": u.real()},
         mistakes=[
             Mistake(
                 "probability of off",
@@ -113,6 +150,7 @@ EXERCISES = [
             {"shares": _shares(rng, n), "p": rng.permutation(np.arange(1, n + 1)) / (n * (n + 1) / 2)}
             for n in (4, 7, 16)
         ],
+        untidy=_untidy_shares,
         mistakes=[
             Mistake(
                 "counted twice",
@@ -131,6 +169,12 @@ EXERCISES = [
         "descend",
         solution=_descend,
         cases=_descent_cases,
+        untidy=lambda u: {
+            "w": u.real(),
+            "target": u.real(),
+            "rate": 0.01 + 0.9 * u.share(),
+            "steps": u.n - 1,
+        },
         mistakes=[
             Mistake(
                 "uphill",
@@ -158,6 +202,7 @@ EXERCISES = [
             }
             for n, r, q in [(4, 2, 3), (1, 3, 2), (6, 4, 5)]
         ],
+        untidy=lambda u: {"H": u.share(u.n, u.m), "V": u.share(u.n, u.d)},
         mistakes=[
             Mistake("sum instead of mean", "Divide by the number of images.", lambda H, V: H.T @ V),
             Mistake(
@@ -178,6 +223,7 @@ EXERCISES = [
             {"X": rng.integers(11, size=(n, d)) / 10, "X_test": rng.integers(11, size=(m, d)) / 10}
             for n, m, d in [(4, 3, 2), (5, 2, 4), (9, 7, 6)]
         ],
+        untidy=lambda u: {"X": u.share(u.n, 3 * u.d - 2), "X_test": u.share(u.m, 3 * u.d - 2)},
         mistakes=[
             Mistake(
                 "mean of the test images",
@@ -209,7 +255,13 @@ EXERCISES = [
         "share_of_drop",
         solution=lambda errors: 1 - (errors - errors.min()) / (errors[0] - errors.min()),
         cases=_drop_cases,
+        untidy=_untidy_curve,
         mistakes=[
+            Mistake(
+                "drop from the highest error",
+                "The drop starts at the first error, which need not be the highest.",
+                lambda errors: (errors.max() - errors) / np.ptp(errors),
+            ),
             Mistake(
                 "share of the first error",
                 "Divide by the whole drop, so that the best size gets 1.",
@@ -225,7 +277,13 @@ EXERCISES = [
         "units_needed",
         solution=_needed,
         cases=_target_cases,
+        untidy=_untidy_target,
         mistakes=[
+            Mistake(
+                "nearest to the target",
+                "An error has to reach the target, and the first that does counts, however far below it is.",
+                lambda sizes, errors, target: sizes[abs(errors - target).argmin()] * (errors.min() <= target),
+            ),
             Mistake(
                 "largest instead of smallest",
                 "Stop at the first size that reaches the target.",
@@ -241,6 +299,7 @@ EXERCISES = [
         "estimate_z",
         solution=lambda Z0, F0, F1: Z0 * np.exp(np.logaddexp.reduce(F0 - F1)) / len(F0),
         cases=lambda rng: [{"Z0": 2.0**n, "F0": small(rng, n), "F1": small(rng, n)} for n in (2, 4, 7)],
+        untidy=_untidy_energies,
         mistakes=[
             Mistake(
                 "mean inside the exponential",
@@ -265,7 +324,13 @@ EXERCISES = [
         "one_hot",
         solution=lambda labels, k: 1.0 * (labels[:, None] == np.arange(k)),
         cases=_one_hot_cases,
+        untidy=lambda u: {"labels": u.rng.integers(u.m, size=u.n), "k": u.m},
         mistakes=[
+            Mistake(
+                "whole rows set",
+                "`Y[labels]` takes the labels for row numbers. A label is a column, within its own row.",
+                lambda labels, k: np.tile(np.isin(range(len(labels)), labels), (k, 1)).T,
+            ),
             Mistake(
                 "whole columns set",
                 "`Y[:, labels]` takes every row. Each label goes with its own row number.",

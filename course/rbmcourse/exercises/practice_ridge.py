@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, small, special
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, small, special, with_integers
+from rbmcourse.checks.untidy import Untidy
 from rbmlib import ridge, theory
 from rbmlib.inputs import Array
 
@@ -22,13 +23,26 @@ def _example_gradient(w: Array, x: Array, y: float) -> Array:
     return (((w + steps) @ x - y) ** 2 - ((w - steps) @ x - y) ** 2) / 2
 
 
+def _untidy_line(u: Untidy) -> Case:
+    unit = u.rng.choice([1, 0.01])
+    x = u.real(u.n) + u.real()
+    return {"x": unit * x, "y": u.real() * x + u.real(u.n), "lam": unit**2 * u.lam() / 100}
+
+
+def _gradient_cases(rng: np.random.Generator) -> list[Case]:
+    cases: list[Case] = [{"w": small(rng, d), "x": small(rng, d), "y": float(small(rng))} for d in (2, 3, 5)]
+    return [*cases, with_integers(cases[2], "w"), with_integers(cases[2], "x")]
+
+
 def _train_error(n: int, d: int, sigma: float) -> float:
     return float(theory.least_squares_errors(n, d, sigma)[0])
 
 
 def _train_error_cases(rng: np.random.Generator) -> list[Case]:
     cases = [{"n": n, "d": d, "sigma": int(rng.integers(15, 40)) / 10} for n, d in [(10, 3), (25, 1), (8, 5)]]
-    return [*cases, special("there are fewer examples than parameters", cases[2] | {"n": 3})]
+    few = [special("there are fewer examples than parameters", cases[2] | {"n": n}) for n in (3, 5)]
+    barely = [special("there are barely enough examples", cases[2] | {"n": n}) for n in (6, 7, 8)]
+    return [*cases, *few, *barely]
 
 
 def _fold(n: int, k: int, i: int) -> tuple[Array, Array]:
@@ -44,6 +58,7 @@ EXERCISES = [
         "centre",
         solution=lambda X: X - X.sum(axis=0) / len(X),
         cases=lambda rng: [{"X": small(rng, n, d)} for n, d in [(2, 2), (3, 2), (5, 4)]],
+        untidy=lambda u: {"X": u.real(u.n, u.d)},
         mistakes=[
             Mistake(
                 "one mean for the whole table",
@@ -73,6 +88,7 @@ EXERCISES = [
             {"x": small(rng, n) + 3, "y": small(rng, n) + 2, "lam": n / 2 + 1} for n in (3, 5, 12)
         ],
         results=["w", "b"],
+        untidy=_untidy_line,
         mistakes=[
             Mistake(
                 "not centred",
@@ -80,8 +96,8 @@ EXERCISES = [
                 lambda x, y, lam: (w := x @ y / (x @ x + lam), y.mean() - w * x.mean()),
             ),
             Mistake(
-                "λ inside the sum",
-                "λ is added once for each example. Move it outside the sum.",
+                "λ counts n times",
+                "That happens if λ is inside a sum, or if means take the place of the sums.",
                 lambda x, y, lam: (w := _slope(x, y, lam * len(x)), y.mean() - w * x.mean()),
             ),
             Mistake(
@@ -103,9 +119,8 @@ EXERCISES = [
     practice(
         "example_gradient",
         solution=_example_gradient,
-        cases=lambda rng: [
-            {"w": small(rng, d), "x": small(rng, d), "y": float(small(rng))} for d in (2, 3, 5)
-        ],
+        cases=_gradient_cases,
+        untidy=lambda u: {"w": u.real(u.d), "x": u.real(u.d), "y": u.real()},
         mistakes=[
             Mistake(
                 "inner derivative of the wrong thing",
@@ -129,6 +144,7 @@ EXERCISES = [
         solution=lambda errors: (errors.mean(), 2 * np.sqrt(errors.var() / len(errors))),
         cases=lambda rng: [{"errors": abs(small(rng, n))} for n in (5, 9, 30)],
         results=["mean", "margin"],
+        untidy=lambda u: {"errors": u.positive(u.n)},
         mistakes=[
             Mistake(
                 "spread of one draw",
@@ -147,6 +163,7 @@ EXERCISES = [
         "expected_train_error",
         solution=_train_error,
         cases=_train_error_cases,
+        untidy=lambda u: {"n": u.n + u.m, "d": u.d, "sigma": u.positive()},
         mistakes=[
             Mistake(
                 "bias not counted",
@@ -169,10 +186,17 @@ EXERCISES = [
         "fold_rows",
         solution=_fold,
         cases=lambda _: [
-            {"n": n, "k": k, "i": i} for n, k, i in [(6, 3, 1), (7, 2, 0), (11, 4, 3), (4, 4, 2)]
+            {"n": n, "k": k, "i": i}
+            for n, k, i in [(6, 3, 1), (7, 2, 0), (11, 4, 3), (4, 4, 2), (2, 2, 1), (20, 9, 8)]
         ],
         results=["array to fit on", "array to validate on"],
+        untidy=lambda u: {"n": u.n + u.m, "k": u.m + 1, "i": int(u.rng.integers(u.m + 1))},
         mistakes=[
+            Mistake(
+                "folds in blocks",
+                "Your fold is a run of neighbouring rows. Deal them like cards, so that it gets every k-th.",
+                lambda n, k, i: (np.setdiff1d(range(n), held := np.array_split(range(n), k)[i]), held),
+            ),
             Mistake("swapped", "The rows to fit on come first.", lambda *a: _fold(*a)[::-1]),
             Mistake(
                 "masks",
@@ -194,6 +218,7 @@ EXERCISES = [
         "left_out_error",
         solution=lambda r, h: np.linalg.norm(r / (1 - h)) ** 2 / len(r),
         cases=lambda rng: [{"r": small(rng, n), "h": _leverages(rng, n)} for n in (2, 5, 12)],
+        untidy=lambda u: {"r": u.real(u.n), "h": 0.02 + 0.979 * u.share(u.n)},
         mistakes=[
             Mistake(
                 "only the residual squared",

@@ -2,29 +2,41 @@
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, small
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, small, special, with_integers
 from rbmcourse.checks.questions import number
+from rbmcourse.checks.untidy import Untidy
 from rbmlib import datasets, ridge
 from rbmlib.scores import Score
 
 
 def _two_tables(rng: np.random.Generator) -> list[Case]:
     shapes = [(3, 2, 2), (4, 3, 2), (8, 5, 4)]
-    return [
+    cases: list[Case] = [
         {
             "X_fit": small(rng, n, d) + 5 * np.arange(n)[:, None],
             "X_new": small(rng, m, d) + np.arange(m)[:, None] * 5,
         }
         for n, m, d in shapes
     ]
+    tiny = special(
+        "the numbers are tiny, as in a large unit", {name: X / 1e7 for name, X in cases[1].items()}
+    )
+    return [*cases, tiny, with_integers(cases[2], "X_fit", "X_new")]
 
 
 def _people(rng: np.random.Generator) -> list[Case]:
     cases: list[Case] = [{"groups": np.array([7, 7, 2, 5, 2, 7]), "chosen": [2, 5]}]
+    cases.append({"groups": np.array([3, 1, 3]), "chosen": [3]})
     for n in (9, 20):
         groups = rng.permutation(np.arange(n) % 5)
         cases.append({"groups": groups, "chosen": rng.choice(5, 2, replace=False).tolist()})
     return cases
+
+
+def _untidy_people(u: Untidy) -> Case:
+    people = u.rng.permutation(100)[: u.m + u.d]
+    groups = u.rng.permutation(np.r_[people, u.rng.choice(people, u.n - 1)])
+    return {"groups": groups, "chosen": people[: u.m].tolist()}
 
 
 def _spectra(step: int) -> Score:
@@ -43,11 +55,20 @@ EXERCISES = [
         "standardise",
         solution=lambda X_fit, X_new: (X_new - X_fit.mean(axis=0)) / np.sqrt(X_fit.var(axis=0)),
         cases=_two_tables,
+        untidy=lambda u: {
+            "X_fit": u.real(u.n + 1, u.d) + u.rng.random((u.n + 1, u.d)),
+            "X_new": u.real(u.m, u.d),
+        },
         mistakes=[
             Mistake(
                 "scaled by their own statistics",
                 "Treat the new rows as the fitted ones were treated. With one new row, yours is 0 / 0.",
                 lambda X_fit, X_new: (X_new - X_new.mean(axis=0)) / X_new.std(axis=0),
+            ),
+            Mistake(
+                "deviation of the new rows",
+                "The standard deviations come from the fitted rows too.",
+                lambda X_fit, X_new: (X_new - X_fit.mean(axis=0)) / X_new.std(axis=0),
             ),
             Mistake(
                 "one scale for the whole table",
@@ -74,6 +95,7 @@ EXERCISES = [
         ),
         cases=_people,
         results=["array to fit on", "array to validate on"],
+        untidy=_untidy_people,
         mistakes=[
             Mistake(
                 "masks",

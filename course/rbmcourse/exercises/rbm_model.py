@@ -1,11 +1,13 @@
 """hw2_rbm: conditionals, energies and learning. The arguments W, b, c are those of `rbmlib.RBM`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rbmcourse.checks.exercise import Case, Exercise, Mistake, Special, small, special, with_integers
+from rbmcourse.checks.untidy import Untidy
 from rbmcourse.checks.values import parts
 from rbmlib import RBM, training
 from rbmlib.inputs import Array
@@ -50,6 +52,19 @@ def _cases(*layers: str) -> Callable[[np.random.Generator], list[Case]]:
     return cases
 
 
+def untidy_model(u: Untidy, *layers: str) -> Case:
+    """With d visible units and m hidden ones."""
+    states = {"V": u.share(u.n, u.d), "H": u.share(u.n, u.m)}
+    model = {"W": u.real(u.m, u.d), "b": u.real(u.d), "c": u.real(u.m)}
+    return model | {name: states[name] for name in layers}
+
+
+def _untidy_training(u: Untidy) -> Case:
+    """The rate is low, so that rounding cannot grow over the updates."""
+    settings = {"rate": u.rng.random() / 5, "batch_size": u.d + 1, "epochs": min(u.m, 5)}
+    return untidy_model(u) | {"X": u.share(u.n, u.d)} | settings
+
+
 def _digits_workload(layer: str, calls: int, **more: float) -> Callable[..., tuple[Case, float]]:
     """A 25th of one batch of the experiment on digits."""
     shape = (10, 196) if layer == "V" else (10, 20)
@@ -63,12 +78,19 @@ def _method(name: str) -> Callable[..., Array]:
 _energy, _free_energy = _method("energy"), _method("free_energy")
 
 
+def _conditional_cases(layer: str, rng: np.random.Generator) -> list[Case]:
+    cases = _cases(layer)(rng)
+    huge = cases[0] | {name: np.array([1000.0, -1000.0]) for name in ("b", "c")}
+    return [*cases, special(_HUGE.format("a unit's input"), huge)]
+
+
 def _conditional(name: str, layer: str, raw: str, hint: str) -> Exercise:
     solution = _method(name)
     return Exercise(
         name,
         solution,
-        _cases(layer),
+        partial(_conditional_cases, layer),
+        untidy=lambda u: untidy_model(u, layer),
         uses=CONDITIONALS[: CONDITIONALS.index(name)],
         workload=_digits_workload(layer, 1000 if layer == "V" else 500),
         mistakes=[
@@ -149,6 +171,7 @@ def _training_cases(rng: np.random.Generator) -> list[Case]:
             "`batch_size` divides the number of rows. Look at the start and the end of the last slice",
             case(6, 3, 2, 3, 2),
         ),
+        special("X has one row", case(1, 3, 2, 1, 1)),
         special("`batch_size` is 1", case(3, 2, 3, 1, 2)),
         special("`batch_size` is larger than the number of rows", case(2, 2, 3, 5, 2)),
     ]
@@ -163,6 +186,7 @@ EXERCISES = [
         solution=sigmoid,
         cases=_sigmoid_cases,
         workload=lambda rng: ({"t": small(rng, 20, 500)}, 1000),
+        untidy=lambda u: {"t": u.real(u.n, u.d)},
         mistakes=[
             Mistake("wrong sign", "The sigmoid rises with t. Yours falls.", lambda t: sigmoid(-t)),
             Mistake(
@@ -185,6 +209,7 @@ EXERCISES = [
         "energy",
         solution=_energy,
         cases=_cases("V", "H"),
+        untidy=lambda u: untidy_model(u, "V", "H"),
         mistakes=[
             *mix_ups(_energy),
             Mistake(
@@ -217,6 +242,7 @@ EXERCISES = [
         solution=_free_energy,
         cases=_free_energy_cases,
         uses=[*CONDITIONALS, "energy"],
+        untidy=lambda u: untidy_model(u, "V"),
         mistakes=[
             *mix_ups(_free_energy),
             Mistake("wrong sign", "Likely images have a low free energy.", lambda *a: -_free_energy(*a)),
@@ -251,6 +277,7 @@ EXERCISES = [
         in_place=_MODEL,
         results=_MODEL,
         workload=_digits_workload("V", 500, rate=0.5),
+        untidy=lambda u: untidy_model(u, "V") | {"rate": u.rng.random()},
         mistakes=[
             Mistake(
                 "the update's sign",
@@ -306,6 +333,7 @@ EXERCISES = [
         uses=[*CONDITIONALS, "cd_update"],
         in_place=_MODEL,
         results=_MODEL,
+        untidy=_untidy_training,
         mistakes=[
             Mistake(
                 "updates thrown away",
@@ -335,7 +363,7 @@ EXERCISES = [
             Mistake(
                 "size taken for a count",
                 "You cut X into batch_size pieces. It is the number of rows in each piece.",
-                _over(lambda X, size, epochs: np.array_split(X, size) * epochs),
+                _over(lambda X, size, epochs: np.array_split(X, min(size, len(X))) * epochs),
             ),
         ],
         hints=[

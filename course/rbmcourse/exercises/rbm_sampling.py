@@ -14,7 +14,7 @@ import numpy as np
 
 from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, generator, special
 from rbmcourse.checks.values import as_array, same, show
-from rbmcourse.exercises.rbm_model import CONDITIONALS, SWAPPED, TRANSPOSED, parameters
+from rbmcourse.exercises.rbm_model import CONDITIONALS, SWAPPED, TRANSPOSED, parameters, untidy_model
 from rbmlib import RBM
 from rbmlib.inputs import Array
 from rbmlib.likelihood import all_states
@@ -183,7 +183,15 @@ def _step_cases(rng: np.random.Generator) -> list[Case]:
     grey = oblong | {"W": 2 * oblong["W"], "V": np.tile(rng.choice([0.3, 0.45, 0.6], (2, 3)), (_COPIES, 1))}
     medium = case | {"V": np.tile(V, (100, 1))}
     *cases, grey = (each | {"rng": generator(rng)} for each in (case, medium, large, oblong, grey))
-    return [*cases, special("V holds probabilities, and W is not square", grey)]
+    # Large weights, against biases that nearly cancel them.
+    W = 9 * np.eye(3) + rng.random((3, 3))
+    strong = large | {"W": W, "b": -W.sum(axis=0), "c": -W.sum(axis=1), "rng": generator(rng)}
+    strong["V"] = np.tile([[1.0, 1.0, 1.0], [1.0, 0.0, 1.0]], (_COPIES, 1))
+    return [
+        *cases,
+        special("V holds probabilities, and W is not square", grey),
+        special("the parameters are far from 0", strong),
+    ]
 
 
 def _gibbs(W: Array, b: Array, c: Array, V: Array, rng: np.random.Generator) -> Any:
@@ -203,6 +211,7 @@ EXERCISES = [
         "sample_units",
         solution=sample,
         cases=_coin_cases,
+        untidy=lambda u: {"P": u.share(u.n, u.d), "rng": generator(u.rng)},
         judge=_judge(lambda case: _independent(case["P"][:2])),
         random=True,
         mistakes=[
@@ -229,6 +238,7 @@ EXERCISES = [
         "gibbs_step",
         solution=_gibbs,
         cases=_step_cases,
+        untidy=lambda u: untidy_model(u, "V") | {"rng": generator(u.rng)},
         judge=_judge(_step),
         random=True,
         uses=[*CONDITIONALS, "sample_units"],

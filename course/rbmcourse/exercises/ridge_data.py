@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, generator, small, with_integers
+from rbmcourse.checks.untidy import Untidy
 from rbmcourse.checks.values import as_array, parts
 from rbmlib import datasets
 from rbmlib.inputs import Array
@@ -52,6 +53,8 @@ def _judge_draw(case: Case, outcome: Outcome) -> str:
     X, noise = drawn
     if case["sigma"] == 0:
         return "" if abs(noise).max() < 1e-4 else "with σ = 0, y should be exactly w*·x + b*, and it is not."
+    if abs(noise.mean()) < 1e-12 < noise.std():
+        return "your noise adds up to exactly 0. Independent draws do not."
     return _not_as_asked(X, noise, case["sigma"]) if len(X) == _MANY else ""
 
 
@@ -96,7 +99,7 @@ def _is_uniform(values: Array) -> bool:
 
 
 def _draw_cases(rng: np.random.Generator) -> list[Case]:
-    return [
+    cases: list[Case] = [
         {"n": n, "w_star": small(rng, d), "b_star": float(small(rng)), "sigma": sigma, "rng": generator(rng)}
         for n, d, sigma in [
             (4, 2, 0.0),
@@ -106,6 +109,21 @@ def _draw_cases(rng: np.random.Generator) -> list[Case]:
             (_MANY, 3, rng.integers(20, 40) / 10),
         ]
     ]
+    return [*cases, with_integers(cases[-1] | {"sigma": 2.0}, "sigma")]
+
+
+def _untidy_draw(u: Untidy) -> Case:
+    return {"n": u.n, "w_star": u.real(u.m), "b_star": u.real(), "sigma": 0.0, "rng": generator(u.rng)}
+
+
+def _untidy_split(u: Untidy) -> Case:
+    """The judge knows a row by its first column."""
+    n = u.n + 1
+    return {
+        "X": np.c_[3 * u.rng.standard_normal(n), u.real(n, u.d - 1)],
+        "y": u.real(n),
+        "rng": generator(u.rng),
+    }
 
 
 def _split_cases(rng: np.random.Generator) -> list[Case]:
@@ -152,6 +170,7 @@ EXERCISES = [
         cases=_draw_cases,
         results=["X", "y"],
         judge=_judge_draw,
+        untidy=_untidy_draw,
         random=True,
         uses=["add_ones", "predict"],
         mistakes=[
@@ -202,6 +221,7 @@ EXERCISES = [
         cases=_split_cases,
         results=["X_train", "y_train", "X_test", "y_test"],
         in_place=True,
+        untidy=_untidy_split,
         judge=lambda *trial: _SPLIT if _split_fault(*trial) else "",
         random=True,
         mistakes=[

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rbmcourse.checks.exercise import Case, Exercise, Mistake, small, special, with_integers
+from rbmcourse.checks.untidy import Untidy
 from rbmlib import metrics, ridge
 from rbmlib.inputs import Array
 
@@ -74,14 +75,15 @@ def _pair_cases(rng: np.random.Generator) -> list[Case]:
 
 def _experiment_cases(rng: np.random.Generator) -> list[Case]:
     cases = [_halves(rng, n, d) | {"lam": n / 2} for n, d in [(3, 1), (6, 2), (20, 5)]]
-    return [*cases, with_integers(cases[1], "y_train", "y_test")]
+    return [*cases, with_integers(cases[1], "y_train", "y_test"), with_integers(cases[1], "lam")]
 
 
 def _with_other_grids(cases: list[Case]) -> list[Case]:
     """The last case ends with whole values of λ."""
     last = cases[-1]
     unsorted = special("`lams` is not in increasing order", last | {"lams": last["lams"][::-1]})
-    return [*cases, unsorted, with_integers(last | {"lams": last["lams"][-2:]}, "lams")]
+    whole = with_integers(last | {"lams": last["lams"][-2:]}, "lams")
+    return [*cases, unsorted, whole, with_integers(last, "y_train", "y_test")]
 
 
 def _grid_cases(rng: np.random.Generator) -> list[Case]:
@@ -89,16 +91,44 @@ def _grid_cases(rng: np.random.Generator) -> list[Case]:
     return _with_other_grids([_halves(rng, n, d) | {"lams": lams} for n, d, lams in grids])
 
 
-def _class_cases(rng: np.random.Generator) -> list[Case]:
+def _untidy_halves(u: Untidy) -> Case:
+    train = {"X_train": u.real(u.n, u.d), "y_train": u.real(u.n)}
+    return train | {"X_test": u.real(u.m, u.d), "y_test": u.real(u.m)}
+
+
+def _untidy_grid(u: Untidy) -> list[float]:
+    lams = [u.lam() for _ in range(u.d)]
+    return lams + lams[:1] if u.is_whole else lams
+
+
+def _untidy_scores(u: Untidy) -> Array:
+    """Half of them are very near the threshold."""
+    return 0.5 + u.real(u.n) * u.rng.choice([1, 1e-3], u.n)
+
+
+def _untidy_classes(u: Untidy) -> Case:
+    """Columns of small numbers, away from 0, call for large weights. Many test rows show any error."""
+    n = 2 * u.n + 1
+    X = 0.5 + u.rng.standard_normal((n + (40 if u.m > 1 else 1), u.d)) / u.scale**2
+    y = 1.0 * (X[:, 0] + X[:, 0].std() * u.rng.standard_normal(len(X)) > 0.5)
+    lams = [1e-3, *_untidy_grid(u)] if u.d > 1 else [1e-3]
+    return {"X_train": X[:n], "y_train": y[:n], "X_test": X[n:], "y_test": y[n:], "lams": lams}
+
+
+def _is_clear_cut(case: Case) -> bool:
     """No prediction is near 0.5, where two correct solvers could round to different classes."""
+    X = np.r_[case["X_train"], case["X_test"]]
+    models = ridge.path(case["X_train"], case["y_train"], case["lams"])
+    return all(abs(model.predict(X) - 0.5).min() > 1e-5 for model in models)
+
+
+def _class_cases(rng: np.random.Generator) -> list[Case]:
     cases: list[Case] = []
     for n, d, lams in [(5, 1, [0.5, 5.0, 20.0]), (15, 8, [8.0, 40.0]), (41, 20, [0.01, 3.0, 30.0, 300.0])]:
         while True:
             case: Case = _halves(rng, n, d) | {"lams": lams}
             case |= {name: 1.0 * (case[name] > 0) for name in ("y_train", "y_test")}
-            X = np.r_[case["X_train"], case["X_test"]]
-            models = ridge.path(case["X_train"], case["y_train"], lams)
-            if min(abs(model.predict(X) - 0.5).min() for model in models) > 1e-4:
+            if _is_clear_cut(case):
                 break
         cases.append(case)
     return _with_other_grids(cases)
@@ -133,7 +163,7 @@ def _labelled_scores(rng: np.random.Generator) -> list[Case]:
 
 
 _CURVES = ["train curve", "test curve"]
-_TIE = "> instead of >=", "A prediction of exactly 0.5 belongs to class 1."
+_TIE = "0.5 put in class 0", "A prediction of exactly 0.5 belongs to class 1."
 _AT_ZERO = "threshold at 0", "The classes are 0 and 1, so the boundary is halfway between them."
 _ACCURACY = "accuracy instead of error", "You count the examples that are right. Count those that are wrong."
 _BROADCAST = "(n, 1) against (n,)", "A column against a flat array makes an n × n table. Print the shapes."
@@ -144,6 +174,7 @@ EXERCISES = [
         "squared_error",
         solution=metrics.squared_error,
         cases=_pair_cases,
+        untidy=lambda u: {"predictions": u.real(u.n), "y": u.real(u.n)},
         mistakes=[
             Mistake(
                 "sum instead of mean",
@@ -176,6 +207,7 @@ EXERCISES = [
         cases=_experiment_cases,
         results=["train error", "test error"],
         uses=[*_FITTING, "criterion", "squared_error"],
+        untidy=lambda u: _untidy_halves(u) | {"lam": u.lam()},
         mistakes=[
             *_protocol_mistakes(_squared, lambda errors: errors),
             Mistake(
@@ -211,6 +243,7 @@ EXERCISES = [
         cases=_grid_cases,
         results=_CURVES,
         uses=[*_FITTING, "criterion", "squared_error", "train_test_errors"],
+        untidy=lambda u: _untidy_halves(u) | {"lams": _untidy_grid(u)},
         mistakes=[
             *_protocol_mistakes(_squared, _along_grid),
             Mistake(*_ONE_LAMBDA, lambda *a: _along_grid(_squared)(*a[:4], a[4][:1] * len(a[4]))),
@@ -229,6 +262,7 @@ EXERCISES = [
         "classify",
         solution=lambda predictions: np.heaviside(predictions - 0.5, 1),
         cases=_score_cases,
+        untidy=lambda u: {"predictions": _untidy_scores(u)},
         mistakes=[
             Mistake(*_TIE, lambda p: p > 0.5),
             Mistake(*_AT_ZERO, lambda p: p >= 0),
@@ -248,6 +282,7 @@ EXERCISES = [
         solution=metrics.classification_error,
         cases=_labelled_scores,
         uses=["classify", "squared_error"],
+        untidy=lambda u: {"predictions": _untidy_scores(u), "y": u.share(u.n).round()},
         mistakes=[
             Mistake(*_ACCURACY, lambda p, y: 1 - metrics.classification_error(p, y)),
             Mistake(*_TIE, lambda p, y: metrics.classification_error(p - 1e-9, y)),
@@ -292,6 +327,8 @@ EXERCISES = [
             "classify",
             "classification_error",
         ],
+        untidy=_untidy_classes,
+        allows=_is_clear_cut,
         mistakes=[
             *_protocol_mistakes(_misclassified, _along_grid),
             Mistake("squared error again", "These curves count wrong classes.", _along_grid(_squared)),

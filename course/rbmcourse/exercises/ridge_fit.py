@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, small, with_integers
+from rbmcourse.checks.exercise import Case, Exercise, Mistake, small, special, with_integers
+from rbmcourse.checks.untidy import Untidy
 from rbmlib import ridge
 from rbmlib.inputs import Array
 
@@ -57,15 +58,42 @@ def _problem(rng: np.random.Generator, n: int, d: int) -> Case:
     return {"X": small(rng, n, d) + 1, "y": small(rng, n) + 3, "lam": rng.integers(15, 60) / 10}
 
 
+def _table_cases(rng: np.random.Generator) -> list[Case]:
+    cases: list[Case] = [{"X": small(rng, n, d)} for n, d in [(2, 2), (1, 3), *SHAPES]]
+    return [*cases, special("an input happens to be 1 in every row", {"X": _design(cases[0]["X"])})]
+
+
 def _fit_cases(rng: np.random.Generator) -> list[Case]:
     """Every system has a single solution, so that `solve` is as valid as `lstsq`."""
     cases = [*(_problem(rng, n, d) for n, d in SHAPES), _problem(rng, 30, 2) | {"lam": 0.0}]
-    return [*cases, _problem(rng, 20, 3) | {"lam": 0.5}, with_integers(cases[1], "X", "y")]
+    almost_free = (
+        "there are fewer examples than parameters, and λ is nearly 0, as in 2.7 and 2.8. "
+        "Gradient descent, for one, would need billions of steps there"
+    )
+    return [
+        *cases,
+        _problem(rng, 20, 3) | {"lam": 0.5},
+        with_integers(cases[1], "X", "y"),
+        with_integers(cases[1], "lam"),
+        special("X and λ are both tiny", cases[3] | {"X": cases[3]["X"] / 1e4, "lam": 1e-7}),
+        special(almost_free, _problem(rng, 1, 3) | {"lam": 1e-7}),
+        special(almost_free, _problem(rng, 2, 3) | {"lam": 1e-4}),  # Any less, and `inv` can fail too.
+    ]
 
 
 def _theta_cases(rng: np.random.Generator) -> list[Case]:
     cases = [{"theta": small(rng, d + 1)} | _problem(rng, n, d) for n, d in [*SHAPES, (1, 3)]]
-    return [*cases, with_integers(cases[1], "X", "y")]
+    integers = [("X", "y"), ("theta",), ("lam",)]
+    negative = special("λ is negative, as in 2.10", cases[1] | {"lam": -cases[1]["lam"]})
+    return [*cases, negative, *(with_integers(cases[1], *names) for names in integers)]
+
+
+def _untidy_problem(u: Untidy) -> Case:
+    return {"X": u.real(u.n, u.d), "y": u.real(u.n), "lam": u.lam()}
+
+
+def _untidy_theta(u: Untidy) -> Case:
+    return {"theta": u.real(u.d + 1)} | _untidy_problem(u)
 
 
 def _predict_cases(rng: np.random.Generator) -> list[Case]:
@@ -84,7 +112,8 @@ EXERCISES = [
     Exercise(
         "add_ones",
         solution=_design,
-        cases=lambda rng: [{"X": small(rng, n, d)} for n, d in [(2, 2), (1, 3), *SHAPES]],
+        cases=_table_cases,
+        untidy=lambda u: {"X": u.real(u.n, u.d)},
         mistakes=[
             Mistake(
                 "ones in the last column",
@@ -110,6 +139,7 @@ EXERCISES = [
         solution=_criterion,
         cases=_theta_cases,
         uses=["add_ones", "predict", "squared_error"],
+        untidy=_untidy_theta,
         mistakes=[
             Mistake(*_PENALISED_BIAS, lambda t, X, y, lam: _criterion(t, X, y, lam) + lam * t[0] ** 2),
             Mistake(*_MEAN, lambda t, X, y, lam: _criterion(t, X, y, lam * len(y)) / len(y)),
@@ -148,6 +178,7 @@ EXERCISES = [
         solution=_gradient,
         cases=_theta_cases,
         uses=["add_ones", "criterion", "predict"],
+        untidy=_untidy_theta,
         mistakes=[
             Mistake(
                 *_PENALISED_BIAS,
@@ -189,6 +220,7 @@ EXERCISES = [
         allows=lambda case: (
             case["lam"] != 0 or np.linalg.matrix_rank(_design(case["X"])) > case["X"].shape[1]
         ),
+        untidy=_untidy_problem,
         mistakes=[
             Mistake(
                 "multiplied instead of solved",
@@ -261,6 +293,7 @@ EXERCISES = [
         solution=_predict,
         cases=_predict_cases,
         uses=["add_ones"],
+        untidy=lambda u: {"theta": u.real(u.d + 1), "X": u.real(u.n, u.d)},
         mistakes=[
             Mistake(*_NO_BIAS, lambda theta, X: _predict(theta, X) - theta[0]),
             Mistake("bias last", "θ is (b, w), with b first.", lambda t, X: _predict(np.roll(t, 1), X)),

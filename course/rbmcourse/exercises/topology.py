@@ -10,6 +10,7 @@ import numpy as np
 
 import rbmlib
 from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, Service, small, special, with_integers
+from rbmcourse.checks.untidy import Untidy
 from rbmcourse.exercises.rbm_model import NO_BIASES, SWAPPED, TRANSPOSED, Parameters
 from rbmlib.inputs import Array
 from rbmlib.plateau import good_enough
@@ -24,6 +25,10 @@ class Layer(NamedTuple):
     W: Array
     b: Array
     c: Array
+
+    def __deepcopy__(self, _memo: Any) -> Parameters:
+        """An answer is called on a copy, which must be a plain tuple, as in the experiments."""
+        return self.W.copy(), self.b.copy(), self.c.copy()
 
 
 def _stack(layers: Layers) -> rbmlib.Stack:
@@ -57,6 +62,17 @@ def _stack_cases(rng: np.random.Generator, name: str = "V") -> list[Case]:
         layers = [Layer(small(rng, r, q), small(rng, q), small(rng, r)) for q, r in pairwise(widths)]
         cases.append({"layers": layers, name: rng.integers(11, size=(n, widths[-(name == "H")])) / 10})
     return [*cases, with_integers(cases[-1], name)]
+
+
+def _untidy_stack(u: Untidy) -> list[Layer]:
+    widths = [u.d, u.m] if u.m <= 2 else [u.d, u.n, u.m]
+    return [Layer(u.real(r, q), u.real(q), u.real(r)) for q, r in pairwise(widths)]
+
+
+def _untidy_curve(u: Untidy) -> Case:
+    sizes = np.cumsum(u.rng.integers(1, 30, u.n)).tolist()
+    errors = np.sort(u.real(u.n))[::-1] + u.real(u.n) / 3
+    return {"sizes": sizes, "errors": errors, "tolerance": u.rng.random()}
 
 
 def _up_cases(rng: np.random.Generator) -> list[Case]:
@@ -206,6 +222,32 @@ def _greedy_cases(rng: np.random.Generator) -> list[Case]:
     return cases
 
 
+class _ErraticTrainer(QuickTrainer):
+    """Any size may come out best, in any layer."""
+
+    def _fit(self, data: Array, size: int) -> Parameters:
+        _, b, c = super()._fit(data, size)
+        return 2 * np.sin(np.outer(np.arange(size) + size, np.arange(len(b)) + 2)), b, c
+
+
+def _untidy_search(u: Untidy, **settings: Any) -> Case:
+    sizes = np.cumsum(u.rng.integers(1, 4, min(u.d, 4))).tolist()
+    train = u.share(u.n, 2 * u.m)
+    trainer = _ErraticTrainer(train.copy(), 2)
+    return {
+        "train": train,
+        "validation": u.share(u.m, 2 * u.m),
+        "sizes": sizes,
+        **settings,
+        "fit_layer": trainer,
+    }
+
+
+def _untidy_greedy(u: Untidy) -> Case:
+    """A tolerance of 0.998 is just short of letting the first size in."""
+    return _untidy_search(u, n_layers=3, tolerance=u.rng.choice([0.998, u.rng.random()]))
+
+
 def _only_pixels(case: Case, outcome: Outcome) -> bool:
     """A second layer was due: every first layer was tried, or the grid had moved on from its first."""
     first_layers = len(case["sizes"]) if "n_layers" in case else 1
@@ -233,6 +275,7 @@ EXERCISES = [
         solution=_up,
         cases=_up_cases,
         workload=_workload("V", 130),
+        untidy=lambda u: {"layers": _untidy_stack(u), "V": u.share(u.n, u.d)},
         mistakes=[
             *_mix_ups(_up),
             Mistake(
@@ -262,6 +305,7 @@ EXERCISES = [
         cases=lambda rng: _stack_cases(rng, "H"),
         uses=_MAPS[:1],
         workload=_workload("H", 70),
+        untidy=lambda u: {"layers": _untidy_stack(u), "H": u.share(u.n, u.m)},
         mistakes=[*_mix_ups(_down), Mistake(*_ORDER, lambda layers, H: _down(layers[::-1], H))],
         hints=[
             "Three things change from going up: the order of the layers, the transpose, and the bias.",
@@ -274,6 +318,7 @@ EXERCISES = [
         solution=_error,
         cases=_stack_cases,
         uses=_MAPS[:2],
+        untidy=lambda u: {"layers": _untidy_stack(u), "V": u.share(u.n, u.d)},
         mistakes=[
             Mistake(
                 "squared distance", "Take each image's square root.", lambda *a: _squares(*a).sum(1).mean()
@@ -308,6 +353,7 @@ EXERCISES = [
         solution=_energy,
         cases=_layer_cases,
         uses=_MAPS[:1],
+        untidy=lambda u: {"layer": _untidy_stack(u)[0], "V": u.share(u.n, u.d)},
         mistakes=[
             *_mix_ups(_energy),
             Mistake("wrong sign", "Likely states have a low energy.", lambda *a: -_energy(*a)),
@@ -337,6 +383,7 @@ EXERCISES = [
         "plateau",
         solution=rbmlib.find_plateau,
         cases=_plateau_cases,
+        untidy=_untidy_curve,
         mistakes=[
             Mistake(*_ARGMIN, lambda sizes, errors, _: sizes[errors.argmin()]),
             Mistake(
@@ -393,6 +440,7 @@ EXERCISES = [
         "greedy_search",
         solution=_search,
         cases=_greedy_cases,
+        untidy=_untidy_greedy,
         results=["list of sizes", "table of errors"],
         uses=[*_MAPS, "plateau"],
         mistakes=[
@@ -416,6 +464,7 @@ EXERCISES = [
         "joint_errors",
         solution=_joint,
         cases=lambda rng: [_search_case(rng, 4, [2, 3], 3), _search_case(rng, 9, [1, 3, 6], 5)],
+        untidy=_untidy_search,
         uses=_MAPS,
         mistakes=[
             Mistake(

@@ -80,7 +80,6 @@ EXERCISES = [
         mistakes=[
             Mistake("the error", "That is near the squared error. Give R².", lambda: _polygons(2000).error),
             Mistake("the share left", "Give the share that goes.", lambda: 1 - _polygons(2000).r_squared),
-            Mistake("200 shapes", "That is near the R² for 200 shapes.", lambda: _polygons(200).r_squared),
             Mistake("a percentage", "Give a share, from 0 to 1.", lambda: 100 * _polygons(2000).r_squared),
         ],
         hints=[
@@ -136,6 +135,7 @@ EXERCISES = [
         "step_features",
         solution=_steps,
         cases=_step_cases,
+        untidy=lambda u: {"x": u.real(u.n), "places": u.real(u.m), "steepness": 5 * u.positive()},
         mistakes=[
             Mistake("a row for each feature", "Rows are examples.", lambda *case: _steps(*case).T),
             Mistake(

@@ -153,7 +153,7 @@ def _describe_figures(cell: NotebookNode) -> None:
 
 
 def _tidy(output: NotebookNode) -> bool:
-    """Takes out progress bars and live widgets. Says whether anything is left."""
+    """Takes out progress bars and a teacher's own widgets. Says whether anything is left."""
     if output.output_type == "stream":
         output.text = re.sub(r"(?m)^.*\r.*\n?|\A\s+\Z", "", output.text)
         return bool(output.text)

@@ -7,6 +7,7 @@ import json
 from pathlib import Path
 
 from IPython.core.getipython import get_ipython
+from IPython.display import display
 from PIL import Image
 
 from rbmlib.widgets import Explorer
@@ -16,8 +17,13 @@ MAX_PICTURES = 2000
 
 def draw_into(folder: str) -> None:
     numbers = itertools.count()
-    formatters = get_ipython().display_formatter.formatters  # type: ignore[union-attr]
-    formatters["text/html"].for_type(Explorer, lambda figure: _page(figure, Path(folder), next(numbers)))
+
+    def show(figure: Explorer) -> None:
+        page = _page(figure, Path(folder), next(numbers))
+        display({"text/html": page}, raw=True)
+
+    formatter = get_ipython().display_formatter  # type: ignore[union-attr]
+    formatter.ipython_display_formatter.for_type(Explorer, show)  # type: ignore[union-attr]
 
 
 def _page(figure: Explorer, folder: Path, number: int) -> str:

@@ -3,29 +3,33 @@
 It remembers what it was given, in `.given/`, so that our corrections can be told from the student's changes.
 """
 
-import hashlib
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
 import nbformat
 from nbformat import NotebookNode
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import outgoing
-from rbmcourse.grading.cells import Outline
+from rbmcourse.grading.cells import Outline, outline
 from rbmcourse.grading.records import history, masters
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.grading.settings import load_course
+from rbmcourse.workspace import manifest
 from rbmcourse.workspace.merging import is_behind, merge
+from rbmcourse.workspace.open_notebooks import refuse_if_open
 from rbmlib.storage import writing
 
+# A cell of its own, since the scoreboard would take a changed title for the student's edit.
 _BANNER = (
-    "> **This is the worked solution**, with model answers and rubrics. "
-    "Your own notebook is in `assignments/`."
+    "# Worked solution\n\n"
+    "> This has the model answers and the rubrics. Your own notebook is in `assignments/`."
 )
 
 
@@ -34,55 +38,121 @@ def place_in_workspace(place: str) -> str:
     return place.replace("assignments/release/", "assignments/", 1).removeprefix("course/")
 
 
+@dataclass(frozen=True)
+class Origin:
+    course_folder: str = ""  # A teacher's, if that filled the workspace.
+    made: datetime | None = None  # When the newest handout that it has had was made.
+
+
+def find_workspace(start: Path) -> Path:
+    """The workspace that holds `start`, or else the one in the usual place."""
+    for folder in (start, *start.parents):
+        if "before_update" not in folder.parts and _is_workspace(folder):
+            return folder
+    usual = [start / "workspace", kit.course_or_kit(start) / "workspace"]
+    return next((folder for folder in usual if folder.is_dir()), usual[0])
+
+
+def _is_workspace(folder: Path) -> bool:
+    has_parts = (folder / "notebooks").is_dir() and (folder / "assignments").is_dir()
+    return has_parts and not (folder / kit.CONFIG).exists()
+
+
 class Workspace:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, start: Path | None = None) -> None:
+        """`start` is where the command was given, which may be in a teacher's course folder."""
         if (folder / kit.CONFIG).exists():
             raise CourseError(
                 f"{folder} is a course folder. Work in a folder of your own, such as `workspace`."
             )
-        self.folder, self._given = folder, folder / ".given"
+        self.folder = folder.resolve()
+        self._given = self.folder / ".given"
         self._record = self._given / "files.json"
+        path = self.folder / kit.ORIGIN
+        self.origin = msgspec.json.decode(path.read_bytes(), type=Origin) if path.exists() else Origin()
+        self.source = self._source(start)
 
-    def exists(self) -> bool:
-        return (self.folder / "notebooks").is_dir() and (self.folder / "assignments").is_dir()
+    def _source(self, start: Path | None) -> Path:
+        """A handout gives its own files, since they go with its code."""
+        if manifest.of(kit.ROOT):
+            return kit.ROOT
+        for place in (start, self.origin.course_folder):
+            course = kit.course_or_kit(Path(place)) if place else kit.ROOT
+            is_copy_of_kit = (course / "course" / "rbmcourse").exists()
+            if course != kit.ROOT and not is_copy_of_kit:
+                return course
+        return kit.ROOT
+
+    def must_exist(self) -> None:
+        if not _is_workspace(self.folder):
+            raise CourseError(f"{self.folder} is not a workspace. Give the folder that holds your work.")
 
     def fill(self, solutions: bool = False) -> list[Path]:
         """Add whichever files are missing, and never touch one that is there."""
         if solutions:
-            kit.need_masters()
+            kit.need_masters(self.source)
+        self._record_origin()
         missing = {path: data for path, data in self._files(solutions) if not path.exists()}
         for path, data in missing.items():
             self._give(path, data, data)
         return list(missing)
 
-    def outdated(self) -> list[Path]:
-        return [path for path, data in self._files() if path.exists() and self._is_behind(path, data)]
+    def _record_origin(self) -> None:
+        """Refuses a source that would undo a teacher's corrections."""
+        handout = manifest.of(self.source)
+        newest = self.origin.made
+        if newest and not (handout and handout.made >= newest):
+            raise CourseError(
+                f"{self.folder} has your teacher's handout of {manifest.in_words(newest)}, and {self.source} "
+                "is an older one or another copy of the course. Start from the folder of that handout."
+            )
+        is_teachers = not handout and self.source != kit.ROOT
+        if self.origin.course_folder and not (handout or is_teachers or self.folder.is_relative_to(kit.ROOT)):
+            raise CourseError(
+                f"{self.folder} came from the course folder {self.origin.course_folder}, which is not there "
+                "now. Run this from inside that folder, wherever it is."
+            )
+        origin = Origin(str(self.source) if is_teachers else "", handout.made if handout else None)
+        if origin != self.origin:
+            with writing(self.folder / kit.ORIGIN) as file:
+                file.write(msgspec.json.encode(origin))
+            self.origin = origin
+
+    def outdated(self, solutions: bool = False) -> dict[Path, bytes]:
+        """The files that have a correction, and what a new workspace would have there."""
+        files = self._files(solutions)
+        return {path: data for path, data in files if path.exists() and self._is_behind(path, data)}
+
+    def new_backup_folder(self) -> Path:
+        backups = self.folder / "before_update" / f"{datetime.now():%Y-%m-%d_%H%M%S}"
+        while backups.exists():  # From an update in the same second.
+            backups = backups.with_name(f"{backups.name}+")
+        return backups
 
     def update(self) -> Iterator[str]:
         """Says what it does, a file at a time."""
-        if not self.exists():
-            raise CourseError(
-                f"{self.folder.resolve()} is not a workspace. Give the folder that holds your work."
-            )
-        attic = self.folder / "before_update" / f"{datetime.now():%Y-%m-%d_%H%M%S}"
-        while attic.exists():  # From an update in the same second.
-            attic = attic.with_name(f"{attic.name}+")
-        yield from (f"{self._name(path)}: new." for path in self.fill(self._has_solutions()))
-        for path, data in self._files(self._has_solutions()):
+        self.must_exist()
+        solutions = self._has_solutions()
+        outdated = self.outdated(solutions)
+        refuse_if_open(list(outdated))
+        backups = self.new_backup_folder()
+        yield from (f"{self._name(path)}: new." for path in self.fill(solutions))
+        for path, data in self._files(solutions):
             if path.suffix == ".ipynb" and not self._read(path):
                 yield f"{self._name(path)} cannot be read, and was left as it is."
-            elif self._is_behind(path, data):
-                kit.copy_missing(path, attic / self._name(path))
-                yield f"{self._name(path)}: {self._renew(path, data)}."
+            elif path in outdated:
+                with writing(backups / self._name(path)) as file:
+                    file.write(path.read_bytes())
+                yield from self._renew(path, data)
         for path in self.folder.glob("solutions/*/*.ipynb"):
-            if path.stem == path.parent.name and self._has_solutions():  # Named like the student's own.
-                kit.copy_missing(path, attic / self._name(path))
+            if path.stem == path.parent.name and solutions:  # Named like the student's own.
+                kit.copy_missing(path, backups / self._name(path))
                 path.unlink()
-        if attic.exists():
-            yield f"Your answers and your own cells are in place. The files as they were are in {attic}."
+        if backups.exists():
+            yield f"Your answers and your own cells are in place. The files as they were are in {backups}."
 
     def _has_solutions(self) -> bool:
-        return (self.folder / "solutions").is_dir() and kit.has_masters()
+        return (self.folder / "solutions").is_dir() and kit.has_masters(self.source)
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()
@@ -90,26 +160,30 @@ class Workspace:
     def _files(self, solutions: bool = False) -> Iterator[tuple[Path, bytes]]:
         """What a new workspace would hold. A release comes whole, since whoever runs this can read it."""
         contents = self._material.contents()
-        for release in kit.releases(kit.ROOT).values():
+        for release in kit.releases(self.source).values():
             for path in kit.companions(release).values():
-                contents[path.relative_to(kit.ROOT).as_posix()] = path.read_bytes()
+                contents[path.relative_to(self.source).as_posix()] = path.read_bytes()
         for place, content in contents.items():
             yield self.folder / place_in_workspace(place), content
-        for name, release in kit.releases(kit.ROOT).items() if solutions else ():
-            master = kit.ROOT / "assignments" / "source" / name / release.name
+        for name, release in kit.releases(self.source).items() if solutions else ():
+            master = self.source / "assignments" / "source" / name / release.name
             yield self.folder / "solutions" / name / f"SOLUTION_{master.name}", _as_solution(master)
-            for file, path in masters.draft(Folder(load_course(kit.ROOT), name)).edition.files.items():
+            for file, path in masters.draft(Folder(load_course(self.source), name)).edition.files.items():
                 yield self.folder / "solutions" / name / file, path.read_bytes()
 
     @cached_property
     def _material(self) -> outgoing.Material:
-        return outgoing.material(load_course(kit.ROOT))
+        return outgoing.material(load_course(self.source))
 
     def _digests(self) -> dict[str, str]:
         return json.loads(self._record.read_bytes()) if self._record.exists() else {}
 
-    def _outlines(self, path: Path, data: bytes) -> tuple[Outline, ...]:
-        return history.outlines(self._given, path.stem, nbformat.reads(data.decode(), 4))
+    def _versions(self, path: Path, data: bytes) -> tuple[tuple[Outline, ...], int]:
+        """Of a notebook, newest first, and the place of the one that was last given."""
+        outlines = history.outlines(self._given, path.stem, nbformat.reads(data.decode(), 4))
+        digests = [_digest_of(version) for version in outlines]
+        given = self._digests().get(self._name(path))
+        return outlines, digests.index(given) if given in digests else 0
 
     def _read(self, path: Path) -> NotebookNode | None:
         try:
@@ -121,37 +195,42 @@ class Workspace:
         if path.read_bytes() == data:
             return False
         if path.suffix != ".ipynb":
-            return self._digests().get(self._name(path)) != hashlib.sha256(data).hexdigest()
-        return bool((theirs := self._read(path)) and is_behind(theirs, self._outlines(path, data)))
+            return self._digests().get(self._name(path)) != manifest.digest(data)
+        return bool((theirs := self._read(path)) and is_behind(theirs, *self._versions(path, data)))
 
-    def _renew(self, path: Path, data: bytes) -> str:
+    def _renew(self, path: Path, data: bytes) -> Iterator[str]:
+        """It speaks before it writes, so that a kill cannot leave a change unannounced."""
         if path.suffix != ".ipynb":
+            yield f"{self._name(path)}: replaced."
             self._give(path, data, data)
-            return "replaced"
+            return
         current = nbformat.reads(data.decode(), 4)
-        merged, counts = merge(current, history.read_notebook(path), self._outlines(path, data))
+        merged, changes = merge(current, history.read_notebook(path), *self._versions(path, data))
+        yield f"{self._name(path)}: corrected. Look again at:" if changes else f"{self._name(path)}: renewed."
+        for heading, happened in changes.items():
+            yield f"  {heading} ({'; '.join(happened)})"
         self._give(path, data, nbformat.v4.writes(merged).encode())
-        return (
-            "; ".join(f"{count} cell{'s' * (count > 1)} {what}" for what, count in counts.items())
-            or "renewed"
-        )
 
     def _give(self, path: Path, ours: bytes, content: bytes) -> None:
         """A digest says that the file is there, so it comes last, in case of an interruption."""
+        digest = manifest.digest(ours)
         if path.suffix == ".ipynb":
-            history.remember(self._given, path.stem, nbformat.reads(ours.decode(), 4))
+            notebook = nbformat.reads(ours.decode(), 4)
+            history.remember(self._given, path.stem, notebook)
+            digest = _digest_of(outline(notebook))
         with writing(path) as file:
             file.write(content)
-        if path.suffix != ".ipynb":
-            digests = self._digests() | {self._name(path): hashlib.sha256(ours).hexdigest()}
-            with writing(self._record) as file:
-                file.write(json.dumps(digests).encode())
+        digests = self._digests() | {self._name(path): digest}
+        with writing(self._record) as file:
+            file.write(json.dumps(digests).encode())
+
+
+def _digest_of(version: Outline) -> str:
+    return manifest.digest(msgspec.json.encode(version))
 
 
 def _as_solution(master: Path) -> bytes:
     notebook = history.read_notebook(master)
-    title = next((cell for cell in notebook.cells if cell.source.startswith("# ")), None)
-    if title and title.cell_type == "markdown":
-        heading, _, rest = title.source.partition("\n")
-        title.source = f"# Worked solution · {heading[2:]}\n\n{_BANNER}\n{rest}"
+    notebook.cells.insert(0, nbformat.v4.new_markdown_cell(_BANNER, id="worked-solution"))
+    notebook.nbformat_minor = 5
     return nbformat.v4.writes(notebook).encode()

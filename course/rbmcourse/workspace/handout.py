@@ -7,7 +7,7 @@ from pathlib import Path
 from rbmcourse import kit
 from rbmcourse.grading import outgoing
 from rbmcourse.grading.settings import load_course
-from rbmcourse.workspace import colab, exchange
+from rbmcourse.workspace import colab, exchange, manifest
 from rbmlib.storage import writing
 
 _FROM_KIT = ("pyproject.toml", "requirements.txt", ".gitignore", "course/launch.py")
@@ -53,6 +53,7 @@ def write_handout(path: Path, start: Path) -> list[str]:
     code = {name: path.read_bytes() for name, path in kit.code().items() if name not in _FOR_TEACHERS}
     for name, content in (code | exercises).items():
         members[f"course/{name}" if name.startswith("rbmcourse/") else name] = content
+    members[kit.MANIFEST] = manifest.describe(course.course_id, members)
     _write_zip(path, {f"rbmcourse/{name}": content for name, content in members.items()})
     return outgoing.report(material) + said
 

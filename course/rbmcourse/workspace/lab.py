@@ -14,12 +14,7 @@ FOR_AN_EXCHANGE = ["menu", "assignment-list"]
 
 def open_lab(root: Path, page: str, config_folder: Path, hidden: Sequence[str] = ()) -> None:
     """Serve `root` and open the browser on `page`, until Ctrl-C. `hidden` names parts of nbgrader."""
-    # lab_settings makes notebooks keep their widgets' state, so that a slider's picture survives a restart.
-    folders = [
-        config_folder.resolve(),
-        Path(__file__).with_name("lab_settings"),
-        os.environ.get("JUPYTER_CONFIG_PATH"),
-    ]
+    folders = [config_folder.resolve(), os.environ.get("JUPYTER_CONFIG_PATH")]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(map(str, filter(None, folders)))
     kit.put_scripts_on_path()  # For `rbmcourse check` in JupyterLab's terminals.
     os.chdir(root)
@@ -34,5 +29,17 @@ def open_lab(root: Path, page: str, config_folder: Path, hidden: Sequence[str] =
 
     server = LabApp.initialize_server(options)
     server.web_app.settings["page_config_hook"] = hide
+    server.contents_manager.register_pre_save_hook(_forget_widgets)
     server.answer_yes = True  # One Ctrl-C is enough.
     server.start()
+
+
+def _forget_widgets(model: dict[str, Any], **_context: Any) -> None:
+    """A widget dies with its kernel, and its saved view would reopen as "model not found"."""
+    if model.get("type") != "notebook":
+        return
+    notebook = model["content"]
+    notebook.get("metadata", {}).pop("widgets", None)
+    for cell in notebook.get("cells", []):
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)

@@ -1,73 +1,134 @@
 """A student's notebook, brought to the current version. Unlike repair, this drops nothing of theirs."""
 
 import copy
+import re
 import uuid
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
+from enum import StrEnum
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
 from rbmcourse.grading.cells import STUDENTS_OWN, Outline, Role, role, text_digest
 from rbmcourse.grading.repair.matching import Slot, match, release_had, slots_of
 
+_WITHDRAWN = "rbmcourse_withdrawn"  # In the metadata of a student's work on a cell that we have dropped.
+_EXERCISE = re.compile(r"""(?m)^(?:check\(["']|def )(\w+)""")
 
-def is_behind(theirs: NotebookNode, outlines: Sequence[Outline]) -> bool:
+
+class Change(StrEnum):
+    ADDED = "something was added"
+    REMOVED = "something was removed"
+    CORRECTED = "corrected"
+    WITHDRAWN = "no longer asked, and your work is kept"
+    RETURNED = "asked again, with your earlier answer"
+    NEW_STUB = "its starting code has changed, and is shown above your answer"
+    BOTH = "corrected, below your own version"
+
+
+def is_behind(theirs: NotebookNode, outlines: Sequence[Outline], given: int = 0) -> bool:
+    """`given` is the place among the outlines of the version that the workspace last got."""
     slots = slots_of(outlines)
     found = {slot: theirs.cells[index] for index, slot in match(slots, theirs.cells).items()}
-    return bool(found) and release_had(slots, found) != 0
+    has_returned = any(_WITHDRAWN in cell.metadata and not slot.dropped for slot, cell in found.items())
+    return has_returned or (bool(found) and _release_had(slots, found, given) != 0)
+
+
+def _release_had(slots: Sequence[Slot], found: dict[Slot, NotebookNode], given: int) -> int:
+    asked = {slot: cell for slot, cell in found.items() if _WITHDRAWN not in cell.metadata}
+    return release_had(slots, asked, given)
 
 
 def merge(
-    current: NotebookNode, theirs: NotebookNode, outlines: Sequence[Outline]
-) -> tuple[NotebookNode, Counter]:
-    """The new notebook, and a count of what happened to its cells."""
-    merged, slots, counts = copy.deepcopy(current), slots_of(outlines), Counter[str]()
+    current: NotebookNode, theirs: NotebookNode, outlines: Sequence[Outline], given: int = 0
+) -> tuple[NotebookNode, dict[str, list[Change]]]:
+    """The new notebook, and what has changed under each heading."""
+    merged = copy.deepcopy(current)
+    slots = slots_of(outlines)
     ours = dict(zip([slot for slot in slots if not slot.dropped], merged.cells, strict=True))
     places = match(slots, theirs.cells)
     found = {slot: theirs.cells[index] for index, slot in places.items()}
-    had = release_had(slots, found)
+    had = _release_had(slots, found, given)
 
     extras: dict[Slot | None, list[NotebookNode]] = defaultdict(list)  # By the cell that they follow.
     anchor = None
     for index, cell in enumerate(theirs.cells):
-        anchor = places.get(index, anchor)
-        extras[anchor] += [] if index in places else [_own(cell)]
+        if index in places:
+            anchor = places[index]
+        else:
+            extras[anchor].append(_own(cell))
 
     merged.cells = extras[None]
+    changes: dict[str, list[Change]] = {}
+    heading = "The top"
     for slot in slots:
-        new, old = ours.get(slot), found.get(slot)
-        edited = old and (
-            _is_edited(slot, old) or old.get("attachments", {}) != (new or {}).get("attachments", {})
-        )
-        corrected = new and slot.versions.get(had, slot.latest).text != slot.latest.text
-        if not old:
-            cells, what = [new] if new else [], "added" * bool(new)
-        elif not new:
-            cells, what = ([_own(old)], "") if edited else ([], "removed")
-        elif not edited:
-            same = text_digest(old.source) == slot.latest.text and old.cell_type == new.cell_type
-            cells, what = [_refitted(old, new) if same else new], "corrected" * (not same)
-        elif role(new) in STUDENTS_OWN or (role(new) == Role.FREE and not corrected):
-            cells, what = (
-                [_refitted(old, new)],
-                "left as you wrote them, though ours changed" * bool(corrected),
-            )
-        else:  # Theirs goes first, so that the correction has the last word when both are run.
-            cells, what = [_own(old), new], "added below your own version"
+        old = found.get(slot)
+        new = ours.get(slot)
+        own_headings = _headings(new or old)
+        heading = own_headings[-1] if own_headings else heading
+        place = " / ".join(own_headings) or heading
+        is_corrected = slot.versions.get(had, slot.latest).text != slot.latest.text
+        cells, change = _merge_cell(slot, old, new, is_corrected)
         merged.cells += [*cells, *extras[slot]]
-        counts[what] += 1
-    merged.metadata, merged.nbformat_minor = theirs.metadata or merged.metadata, 5
-    del counts[""]
-    return merged, counts
+        if change and change not in changes.setdefault(place, []):
+            changes[place].append(change)
+    merged.metadata = theirs.metadata or merged.metadata
+    merged.nbformat_minor = 5
+    return merged, changes
 
 
-def _is_edited(slot: Slot, cell: NotebookNode) -> bool:
-    return text_digest(cell.source) not in slot.texts
+def _merge_cell(
+    slot: Slot, old: NotebookNode | None, new: NotebookNode | None, is_corrected: bool
+) -> tuple[list[NotebookNode], Change | None]:
+    """`old` is the student's cell, and `new` is ours. `is_corrected` says that ours has changed since."""
+    if old is None:
+        return ([], None) if new is None else ([new], Change.ADDED)
+    is_edited = text_digest(old.source) not in slot.texts
+    if new is None:
+        if _WITHDRAWN in old.metadata:
+            return [old], None
+        if is_edited or (slot.latest.role in STUDENTS_OWN and old.get("attachments")):
+            return [_withdrawn(old)], Change.WITHDRAWN
+        return [], Change.REMOVED
+
+    is_theirs = role(new) in STUDENTS_OWN or (role(new) == Role.FREE and _is_answer_to(old, new))
+    has_own_pictures = old.get("attachments", {}) != new.get("attachments", {})
+    if not (is_edited or has_own_pictures):
+        if text_digest(old.source) == slot.latest.text and old.cell_type == new.cell_type:
+            return [_refitted(old, new)], None
+        return [new], Change.CORRECTED
+    if is_theirs and _WITHDRAWN in old.metadata:
+        return [_refitted(old, new)], Change.RETURNED
+    if is_theirs and is_corrected:
+        return [_as_note(new), _refitted(old, new)], Change.NEW_STUB
+    if is_theirs or (role(new) == Role.FREE and not is_corrected):
+        return [_refitted(old, new)], None
+    return [_own(old), new], Change.BOTH  # Ours has the last word when both are run.
+
+
+def _is_answer_to(old: NotebookNode, new: NotebookNode) -> bool:
+    """Whether ours is the stub of a lesson's exercise. Run below the student's answer, it would undo it."""
+    is_stub = new.cell_type == "code" and ("check(" in new.source or "NotImplementedError" in new.source)
+    return is_stub and any(name in old.source for name in _EXERCISE.findall(new.source))
+
+
+def _headings(cell: NotebookNode | None) -> list[str]:
+    """Without their points."""
+    if cell is None or cell.cell_type != "markdown" or role(cell) == Role.WRITTEN:
+        return []
+    return re.findall(r"(?m)^#+ (.*?)(?: \([^()]*\))?$", cell.source)
+
+
+def _as_note(stub: NotebookNode) -> NotebookNode:
+    said = "**The starting code of this exercise was corrected.** Compare it with your answer below."
+    return new_markdown_cell(f"{said}\n\n````python\n{stub.source}\n````")
 
 
 def _refitted(old: NotebookNode, new: NotebookNode) -> NotebookNode:
     """Their text, pictures and outputs, under our id and settings."""
     metadata = NotebookNode({**old.metadata, **new.metadata})
+    metadata.pop(_WITHDRAWN, None)
     return NotebookNode(old, id=new.get("id") or uuid.uuid4().hex[:8], metadata=metadata)
 
 
@@ -75,3 +136,11 @@ def _own(cell: NotebookNode) -> NotebookNode:
     ours = ("nbgrader", "editable", "deletable")
     metadata = NotebookNode({key: value for key, value in cell.metadata.items() if key not in ours})
     return NotebookNode(cell, id=uuid.uuid4().hex[:8], metadata=metadata)
+
+
+def _withdrawn(cell: NotebookNode) -> NotebookNode:
+    """It keeps its id, by which it is found if the question returns."""
+    kept = _own(cell)
+    kept.id = cell.get("id") or kept.id
+    kept.metadata[_WITHDRAWN] = True
+    return kept

@@ -11,6 +11,8 @@ from rbmcourse.checks.diagnosis import experiments, symptoms
 from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry
 from rbmcourse.checks.diagnosis.known import known_mistake
 from rbmcourse.checks.diagnosis.relations import relation
+from rbmcourse.checks.diagnosis.traits import dividing_trait, often_right
+from rbmcourse.checks.exercise import Special
 from rbmcourse.checks.values import result_of
 
 UNKNOWN = Finding(
@@ -24,13 +26,30 @@ def diagnose(inquiry: Inquiry) -> Finding:
         return Finding(
             "differs from call to call", "It failed on this input, and passed when it was called again."
         )
-    if known := known_mistake(inquiry):
+    known = known_mistake(inquiry)
+    if inquiry.crash:
+        return _crash(inquiry, known)
+    if known:
         return known
     found: list[Finding] = []
     # An exercise may hold what no rule foresaw. The verdict stands all the same.
     with contextlib.suppress(Exception), np.errstate(all="ignore"):
         found = [finding for finding in _findings(inquiry) if finding][:3]
     return Finding(found[0].name, "\n".join(finding.words for finding in found)) if found else UNKNOWN
+
+
+def _crash(inquiry: Inquiry, known: Finding | None) -> Finding:
+    """It comes first, whatever else is wrong."""
+    assert inquiry.crash
+    case, outcome = inquiry.crash
+    crash = symptoms.raised(outcome)
+    if known:
+        return Finding(
+            known.name, f"It {crash.name}. {crash.words}\nOn the inputs where it runs: {known.words}"
+        )
+    if isinstance(case, Special) and case.about:
+        return Finding(crash.name, f"{crash.words}\nIn this input, {case.about.partition('. ')[0]}.")
+    return crash
 
 
 def _findings(inquiry: Inquiry) -> list[Finding | None]:
@@ -51,15 +70,15 @@ def _findings(inquiry: Inquiry) -> list[Finding | None]:
     if special or related:
         return [special, related, shape, parts]
     if shape:
-        return [shape, parts, experiments.simpler_input(inquiry)]
+        return [shape, parts, experiments.simpler_input(inquiry) or dividing_trait(inquiry)]
     if unsteady := experiments.repeatability(inquiry):
         return [unsteady]
     odd, (influence, term) = symptoms.odd_values(inquiry), experiments.influences(inquiry)
     if odd and odd.name == symptoms.CONSTANT:
         return [odd]
     entries = symptoms.right_entries(inquiry) or experiments.one_at_a_time(inquiry)
-    simpler = experiments.simpler_input(inquiry) or term
-    found = [parts, influence, entries, simpler, None if influence else experiments.blind_spot(inquiry), odd]
-    return (
-        found if any(found[1:]) else [parts, symptoms.same_order(inquiry) or experiments.still_wrong(inquiry)]
-    )
+    simpler = dividing_trait(inquiry) or experiments.simpler_input(inquiry) or term
+    found = [influence, entries, simpler, None if influence else experiments.blind_spot(inquiry), odd]
+    if not any(found):
+        found = [symptoms.same_order(inquiry) or symptoms.one_sided(inquiry) or often_right(inquiry)]
+    return [parts, *found]

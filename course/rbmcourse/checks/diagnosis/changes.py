@@ -1,6 +1,7 @@
 """Ways to change one argument of a case: to make the problem simpler, or to make a slip on purpose."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import permutations
 from typing import Any
@@ -49,64 +50,70 @@ def _places(case: Case) -> Iterator[tuple[str, Any, Callable[[Callable[[Any], An
             yield label, getattr(first, field) if field else value, partial(partial, _applied, name, field)
 
 
-def simplifications(case: Case) -> Iterator[tuple[str, str, Change]]:
-    """Words that complete "It is right when", where to look then, and the change."""
+@dataclass(frozen=True)
+class Simplification:
+    place: str  # The argument, or the field of one.
+    words: str  # They complete "It is right when".
+    look: str  # Where to look then.
+    change: Change
+    is_drastic: bool = False
+
+
+def simplifications(case: Case) -> Iterator[Simplification]:
     rows = max((len(value) for value in case.values() if getattr(value, "ndim", 0)), default=1)
     for label, value, by in _places(case):
+        when = partial(Simplification, label)
         enters = f"how {label} enters"
         if isinstance(value, float):
-            yield f"{label} is 0", enters, by(lambda _: 0.0)
-            yield f"{label} is 1", f"where you multiply or divide by {label}", by(lambda _: 1.0)
+            yield when(f"{label} is 0", enters, by(lambda _: 0.0))
+            scales = f"what is multiplied or divided by {label}"
+            yield when(f"{label} is 1", scales, by(lambda _: 1.0), is_drastic=True)
         elif isinstance(value, int):
-            yield (
-                f"{label} is at most 2",
-                "what is carried from one round to the next",
-                by(lambda v: min(v, 2)),
-            )
-            yield f"{label} is 1", f"what changes when {label} is larger", by(lambda _: 1)
+            larger = f"what changes when {label} is larger"
+            yield when(f"{label} is at most 2", larger, by(lambda v: min(v, 2)))
+            yield when(f"{label} is 1", larger, by(lambda _: 1), is_drastic=True)
             if rows > 1:
-                yield (
-                    f"{label} is {rows}, enough for all the rows",
-                    f"what {label} splits up",
-                    by(lambda _: rows),
-                )
+                smaller = f"what changes when {label} is smaller"
+                yield when(f"{label} is {rows}, enough for all the rows", smaller, by(lambda _: rows))
         elif isinstance(value, list):
-            yield (
-                f"{label} has a single entry",
-                f"how you go from one entry of {label} to the next",
-                by(lambda v: v[:1]),
-            )
+            several = f"what changes when {label} has several entries"
+            yield when(f"{label} has a single entry", several, by(lambda v: v[:1]))
         elif isinstance(value, np.ndarray) and value.ndim:
-            yield f"{label} is all zeros", enters, by(np.zeros_like)
-            if value.ndim == 1:
-                yield (
-                    f"the first entry of {label} is 0",
-                    "how that entry enters",
-                    by(lambda v: np.r_[0, v[1:]]),
-                )
-            yield (
-                f"{label} holds floats",
-                "where decimals are stored in an array of integers",
-                by(lambda v: 1.0 * v),
-            )
-            if value.ndim == 2:
-                alike = by(lambda v: 0 * v + v[0])
-                yield f"all the rows of {label} are equal", "which rows you take or pair up", alike
-                centred = by(lambda v: v - v.mean(axis=0))
-                yield f"each column of {label} has mean 0", f"what becomes of the mean of {label}", centred
-            yield f"no entry of {label} is negative", "what happens to negative entries", by(abs)
-            yield (
-                f"{label} holds only 0 and 1",
-                "what becomes of other values: a power, a threshold or a rounding",
-                by(_bits),
-            )
+            yield from _simpler_arrays(label, value.ndim, by)
+
+
+def _simpler_arrays(label: str, ndim: int, by: Callable[..., Change]) -> Iterator[Simplification]:
+    when = partial(Simplification, label)
+    yield when(f"{label} holds floats", "what is stored in an array of integers", by(lambda v: 1.0 * v))
+    if ndim == 1:  # A table of zeros would wipe out the products, and most mistakes with them.
+        yield when(f"{label} is all zeros", f"how {label} enters", by(np.zeros_like), is_drastic=True)
+        yield when(f"the first entry of {label} is 0", "how that entry enters", by(lambda v: np.r_[0, v[1:]]))
+        yield when(
+            f"no entry of {label} is 0", "what happens to entries of 0", by(lambda v: v + (v == 0) / 16)
+        )
+        yield when(f"no entry of {label} is repeated", "what happens to equal entries", by(_all_different))
+        in_order = f"what you assume of the order of {label}"
+        yield when(f"{label} is in increasing order", in_order, by(np.sort))
+        yield when(f"{label} is in decreasing order", in_order, by(lambda v: np.sort(v)[::-1]))
+    if ndim == 2:
+        alike = by(lambda v: 0 * v + v[0])
+        yield when(f"all the rows of {label} are equal", "which rows you take or pair up", alike)
+        centred = by(lambda v: v - v.mean(axis=0))
+        yield when(f"each column of {label} has mean 0", f"what becomes of the mean of {label}", centred)
+    yield when(f"no entry of {label} is negative", "what happens to negative entries", by(abs))
+    yield when(f"{label} holds only 0 and 1", "what becomes of other values", by(_bits), is_drastic=True)
+
+
+def _all_different(vector: Any) -> Any:
+    """Entries of 0 stay, and so does the type, since they have experiments of their own."""
+    return vector * (1 + np.arange(len(vector)) / 1000) if vector.dtype.kind == "f" else vector
 
 
 def _bits(array: Any) -> Any:
     return array.clip(0, 1).round()
 
 
-def shrinkings(case: Case) -> Iterator[tuple[str, str, Change]]:
+def shrinkings(case: Case) -> Iterator[Simplification]:
     """The same for each dimension, cut down to one wherever it occurs."""
     seen = set()
     arrays = [(name, value) for name, value in case.items() if isinstance(value, np.ndarray)]
@@ -115,11 +122,9 @@ def shrinkings(case: Case) -> Iterator[tuple[str, str, Change]]:
             if value.shape[axis] not in seen:
                 seen |= {value.shape[axis]}
                 plural = "entries" if word == "entry" else f"{word}s"
-                look = (
-                    f"how the {plural} of `{name}` are combined or kept apart: "
-                    "a sum, a mean, an axis or a loop"
-                )
-                yield f"`{name}` has a single {word}", look, partial(_shrunk, name, axis)
+                look = f"how the {plural} of `{name}` are combined or kept apart"
+                words = f"`{name}` has a single {word}"
+                yield Simplification(f"`{name}`", words, look, partial(_shrunk, name, axis))
 
 
 def _shrunk(name: str, axis: int, case: Case) -> Case:

@@ -2,19 +2,19 @@
 
 import contextlib
 from collections.abc import Callable
-from functools import partial
-from itertools import combinations, product
+from enum import Enum, auto
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from rbmcourse.checks.diagnosis.changes import Change, shrinkings, simplifications
-from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry, Sample, is_data
+from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry, Sample, guess, is_data
 from rbmcourse.checks.exercise import Case
 from rbmcourse.checks.values import listing, same
 
 _REPEATS = 6  # Failing cases on which an experiment has to agree.
-_ZEROS = "is all zeros"
+_ENOUGH = 3  # Trials that must bear a claim out, with none against it.
 _DISTURBANCES: list[tuple[str, str, Callable[[Any], Any]]] = [
     ("1 is added to all of {}", "a step that takes its mean away, as a variance does", lambda v: v + 1),
     (
@@ -42,44 +42,21 @@ def repeatability(inquiry: Inquiry) -> Finding | None:
 
 
 def simpler_input(inquiry: Inquiry) -> Finding | None:
-    """The changes of input that make every failure go away."""
-    wrong = sorted(inquiry.wrong, key=lambda sample: -_variety(sample.case))[:_REPEATS]
+    """The changes of input that make every failure go away, and that leave something to get wrong."""
+    wrong = sorted(inquiry.wrong, key=lambda sample: -_variety(sample.case))
     tries = [*simplifications(wrong[0].case), *shrinkings(wrong[0].case)]
-    cures = {words: (look, _cures(inquiry, wrong, change)) for words, look, change in tries}
-    if not any(case for _, case in cures.values()):
-        for (a, _, first), (b, _, second) in combinations([t for t in tries if t[0].endswith(_ZEROS)], 2):
-            both = _cures(inquiry, wrong, partial(_chained, first, second))
-            cures[f"{a} and {b}"] = "the terms that these two are in", both
-    cured = {words: case for words, (_, case) in cures.items() if case}
-    for words in list(cured):  # Of two cures by one argument, the more drastic says less.
-        milder = [other for other in cured if other != words and words.split("`")[1] in other.split("`")]
-        if milder and " and " not in words and words.endswith((_ZEROS, "is 1")):
-            del cured[words]
-    if not cured:
+    cures = [tried for tried in tries if _cures(inquiry, wrong, tried.change)]
+    mild = [cure for cure in cures if not cure.is_drastic]
+    is_coarse = not any((sample.actual % 1).any() for sample in wrong if sample.comparable)
+    if mild or is_coarse or inquiry.only_special:  # A drastic change hides many a mistake.
+        cures = mild
+    cures = list({cure.place: cure for cure in reversed(cures)}.values())[::-1]
+    if not cures:
         return None
-    # So does a change that makes other arguments irrelevant, as W = 0 does.
-    harm = {words: len(_ignored(inquiry, case)) for words, case in cured.items()}
-    best = [words for words in cured if harm[words] == min(harm.values())][:2]
-    look = listing(list(dict.fromkeys(cures[words][0] for words in best)), "and at")
-    words = f"{inquiry.subject} is right when {listing(best, 'and also when')}, so look at {look}."
-    return Finding(f"wrong, but right when {best[0].replace('`', '')}", words)
-
-
-def _chained(first: Change, second: Change, case: Case) -> Case:
-    return second(first(case))
-
-
-def still_wrong(inquiry: Inquiry) -> Finding | None:
-    """An input so simple that a single argument matters, on which it fails all the same."""
-    case = inquiry.wrong[0].case
-    for words, _, change in simplifications(case):
-        sample = inquiry.sample(change(case)) if words.endswith(_ZEROS) else None
-        left = set(_data(case)) - _ignored(inquiry, change(case)) - set(words.split("`")) if sample else set()
-        if sample and sample.wrong and len(left) == 1 and len(_data(case)) > 2:
-            name = left.pop()
-            said = f"{inquiry.subject} is wrong even when {words}, where only `{name}` matters."
-            return Finding(f"wrong use of {name}", f"{said} So start with how `{name}` enters.")
-    return None
+    when = listing([cure.words for cure in cures[:2]], "and also when")
+    look = listing(list(dict.fromkeys(cure.look for cure in cures[:2])), "and at")
+    words = f"{inquiry.subject} is right in every trial when {when}. {guess(look)}"
+    return Finding(f"wrong, but right when {cures[0].words.replace('`', '')}", words)
 
 
 def _variety(case: Case) -> int:
@@ -89,27 +66,46 @@ def _variety(case: Case) -> int:
     )
 
 
-def _cures(inquiry: Inquiry, wrong: list[Sample], change: Change) -> Case | None:
-    """One of the changed cases, if all that are allowed and worth anything come out right."""
-    cured = []
+def _cures(inquiry: Inquiry, wrong: list[Sample], change: Change) -> bool:
+    """Enough failures go away, and no failure is left on any other input that the change is tried on."""
+
+    def tried(before: Case) -> Sample | None:
+        with contextlib.suppress(ValueError, TypeError, AttributeError, IndexError):
+            case = change(before)
+            return inquiry.sample(case) if _changed(before, case) else None
+        return None
+
+    cured = 0
     for sample in wrong:
-        case = sample.case
-        with contextlib.suppress(ValueError, TypeError, AttributeError):
-            case = change(case)
-        if repr(case) == repr(dict(sample.case)) or _is_trivial(inquiry, case):
-            continue
-        if not (found := inquiry.sample(case)) or found.wrong:
-            return None
-        cured.append(case)
-    return cured[0] if 2 * len(cured) >= len(wrong) else None
+        if found := tried(sample.case):
+            if found.wrong:
+                return False
+            cured += not _is_trivial(inquiry, sample.case, found.case)
+    others = [case for case, _, _ in inquiry.trials]
+    others += [_with_lists_reversed(case) for case in others]
+    for case in (sample.case for sample in wrong[:_ENOUGH]):
+        others += [other for name in _data(case) for other in inquiry.far_others(case, name)]
+    if cured < max(_ENOUGH, len(wrong) / 3) or any(found and found.wrong for found in map(tried, others)):
+        return False
+    return not inquiry.is_out_of_time
 
 
-def _is_trivial(inquiry: Inquiry, case: Case) -> bool:
-    """Whether nothing is left to get wrong, as with a step of 0, or the input is not allowed."""
-    expected, arrays = inquiry.expected(case), [v for v in case.values() if isinstance(v, np.ndarray)]
-    if expected is None or not expected.any() or any(same(expected, array) for array in arrays):
+def _with_lists_reversed(case: Case) -> Case:
+    lists = [name for name, value in case.items() if isinstance(value, list)]
+    return case | {name: case[name][::-1] for name in lists if all(isinstance(x, float) for x in case[name])}
+
+
+def _is_trivial(inquiry: Inquiry, before: Case, case: Case) -> bool:
+    """Whether nearly any code would be right, as with a step of 0, or where other arguments drop out."""
+    expected = inquiry.expected(case)
+    arrays = [value for value in case.values() if isinstance(value, np.ndarray)]
+    if not expected.any() or any(same(expected, array) for array in arrays):
         return True
-    return _ignored(inquiry, case) >= set(_data(case))
+    return bool(_ignored(inquiry, case) - _ignored(inquiry, before) - _changed(before, case))
+
+
+def _changed(before: Case, after: Case) -> set[str]:
+    return {name for name in before if before[name] is not after[name]}
 
 
 def _data(case: Case) -> list[str]:
@@ -162,41 +158,64 @@ def blind_spot(inquiry: Inquiry) -> Finding | None:
         pairs = [(old, inquiry.sample(old.case | {name: change(old.case[name])})) for old in wrong]
         due = [(old, new) for old, new in pairs if new and not same(new.expected, old.expected)]
         if len(due) > 2 and all(same(new.actual, old.actual) for old, new in due):
-            said = f"{inquiry.subject} stays the same when {words.format(f'`{name}`')}, and it should not."
-            return Finding(f"same when {words.format(name)}", f"{said} Look for {look}.")
+            when = words.format(f"`{name}`")
+            said = f"{inquiry.subject} stays the same when {when}, and the right one does not."
+            return Finding(f"same when {words.format(name)}", f"{said} A guess: look for {look}.")
     return None
 
 
 def influences(inquiry: Inquiry) -> tuple[Finding | None, Finding | None]:
     """Change each argument in turn. First what has the wrong influence, then what the error depends on."""
-    wrong = [sample for sample in inquiry.wrong if sample.comparable and np.isfinite(sample.actual).all()]
-    roles = {name: _role(inquiry, wrong[:_REPEATS], name) for name in (_data(wrong[0].case) if wrong else ())}
-    idle, meddling, clear, involved = (
-        [f"`{name}`" for name in roles if roles[name] == role]
-        for role in ("idle", "meddling", "clear", "involved")
-    )
-    first = second = None
-    said = [f"does not change with {listing(idle, 'or')}, and it should"] * bool(idle)
-    said += [f"changes with {listing(meddling)}, which should play no part in it"] * bool(meddling)
-    if said:
-        name = f"{listing(idle)} not used" if idle else f"depends on {listing(meddling)}"
-        first = Finding(name.replace("`", ""), f"{inquiry.subject} {'. It '.join(said)}.")
-    if clear:
-        good, bad = listing(clear), listing(involved)
-        look = f"the term that has {bad} in it" if involved else "a constant term"
-        words = f"{inquiry.subject} responds rightly to {good}: the error stays the same. So look at {look}."
-        second = Finding("one term is wrong", words)
-    return first, second
+    samples = sorted(inquiry.samples, key=lambda sample: not sample.wrong)
+    samples = [sample for sample in samples if sample.comparable and np.isfinite(sample.actual).all()]
+    if not any(sample.wrong for sample in samples):
+        return None, None
+    names: dict[_Role, list[str]] = {role: [] for role in _Role}
+    for name in _data(samples[0].case):
+        names[_role(inquiry, samples[: 2 * _REPEATS], name)].append(f"`{name}`")
+
+    influence = None
+    if idle := names[_Role.IDLE]:
+        words = f"does not change with {listing(idle, 'or')} in any trial, and the right one does."
+        influence = Finding(f"no effect of {listing(idle)}".replace("`", ""), f"{inquiry.subject} {words}")
+    elif meddling := names[_Role.MEDDLING]:
+        words = f"changes with {listing(meddling)}, and the right one does not in any trial."
+        influence = Finding(f"depends on {listing(meddling)}".replace("`", ""), f"{inquiry.subject} {words}")
+    if not names[_Role.CLEAR]:
+        return influence, None
+    involved = names[_Role.INVOLVED]
+    look = f"the terms with {listing(involved, 'or')}" if involved else "a constant term"
+    seen = f"The gap to the right result stays the same when {listing(names[_Role.CLEAR], 'or')} changes."
+    return influence, Finding("partly right", f"{seen} {guess(look)}")
 
 
-def _role(inquiry: Inquiry, wrong: list[Sample], name: str) -> str:
-    pairs = [(old, inquiry.sample(other)) for old in wrong for other in inquiry.others(old.case, name)]
-    moves = [
-        (new.actual - old.actual, new.expected - old.expected)
-        for old, new in pairs
-        if new and new.comparable and new.actual.shape == old.actual.shape
-    ]
-    yours, due = (sum(abs(move[side]).max() > 1e-7 for move in moves) for side in (0, 1))
-    if not (yours and due):
-        return "idle" if due > 2 else "meddling" if yours > 2 else ""
-    return "clear" if all(np.allclose(*move, atol=1e-7) for move in moves) else "involved"
+class _Role(Enum):
+    IDLE = auto()  # It should move the result, and does not.
+    MEDDLING = auto()  # It moves the result, and should not.
+    CLEAR = auto()  # It moves the result as it should.
+    INVOLVED = auto()
+    UNKNOWN = auto()
+
+
+def _role(inquiry: Inquiry, samples: list[Sample], name: str) -> _Role:
+    yours = due = 0
+    is_clear = True
+    for old in samples:
+        for other in inquiry.far_others(old.case, name):
+            if not (new := inquiry.sample(other)):
+                continue
+            own_move = _move(old.actual, new.actual)
+            due_move = _move(old.expected, new.expected)
+            yours += not np.allclose(own_move, 0, atol=1e-7)
+            due += not np.allclose(due_move, 0, atol=1e-7)
+            is_clear &= own_move.shape == due_move.shape and np.allclose(own_move, due_move, atol=1e-7)
+    if yours and due:
+        return _Role.CLEAR if is_clear and due >= _ENOUGH else _Role.INVOLVED
+    if due >= _ENOUGH:
+        return _Role.IDLE
+    return _Role.MEDDLING if yours >= _ENOUGH else _Role.UNKNOWN
+
+
+def _move(old: Any, new: Any) -> Any:
+    """NaN for a change of shape, or a crash."""
+    return np.asarray(new - old if new is not None and new.shape == old.shape else np.nan)

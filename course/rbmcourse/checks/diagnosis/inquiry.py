@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbmcourse.checks.exercise import VISIBLE_SEEDS, Case, Exercise, Outcome, Special
+from rbmcourse.checks.exercise import VISIBLE_SEEDS, Case, Exercise, Outcome, Special, Trial
 from rbmcourse.checks.values import as_array, parts, result_of, same
 
 Call = Callable[..., list[Outcome]]  # Takes cases and, if it likes, the seconds to wait for each.
@@ -50,7 +50,7 @@ class Inquiry:
         self.trials: list[tuple[Case, Outcome, str]] = []
         for case in sorted(cases, key=lambda case: isinstance(case, Special)):
             # A judge's later cases are large, and a wrong shape can make them enormous.
-            if not self.failures or not (exercise.judge or self._spent > _BUDGET):
+            if not self.failures or not (exercise.judge or self.is_out_of_time):
                 self._add(case, self.run(case) if self.failures else call([case])[0])
         self.draws = [list(cases)] + [list(exercise.draw(seed)) for seed in VISIBLE_SEEDS[1:]]
         for case in (case for draw in self.draws[1:] for case in draw if not exercise.judge):
@@ -64,9 +64,21 @@ class Inquiry:
     def failures(self) -> list[tuple[Case, Outcome, str]]:
         return [trial for trial in self.trials if trial[2]]
 
+    @property
+    def crash(self) -> Trial | None:
+        """The first call that raised an exception. A special case's waits until the others are right."""
+        for case, outcome, _ in self.failures:
+            if outcome.error and (self.only_special or not isinstance(case, Special)):
+                return case, outcome
+        return None
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return self._spent > _BUDGET
+
     def run(self, case: Case) -> Outcome | None:
         """None once the answer has taken too long for more experiments."""
-        if self._spent > _BUDGET:
+        if self.is_out_of_time:
             return None
         (outcome,) = self._call([case], 1.0)
         self._spent += _BUDGET / 2 if outcome.error == "TimeoutError" else outcome.seconds
@@ -141,6 +153,19 @@ class Inquiry:
         found = (self.sample(other) for case, name in settings for other in self.others(case, name))
         return [sample for sample in found if sample and sample.actual is not None]
 
+    def far_others(self, case: Case, name: str) -> Iterator[Case]:
+        """`others`, and more drastic changes, on which to try a claim about an argument before it is made."""
+        yield from self.others(case, name)
+        value = case[name]
+        values: list[Any] = []
+        if isinstance(value, int):
+            values = [1, value - 1, 2 * value + 1, 7 * value + 3]
+        elif isinstance(value, float):
+            values = [-value, value + 5, value - 5]
+        elif isinstance(value, np.ndarray) and value.ndim:
+            values = [np.zeros_like(value), value[::-1], -value, 3 * value, np.roll(value, 1, -1)]
+        yield from (case | {name: other} for other in values)
+
     def others(self, case: Case, name: str) -> Iterator[Case]:
         """The case with other values for one argument."""
         value, values = case[name], list[Any]()
@@ -154,6 +179,11 @@ class Inquiry:
             if not values and isinstance(value, list) and all(isinstance(item, float) for item in value):
                 values = [[3 * item + 1 for item in value]]
         yield from (case | {name: other} for other in values)
+
+
+def guess(place: str) -> str:
+    """Results alone cannot show where the mistake is in the code."""
+    return f"A guess: look at {place}."
 
 
 def layout(value: Any) -> Any:

@@ -12,7 +12,14 @@ from rbmcourse.checks.values import result_of, same
 
 def known_mistake(inquiry: Inquiry) -> Finding | None:
     found = (mistake for mistake in inquiry.exercise.mistakes if _makes(mistake, inquiry))
-    return next((Finding(mistake.name, mistake.advice) for mistake in found), None)
+    return next((Finding(mistake.name, _words(mistake)) for mistake in found), None)
+
+
+def _words(mistake: Mistake) -> str:
+    """Different code can give the same results, so a match with an imitation is evidence and no proof."""
+    if mistake.recognise:
+        return mistake.advice
+    return f"Your results match those of this mistake, so it is the likely cause. {mistake.advice}"
 
 
 def _makes(mistake: Mistake, inquiry: Inquiry) -> bool:
@@ -43,6 +50,6 @@ def _agrees(imitate: Callable[..., Any], case: Case, outcome: Outcome) -> bool |
         return None
     except (ValueError, IndexError):
         return None if outcome.error else False
-    if outcome.error or (isinstance(imitation, np.ndarray) and not (abs(imitation) < 1e6).all()):
+    if isinstance(imitation, np.ndarray) and not (abs(imitation) < 1e6).all():
         return None
-    return same(outcome.value, imitation)
+    return not outcome.error and same(outcome.value, imitation)

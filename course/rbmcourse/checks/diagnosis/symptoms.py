@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry
+from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry, guess
 from rbmcourse.checks.exercise import Outcome, Special, Symptom
 from rbmcourse.checks.values import as_array, close, listing, parts, result_of, same
 
@@ -23,18 +23,24 @@ _REGIONS = {
 
 
 def no_result(outcome: Outcome) -> Finding | None:
-    if outcome.error == "NameError":
-        return Finding(
-            Symptom.UNKNOWN_NAME, f"{outcome.detail}\nCheck its spelling, and run the cell that defines it."
-        )
-    if outcome.error in ("ImportError", "ModuleNotFoundError"):
-        return Finding(Symptom.MISSING_PACKAGE, f"{outcome.detail}\nnumpy is all that you need.")
     if outcome.error:
-        return Finding(f"raises {outcome.error}", outcome.detail)
+        return raised(outcome)
     if outcome.value is None:
-        words = "On this input, no `return` is reached. Printing a result does not return it."
+        words = (
+            "On this input it gives None. Perhaps no `return` is reached: printing a result does not return "
+            "it. Or it returns what `print`, `sort` or `append` gives, which is None."
+        )
         return Finding("returns nothing", words)
     return None
+
+
+def raised(outcome: Outcome) -> Finding:
+    if outcome.error == "NameError":
+        advice = "Check its spelling, and run the cell that defines it."
+        return Finding(Symptom.UNKNOWN_NAME, f"{outcome.detail}\n{advice}")
+    if outcome.error in ("ImportError", "ModuleNotFoundError"):
+        return Finding(Symptom.MISSING_PACKAGE, f"{outcome.detail}\nnumpy is all that you need.")
+    return Finding(f"raises {outcome.error}", outcome.detail)
 
 
 def form(actual: Any, expected: Any, names: list[str], subject: str = "Your result") -> Finding | None:
@@ -62,7 +68,7 @@ def form(actual: Any, expected: Any, names: list[str], subject: str = "Your resu
     if array.shape != expected.shape:
         wanted = f"have shape {expected.shape}" if expected.ndim else "be a single number"
         has = f"has shape {array.shape}" if array.ndim else "is a single number"
-        lost = " An axis has gone: look for a missing `axis`, or one too many." * (
+        lost = " An axis has gone. Look for a sum, an index or a squeeze that removes it." * (
             0 < array.ndim < expected.ndim
         )
         return Finding("wrong shape", f"{subject} {has}, and should {wanted}.{lost}")
@@ -94,10 +100,13 @@ def _kind(value: Any) -> str:
 
 def special_case(inquiry: Inquiry) -> Finding | None:
     case = inquiry.failures[0][0]
-    if not (inquiry.only_special and isinstance(case, Special)):
+    if not (inquiry.only_special and isinstance(case, Special)) or not case.about:
+        return None
+    control = inquiry.sample(case.control) if case.control else None
+    if control and control.wrong:
         return None
     name = f"wrong when {case.about.partition('. ')[0].replace('`', '')}"
-    return Finding(name, f"It is right on ordinary inputs, and wrong when {case.about}.")
+    return Finding(name, f"It is right on the ordinary inputs tried, and wrong on one where {case.about}.")
 
 
 def other_order(inquiry: Inquiry) -> Finding | None:
@@ -170,10 +179,29 @@ def same_order(inquiry: Inquiry) -> Finding | None:
     actual = np.concatenate([[], *(sample.actual.ravel() for sample in samples)])[expected.argsort()]
     if len(set(actual)) < 12 or np.diff(actual).min() < -1e-9:
         return None
-    words = (
-        "is larger exactly where the expected one is. Look at the last step: a function too many, or too few."
+    words = "is larger exactly where the expected one is. " + guess(
+        "the last step, for a function too many or too few"
     )
-    return Finding("wrong last step", f"{inquiry.subject} {words}")
+    return Finding("right order, wrong values", f"{inquiry.subject} {words}")
+
+
+def one_sided(inquiry: Inquiry) -> Finding | None:
+    """Which way it errs, and whether in size or only in sign."""
+    wrong = [sample for sample in inquiry.wrong if sample.comparable]
+    if len(wrong) < 6:
+        return None
+    if all(same(abs(sample.actual), abs(sample.expected)) for sample in wrong):
+        words = f"has the right size, and at times the wrong sign. {guess('any square, root or `abs`')}"
+        return Finding("wrong sign at times", f"{inquiry.subject} {words}")
+    gaps = np.concatenate([(s.actual - s.expected)[~close(s.actual, s.expected)] for s in wrong])
+    for word, is_so, cause in [
+        ("low", gaps < 0, "leave out or take away"),
+        ("high", gaps > 0, "add or count twice"),
+    ]:
+        if is_so.all():
+            words = f"is too {word} in every trial where it is wrong. {guess(f'what you {cause}')}"
+            return Finding(f"too {word}", f"{inquiry.subject} {words}")
+    return None
 
 
 def odd_values(inquiry: Inquiry) -> Finding | None:
@@ -197,7 +225,10 @@ def odd_values(inquiry: Inquiry) -> Finding | None:
         words = "holds whole numbers only. Look for a comparison, a rounding, `//`, or an array of integers."
         return Finding("whole numbers only", f"{subject} {words}")
     if len(samples) > 2 and all(same(sample.actual, samples[0].actual) for sample in samples):
-        return Finding(CONSTANT, "Compute it from the arguments, not from notebook variables.")
+        return Finding(
+            CONSTANT,
+            f"{subject} is the same on every input tried. Does it use the arguments, or notebook variables?",
+        )
     if (
         len(tables) > 1
         and all((s.actual == s.actual[0]).all() for s in tables)

@@ -75,10 +75,10 @@ def match(slots: Sequence[Slot], cells: Sequence[NotebookNode]) -> dict[int, Slo
     return dict(sorted(places.items()))
 
 
-def release_had(slots: Sequence[Slot], found: Mapping[Slot, NotebookNode]) -> int:
-    """The release that differs least from the cells `found`."""
+def release_had(slots: Sequence[Slot], found: Mapping[Slot, NotebookNode], likeliest: int = 0) -> int:
+    """The release that differs least from the cells `found`. Of several, the `likeliest`, or the latest."""
     counts = _differences(slots, found)
-    return min(counts, key=counts.__getitem__)
+    return min(counts, key=lambda release: (counts[release], release != likeliest))
 
 
 def _differences(slots: Sequence[Slot], found: Mapping[Slot, NotebookNode]) -> dict[int, int]:

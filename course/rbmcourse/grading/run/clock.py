@@ -7,6 +7,7 @@ out the time that the kernel is ready to work and is not let.
 import contextlib
 import sys
 import time
+from functools import cache
 
 import psutil
 
@@ -33,7 +34,7 @@ class Clock:
             self._family, self._counted = family(self._process), self._looked
         for process in self._family:
             with contextlib.suppress(psutil.Error), process.oneshot():
-                work[process.pid] = sum(process.cpu_times()[:2])
+                work[process.pid] = _cpu_seconds(process) * _psutil_correction()
                 states.add(process.status())
                 self.memory += process.memory_info().rss
         worked = sum(max(0, seconds - self._work.get(pid, 0)) for pid, seconds in work.items())
@@ -43,6 +44,22 @@ class Clock:
         sleeping = states.isdisjoint(_HELD_UP) if sys.platform == "linux" else worked < _CREEP * passed
         self.seconds += max(min(worked, passed), awake if sleeping else _CREEP * awake)
         self._looked, self._work = self._looked + passed, work
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    times = process.cpu_times()
+    return times.user + times.system
+
+
+@cache
+def _psutil_correction() -> float:
+    """1, but for Intel Python on Apple silicon, where psutil's times are 42 times too low (psutil#2411).
+
+    It is measured on this process, whose true time Python knows.
+    """
+    reported = _cpu_seconds(psutil.Process())
+    ratio = time.process_time() / reported if reported else 1.0
+    return ratio if ratio > 2 else 1.0
 
 
 def family(process: psutil.Process) -> list[psutil.Process]:

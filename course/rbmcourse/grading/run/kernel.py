@@ -27,6 +27,7 @@ import psutil
 import zmq
 from jupyter_client.blocking import BlockingKernelClient
 from jupyter_client.launcher import launch_kernel
+from jupyter_client.win_interrupt import send_interrupt
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
@@ -174,11 +175,18 @@ class Kernel:
                 slow = note(Kind.TOO_SLOW, self.limits.timeout)
                 run.stop = slow if late else note(Kind.TOO_MUCH_OUTPUT, self.limits.output_mb)
                 deadline = self.clock.seconds + _GRACE
-                self._client.control_channel.send(self._client.session.msg("interrupt_request", {}))
+                self._interrupt()
         if fatal:
             run.stop = run.stop or fatal
             self.close()
         return run
+
+    def _interrupt(self) -> None:
+        """On Windows ipykernel ignores the message, and watches an event that `launch_kernel` has made."""
+        if event := getattr(self._process, "win32_interrupt_event", None):
+            send_interrupt(event)
+        else:
+            self._client.control_channel.send(self._client.session.msg("interrupt_request", {}))
 
     def _next_message(self, channel: Any, request: str) -> tuple[str, dict[str, Any]]:
         if self.bench.cancelled.is_set():

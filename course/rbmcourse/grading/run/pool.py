@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TypeVar
 
 import joblib
-from threadpoolctl import threadpool_limits
 
 from rbmcourse.grading.run.kernel import most_at_once
+from rbmlib.threads import one_thread
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ def run_all(
     again = []
     pool = ThreadPoolExecutor(min(jobs or joblib.cpu_count() + 1, most_at_once()))
     try:
-        with threadpool_limits(1, "blas"):
+        with one_thread():
             futures = {pool.submit(task, student): student for student in students}
             for future in as_completed(futures):
                 student = futures.pop(future)
