@@ -30,6 +30,7 @@ from rbmlib.inputs import (
 from rbmlib.metrics import baseline_error, squared_error
 from rbmlib.scores import Choice, Score, mean_and_margin
 from rbmlib.svd import centred_svd, standard_deviations
+from rbmlib.threads import one_thread_if_small
 
 
 class NoMinimumWarning(UserWarning):
@@ -67,6 +68,7 @@ def fit(X: ArrayLike, y: ArrayLike, lam: float) -> Ridge:
     return path(X, y, [lam])[0]
 
 
+@one_thread_if_small
 def path(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> list[Ridge]:
     """One model per λ, from one SVD: w = V (s z / (s² + λ)), where z = Uᵀ (y − ȳ)."""
     names = column_names(X)
@@ -86,6 +88,7 @@ def path(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> list[Ridge]:
     return models
 
 
+@one_thread_if_small
 def choose(
     X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, seed: Seed = 0
 ) -> Choice:
@@ -166,6 +169,7 @@ def lambda_range(X: ArrayLike) -> Array:
     return 10 ** (np.arange(5 * low, 5 * high + 1) / 5)
 
 
+@one_thread_if_small
 def leave_one_out(X: ArrayLike, y: ArrayLike, lams: ArrayLike) -> Array:
     """The exact leave-one-out error per λ, with no refitting: mean of (r / (1 − h))².
 

@@ -6,6 +6,7 @@ The care for accuracy and memory is here, so that ridge.py can stick to the math
 import numpy as np
 
 from rbmlib.inputs import Array
+from rbmlib.threads import one_thread_if_small
 
 
 def standard_deviations(X: Array) -> Array:
@@ -15,6 +16,7 @@ def standard_deviations(X: Array) -> Array:
     return np.where(varies, deviations, np.inf)
 
 
+@one_thread_if_small
 def centred_svd(X: Array) -> tuple[Array, Array, Array]:
     """U, s, Vᵀ of the centred inputs, in the directions in which they really vary.
 

@@ -4,13 +4,17 @@ BLAS splits each product over the cores, and waits for the slowest. A small prod
 gains little by that, and on a busy machine the waiting takes most of the time.
 """
 
+import math
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import cache, wraps
+from typing import Any, TypeVar, cast
 
 from threadpoolctl import ThreadpoolController
 
+F = TypeVar("F", bound=Callable[..., Any])
+_LARGE = 1_000_000  # Entries of a table whose SVD is worth several threads.
 _lock = threading.Lock()
 _limit = ExitStack()
 _users = 0
@@ -31,6 +35,18 @@ def one_thread() -> Iterator[None]:
             _users -= 1
             if _users == 0:
                 _limit.close()
+
+
+def one_thread_if_small(function: F) -> F:
+    """For a function whose first argument is a table, X."""
+
+    @wraps(function)
+    def limited(X: Any, *arguments: Any, **keywords: Any) -> Any:
+        is_large = math.prod(getattr(X, "shape", ())) >= _LARGE
+        with nullcontext() if is_large else one_thread():
+            return function(X, *arguments, **keywords)
+
+    return cast(F, limited)
 
 
 def keep_to_one_thread() -> None:

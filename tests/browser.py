@@ -62,9 +62,13 @@ def serve(arguments, cwd, home):
             file.unlink()
 
 
-def run_all(page):
-    """Run every cell of the open notebook, and wait for the last."""
+def wait_for_kernel(page):
     page.wait_for_function(
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
     )
+
+
+def run_all(page):
+    """Run every cell of the open notebook, and wait for the last."""
+    wait_for_kernel(page)
     page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').catch(() => null)")

@@ -1,7 +1,11 @@
 """rbmlib against scikit-learn, and the layer-wise search against the grid. See docs/performance.md."""
 
 import argparse
+import subprocess
+import sys
 import warnings
+from functools import partial
+from unittest import mock
 
 import numpy as np
 import psutil
@@ -69,6 +73,41 @@ def against_scikit_learn(scale, repeats):
         compare(f"Leave-one-out, {size}", ours, peer, min(repeats, 3))
 
 
+def on_a_busy_machine(repeats):
+    """Beside two programs that never rest."""
+    X = rbmlib.datasets.load_mnist().train_images[:5000]
+    A = X[:200, 300:400] + np.random.default_rng(0).normal(size=(200, 100))
+    work = {
+        f"train_rbm, batches of {size}": partial(
+            rbmlib.train_rbm, X, 300, batch_size=size, epochs=1, progress=False
+        )
+        for size in (20, 100)
+    }
+    work["Ten ridge fits, 200 × 100"] = lambda: [rbmlib.ridge.fit(A, A[:, 0], 1.0) for _ in range(10)]
+
+    def limited(job):
+        with threadpool_limits(1):
+            job()
+
+    def unlimited(job):
+        with mock.patch("rbmlib.threads._blas"):
+            job()
+
+    row("Work", "Busy programs", "As shipped (s)", "One thread", "All threads")
+    for count in (0, 2):
+        others = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]
+        try:
+            for name, job in work.items():
+                row(
+                    name,
+                    count,
+                    *side_by_side(job, partial(limited, job), partial(unlimited, job), repeats=repeats),
+                )
+        finally:
+            for other in others:
+                other.kill()
+
+
 def against_the_grid():
     digits = rbmlib.datasets.load_mnist(full=True)
     row("Search", "Sizes", "RBMs trained", "Seconds", "Peak MB of the process")
@@ -96,6 +135,12 @@ if __name__ == "__main__":
     parser.add_argument("--scale", type=int, default=1, help="times the usual amount of data")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--grid", action="store_true", help="the two searches on full MNIST instead")
+    parser.add_argument("--busy", action="store_true", help="threads, on a quiet and a busy machine, instead")
     options = parser.parse_args()
     warnings.simplefilter("ignore", rbmlib.NoPlateauWarning)
-    against_the_grid() if options.grid else against_scikit_learn(options.scale, options.repeats)
+    if options.busy:
+        on_a_busy_machine(options.repeats)
+    elif options.grid:
+        against_the_grid()
+    else:
+        against_scikit_learn(options.scale, options.repeats)

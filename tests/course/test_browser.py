@@ -5,7 +5,7 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-from browser import run_all, serve
+from browser import run_all, serve, wait_for_kernel
 from support import run
 
 PICTURE = ".jp-OutputArea .jp-RenderedImage img"
@@ -65,6 +65,7 @@ def test_the_last_picture_outlasts_three_starts_with_autosave_and_a_kernel_resta
             expect(page.locator(PICTURE)).to_have_attribute("src", last)
             expect(page.get_by_text("model not found")).to_have_count(0)
 
+            wait_for_kernel(page)
             note = f"# Start {start}"
             cell = {"cell_type": "code", "source": note}
             page.evaluate(
