@@ -89,8 +89,9 @@ def install_packages(*arguments: str) -> None:
         if not shutil.which("uv"):
             subprocess.call([*pip, "--quiet", "--only-binary=:all:", "--target", folder, UV])
         uv = shutil.which("uv") or shutil.which("uv", path=Path(folder, "bin"))
-        options = ["--python", str(PYTHON), "--no-deps", "--native-tls", *index_of_pip()]
-        if uv and subprocess.call([uv, "pip", "install", *options, *arguments]) == 0:
+        options = ["--python", str(PYTHON), "--no-deps", *index_of_pip()]
+        settings = {"UV_SYSTEM_CERTS": "1"} | dict(os.environ)  # A campus may sign its own traffic.
+        if uv and subprocess.call([uv, "pip", "install", *options, *arguments], env=settings) == 0:
             return
     print("Going on with pip, which is slower.", flush=True)
     subprocess.run([*pip, *arguments], check=True)

@@ -326,7 +326,7 @@ CLAIMS = {
         "the nested error is about 250, and guessing the mean gives 236": "(round(by_person.error), round(promised)) == (250, 236)",
     },
     "hw4-control_run": {
-        "with an error of about 1.6": "abs(found.error - 1.6) < 0.1 and min(found.sizes) >= 64",
+        "with an error of about 1.8": "abs(found.error - 1.8) < 0.1 and min(found.sizes) >= 64",
         "within about 0.1 of the first": "abs(np.subtract(*lines.values())).max() < 0.15",
     },
     "hw3-run_amounts": {

@@ -105,7 +105,7 @@ def measure(page, address, path, screenshots):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lessons", nargs="*", default=["0"], help="how their names start, such as 03")
+    parser.add_argument("lessons", nargs="*", default=["0", "1"], help="how their names start, such as 03")
     parser.add_argument("--screenshots", type=Path, help="a folder for a picture of each lesson")
     options = parser.parse_args()
     row("Lesson", "Seconds", "Peak MB", "Slider", "Ours (ms)", "interact (ms)", "Faster")

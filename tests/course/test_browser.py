@@ -61,7 +61,7 @@ def test_the_last_picture_outlasts_three_starts_with_autosave_and_a_kernel_resta
                 last = page.locator(PICTURE).get_attribute("src")
                 page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
             else:
-                expect(page.get_by_text("To move the sliders, run this cell")).to_be_visible()
+                expect(page.get_by_text("λ = 0.1, examples n = 5, noise σ = 1. To move the")).to_be_visible()
             expect(page.locator(PICTURE)).to_have_attribute("src", last)
             expect(page.get_by_text("model not found")).to_have_count(0)
 

@@ -170,7 +170,7 @@ def test_launcher_uses_pip_where_uv_is_missing_or_fails(launch, monkeypatch, uv,
         return subprocess.CompletedProcess(command, 0, "global.index-url='https://mirror.example/simple'\n")
 
     monkeypatch.setattr(launch.shutil, "which", lambda *_, **__: uv)
-    monkeypatch.setattr(launch.subprocess, "call", lambda command: with_uv.append(command) or status)
+    monkeypatch.setattr(launch.subprocess, "call", lambda command, **_: with_uv.append(command) or status)
     monkeypatch.setattr(launch.subprocess, "run", pip)
     launch.install_packages("numpy")
     assert (with_pip[-1][-1] == "numpy") == uses_pip

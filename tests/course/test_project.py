@@ -62,7 +62,7 @@ def test_the_key_is_revealed_only_after_answering_and_not_from_a_handout(monkeyp
     with pytest.raises(ValueError, match="`theta` must hold 27 numbers"):
         reveal("ada@example.org", None, 1, 1)
     monkeypatch.setattr(kit, "has_masters", lambda: False)
-    assert "Planted" not in reveal("ada@example.org", np.zeros(27), 1, 1).data
+    assert "planted" not in reveal("ada@example.org", np.zeros(27), 1, 1).data
 
 
 def answers_on_page(root, name):
@@ -97,7 +97,7 @@ def test_the_marker_gets_each_key_and_borrowed_addresses_are_flagged(course, tmp
     assert "no model to score" in shown and len(answers["promise"]) == 3
     assert "mean image" in " ".join(answer["key"] for answer in answers["control"])
     assert "Ada@example" not in page
-    assert "Planted" not in (course / "course/results" / PROJECT / "feedback/ada.html").read_text("utf-8")
+    assert "planted" not in (course / "course/results" / PROJECT / "feedback/ada.html").read_text("utf-8")
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from rbmlib.datasets import load_mnist
 from rbmlib.inputs import Array
 
 SIZES = [8, 16, 32, 64, 128, 256]
-_ROWS_SEEN = 20_000  # In training, which is 1,000 updates for everyone.
+_ROWS_SEEN = 10_000  # In training, which is 500 updates for everyone.
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,7 +64,8 @@ def diagnosis_key(email: str) -> str:
     }
     found = evidence(case, world, clean)
     lines = [f"- {words[trap].format(*figures)}" for trap, figures in found.items()]
-    return "\n".join([f"Planted: {len(lines)}, and nothing else.", "", *lines])
+    title = "One trap was planted." if len(lines) == 1 else "Two traps were planted."
+    return "\n".join([title, "", *lines])
 
 
 def true_error(theta: Array, world: World) -> float:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -41,5 +42,8 @@ def _forget_widgets(model: dict[str, Any], **_context: Any) -> None:
     notebook = model["content"]
     notebook.get("metadata", {}).pop("widgets", None)
     for cell in notebook.get("cells", []):
-        for output in cell.get("outputs", []):
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+        shown = [output.get("data", {}) for output in cell.get("outputs", [])]
+        for data, below in zip_longest(shown, shown[1:], fillvalue={}):
+            was_widget = data.pop("application/vnd.jupyter.widget-view+json", None)
+            if was_widget and "image/png" in below:  # Its text has the sliders' values.
+                data["text/plain"] = f"{below.get('text/plain', '')}. {data.get('text/plain', '')}"

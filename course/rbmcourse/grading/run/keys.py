@@ -1,6 +1,7 @@
 """Each student's own key, from a few of their notebook's variables. It is made outside their kernel."""
 
 import contextlib
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,6 +14,8 @@ from rbmcourse.grading.run.kernel import Stopped
 from rbmcourse.grading.run.session import Session
 from rbmcourse.grading.values import Result
 from rbmcourse.project.addresses import tidy
+
+_one_at_a_time = threading.Lock()  # Threads of many small numpy steps would only fight over the interpreter.
 
 
 def read_variables(session: Session, keys: Sequence[Key]) -> dict[str, Any]:
@@ -32,7 +35,8 @@ def with_keys(result: Result, keys: Sequence[Key], values: dict[str, Any]) -> Re
         try:
             if not address:
                 raise ValueError(f"the variable {key.address} holds no address")
-            text = key.text(*(values[name] for name in key.variables))
+            with _one_at_a_time:
+                text = key.text(*(values[name] for name in key.variables))
         except Exception as error:  # A teacher's function can raise anything, on a student's values.
             text = f"There is no key: {error}."
             notes.append(note(Kind.NO_KEY, str(error)[:200], review=True))
