@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +43,7 @@ def _forget_widgets(model: dict[str, Any], **_context: Any) -> None:
     notebook.get("metadata", {}).pop("widgets", None)
     for cell in notebook.get("cells", []):
         shown = [output.get("data", {}) for output in cell.get("outputs", [])]
-        for data, below in zip_longest(shown, shown[1:], fillvalue={}):
+        for data, below in pairwise([*shown, {}]):
             was_widget = data.pop("application/vnd.jupyter.widget-view+json", None)
             if was_widget and "image/png" in below:  # Its text has the sliders' values.
                 data["text/plain"] = f"{below.get('text/plain', '')}. {data.get('text/plain', '')}"
