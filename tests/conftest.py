@@ -12,6 +12,10 @@ from rbmcourse import kit
 kit.put_scripts_on_path()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--rewrite-golden", action="store_true", help="write tests/grading/golden anew")
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         if "chromium" in item.fixturenames:
