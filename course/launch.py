@@ -33,7 +33,7 @@ spec.loader.exec_module(sys.modules[__name__])
 
 def environment(root: Path, windows: bool = os.name == "nt") -> Path:
     """`.venv`, or somewhere shorter if its files' paths would be too long for Windows."""
-    if windows and len(str(root)) + DEEPEST > 259 and not (root / ".venv" / "installed.txt").exists():
+    if windows and len(str(root)) + DEEPEST > 259:
         return Path.home() / ".rbmcourse" / hashlib.sha256(os.fsencode(root)).hexdigest()[:8]
     return root / ".venv"
 

@@ -15,11 +15,12 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, ComputeChec
 
 from rbmcourse import kit
 from rbmcourse.checks.exercise import Verdict
-from rbmcourse.grading.cells import answer_cells, answers, grade_id
 from rbmcourse.grading.records.course import open_records
 from rbmcourse.grading.release import release
+from rbmcourse.grading.run.results import Outcome, Result
 from rbmcourse.grading.settings import load_course
-from rbmcourse.grading.values import Outcome, Result
+from rbmcourse.notebook.cells import grade_id
+from rbmcourse.notebook.questions import answer_cells, answers
 from support import allow_no_isolation, cell, grade_class, master
 
 NAME = "hw1_ridge"

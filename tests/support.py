@@ -10,13 +10,15 @@ import nbformat
 from rbmcourse import kit
 from rbmcourse.checks.catalogue import catalogue
 from rbmcourse.grading import pipeline, settings
-from rbmcourse.grading.cells import exercise_of, grade_id, outline, questions, role
 from rbmcourse.grading.repair.rebuild import rebuild
 from rbmcourse.grading.reports.wording import sentences
 from rbmcourse.grading.run import isolation
 from rbmcourse.grading.run.execute import execute
-from rbmcourse.grading.run.kernel import Bench
-from rbmcourse.grading.values import Edition, Limits
+from rbmcourse.grading.run.kernel import KernelSetup
+from rbmcourse.grading.run.results import Limits
+from rbmcourse.notebook.cells import exercise_of, grade_id, role
+from rbmcourse.notebook.history import Assignment, outline
+from rbmcourse.notebook.questions import questions
 
 ASSIGNMENTS = sorted(kit.releases(kit.ROOT))
 
@@ -69,16 +71,16 @@ def run_cell(source, namespace):
 
 def edition(*releases, master=None):
     """Of an assignment that has had these releases, the current one first."""
-    return Edition("hw1_ridge", releases[0], tuple(map(outline, releases)), {}, master)
+    return Assignment("hw1_ridge", releases[0], tuple(map(outline, releases)), {}, master)
 
 
 class Graded:
     """A notebook put through the repair and run steps."""
 
     def __init__(self, submitted, template, limits=None, hidden=None, master=None):
-        bench = Bench(limits or Limits(), "a private seed", hidden=hidden)
+        setup = KernelSetup(limits or Limits(), "a private seed", hidden=hidden)
         self.result, self.notebook = execute(
-            rebuild(edition(template, master=master), submitted), catalogue(), bench
+            rebuild(edition(template, master=master), submitted), catalogue(), setup
         )
         tests = [(q, self.result.outcomes[q.id]) for q in questions(template) if q.automatic]
         self.scores = {q.name: q.points * outcome.share for q, outcome in tests}

@@ -12,8 +12,8 @@ from rbmcourse import kit
 from rbmcourse.demo_answers import WRITTEN
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import pipeline, rubric, settings
-from rbmcourse.grading.cells import Role, grade_id, role
 from rbmcourse.grading.run import isolation
+from rbmcourse.notebook.cells import Role, grade_id, role
 
 NAME = "hw1_ridge"
 

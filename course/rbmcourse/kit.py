@@ -1,5 +1,6 @@
 """The course's own files: where they are, and copying them for a student or an instructor."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import rbmlib
 from rbmcourse.errors import CourseError
+from rbmlib.storage import writing
 
 PACKAGE = Path(__file__).resolve().parent
 # An installed package carries the files with it. In a clone they are at the top of the repository.
@@ -55,9 +57,23 @@ def copy_missing(source: Path, target: Path) -> list[Path]:
     return added
 
 
-def write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
+def put(path: Path, data: bytes) -> None:
+    """Write a file in one step, unless it holds this already."""
+    if not path.is_file() or path.read_bytes() != data:
+        _make_writable(path)
+        with writing(path) as file:
+            file.write(data)
+
+
+def remove(path: Path) -> None:
+    _make_writable(path)
+    path.unlink()
+
+
+def _make_writable(path: Path) -> None:
+    """nbgrader leaves files read-only, and Windows will neither replace nor delete those."""
+    with contextlib.suppress(OSError):
+        path.chmod(path.stat().st_mode | 0o200)
 
 
 def code() -> dict[str, Path]:

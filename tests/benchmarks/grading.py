@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks.measuring import resident_memory, row
 from rbmcourse import kit
-from rbmcourse.grading.cells import role
+from rbmcourse.notebook.cells import role
 from small_course import write_folder, write_zip
 from support import run, solved
 

@@ -65,7 +65,7 @@ def test_an_exception_shows_the_students_line_and_its_shapes():
 
 def test_with_nothing_found_it_says_so():
     verdict = examined("return 5 + np.sin(predictions[0] + 2 * y[0] + 1)", find("squared_error")).verdict
-    assert (verdict.mistake, verdict.advice) == UNKNOWN
+    assert (verdict.mistake, verdict.advice) == UNKNOWN[:2]
 
 
 def test_a_known_mistake_is_not_named_on_the_strength_of_one_case():

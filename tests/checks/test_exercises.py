@@ -17,7 +17,7 @@ from rbmcourse.checks.exercise import Service
 from rbmcourse.checks.judging import confirm, examine
 from rbmcourse.checks.questions import Question
 from rbmcourse.checks.recording import record
-from rbmcourse.grading.cells import questions
+from rbmcourse.notebook.questions import questions
 from support import ASSIGNMENTS, Graded, cell, master, release, run_cell, solved, without_experiments
 
 ANSWERS = answers_ridge.ANSWERS | answers_rbm.ANSWERS | answers_project.ANSWERS

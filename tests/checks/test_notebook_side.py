@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from rbmcourse.checks import CheckFailed, hint, passing
+from rbmcourse.checks import hint, passing
+from rbmcourse.checks.notebook import CheckFailed
 from support import Graded, cell, master, release, run_cell, solved, without_experiments
 
 

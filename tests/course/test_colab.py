@@ -13,9 +13,9 @@ from nbformat.v4 import new_code_cell
 
 from rbmcourse import kit
 from rbmcourse.grading import outgoing
-from rbmcourse.grading.cells import grade_id
 from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.settings import load_course
+from rbmcourse.notebook.cells import grade_id
 from rbmcourse.workspace import colab
 from support import Graded, release, run, solved
 

@@ -11,8 +11,8 @@ from rbmcourse import kit
 from rbmcourse.checks import passing
 from rbmcourse.checks.catalogue import catalogue
 from rbmcourse.checks.questions import Question
-from rbmcourse.grading.cells import exercise_of
-from rbmcourse.grading.records import history
+from rbmcourse.notebook import history
+from rbmcourse.notebook.cells import exercise_of
 from support import ASSIGNMENTS, master, run_cell
 
 pytestmark = pytest.mark.slow

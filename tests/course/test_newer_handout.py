@@ -27,7 +27,7 @@ def handouts(tmp_path_factory):
     """The second corrects a lesson, and has one module for another."""
     course = tmp_path_factory.mktemp("teacher")
     kit.make_course(course)
-    kit.write(course / kit.EXERCISES / "first.py", EXERCISE.encode())
+    kit.put(course / kit.EXERCISES / "first.py", EXERCISE.encode())
     write_handout(course / "old.zip", course)
     (course / kit.EXERCISES / "first.py").rename(course / kit.EXERCISES / "second.py")
     (course / LESSON).write_bytes((course / LESSON).read_bytes().replace(b"# 01 ", b"# Corrected 01 "))

@@ -10,8 +10,8 @@ from PIL import Image
 
 from claims import CLAIMS
 from rbmcourse import kit
-from rbmcourse.grading.cells import grade_id, role
-from rbmcourse.grading.records import history
+from rbmcourse.notebook import history
+from rbmcourse.notebook.cells import grade_id, role
 from rbmcourse.workspace.folder import Workspace
 from rbmlib.widgets.explorer import WIDGET_VIEW
 from small_course import configure, snapshot

@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from rbmcourse import kit
 from rbmcourse.checks import check
-from rbmcourse.grading.cells import outline
+from rbmcourse.notebook.history import outline
 from rbmcourse.workspace.folder import Workspace
 from rbmcourse.workspace.merging import Change, is_behind, merge
 from support import cell, position, release, run

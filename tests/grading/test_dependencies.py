@@ -8,7 +8,7 @@ import pytest
 
 import rbmlib
 from rbmcourse import kit
-from rbmcourse.grading import settings
+from rbmcourse.grading import dependencies
 from small_course import (
     NAME,
     N,
@@ -67,7 +67,7 @@ def test_lateness_follows_the_due_date_extensions_and_the_rule(small_course):
 
     with gradebook(small_course) as book:
         book.grant_extension(NAME, "late", hours=1)
-    assert "late: the score of unchanged work went from 0 to 2, because its late penalty" in again()
+    assert "late: the score of unchanged work went from 0 to 2" in again()
     assert "unchanged work" not in again()
     assert "CHECK: the score of unchanged work went from 0 to 2" in grades(small_course)["late"]["notes"]
 
@@ -96,7 +96,7 @@ def test_a_corrected_data_file_regrades_and_says_who_changed(small_course):
     write_folder(small_course, {f"assignments/source/{NAME}/data/limit.txt": b"3"})
     revise(small_course, lambda _: None)
     said = grade_class(small_course, NAME)
-    assert "a: the score of unchanged work went from 3 to 2, because a data file changed" in said
+    assert "a: the score of unchanged work went from 3 to 2" in said
     assert "2 to grade" in said and "b:" not in said
     assert summary(grades(small_course)) == {"a": ("graded", "2"), "b": ("graded", "2.5")}
     assert "CHECK" in grades(small_course)["a"]["notes"] and "unchanged" not in feedback(small_course, "a")
@@ -105,16 +105,18 @@ def test_a_corrected_data_file_regrades_and_says_who_changed(small_course):
 @pytest.mark.slow
 def test_a_corrected_library_or_check_regrades(small_course, tmp_path, monkeypatch):
     library = shutil.copytree(Path(rbmlib.__file__).parent, tmp_path / "rbmlib")
-    monkeypatch.setattr(settings, "rbmlib", SimpleNamespace(__file__=library / "__init__.py"))
+    monkeypatch.setattr(dependencies, "rbmlib", SimpleNamespace(__file__=library / "__init__.py"))
     download(small_course, {"a.ipynb": answered()})
+    with (library / "ridge.py").open("a", encoding="utf-8") as file:
+        file.write("# A comment changes no result.\n")
     assert "0 to grade" in grade_class(small_course, NAME)
-    write_folder(library, {"ridge.py": b"# corrected"})
+    write_folder(library, {"ridge.py": b"corrected = True"})
     assert "1 to grade" in grade_class(small_course, NAME)
 
     own = "from rbmcourse.checks.exercise import Exercise\n"
     own += "EXERCISES = [Exercise('classify', lambda p: p * 0, lambda rng: [{'p': rng.random(50)}], ['x'])]"
     write_folder(small_course, {f"{kit.EXERCISES}/strict.py": own.encode()})
-    assert "from 2 to 1.75, because the course's own exercises" in grade_class(small_course, NAME)
+    assert "from 2 to 1.75" in grade_class(small_course, NAME)
 
 
 @pytest.mark.usefixtures("no_kernel")
@@ -123,7 +125,7 @@ def test_marks_scale_with_the_points(small_course):
     mark(small_course, "a", 0.75)
     said = revise(small_course, worth(0.5))
     assert "proof goes from 1.5 to 0.5" in said and "a: the score goes from 2.75 to 2.25" in said
-    assert "from 2.75 to 2.25, because the assignment was corrected" in grade_class(small_course, NAME)
+    assert "from 2.75 to 2.25" in grade_class(small_course, NAME)
     assert "0.25 / 0.5" in feedback(small_course, "a") and grades(small_course)["a"]["manual_pending"] == "0"
     with gradebook(small_course) as book:
         grade = book.find_grade("proof", NAME, NAME, "a")
@@ -136,4 +138,35 @@ def test_raising_a_limit_regrades_only_those_who_met_one(small_course):
     download(small_course, {"quick.ipynb": answered(), "slow.ipynb": slow}, limits={"timeout": 2})
     assert scores(small_course) == {"quick": "2", "slow": "1.5"}
     said = grade_class(small_course, NAME)
-    assert "1 to grade" in said and "from 1.5 to 2, because a limit was raised" in said
+    assert "1 to grade" in said and "from 1.5 to 2" in said
+
+
+@pytest.mark.slow
+def test_a_new_package_reruns_only_those_who_lacked_one(small_course, tmp_path, monkeypatch):
+    needy = answered(double="import twice\ndef double(x): return twice.of(x)")
+    download(small_course, {"plain.ipynb": answered(), "needy.ipynb": needy})
+    assert scores(small_course)["needy"] == "1.5" and "0 to grade" in grade_class(small_course, NAME)
+    package = {
+        "twice.py": b"def of(x): return 2 * x",
+        "twice-1.dist-info/METADATA": b"Name: twice\nVersion: 1",
+    }
+    monkeypatch.syspath_prepend(write_folder(tmp_path / "packages", package))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "packages"))
+    assert "1 to grade" in grade_class(small_course, NAME) and scores(small_course)["needy"] == "2"
+
+
+@pytest.mark.usefixtures("no_kernel")
+def test_rewording_the_graders_messages_reruns_nobody(small_course, tmp_path, monkeypatch):
+    package = shutil.copytree(kit.PACKAGE, tmp_path / "rbmcourse")
+    monkeypatch.setattr(kit, "PACKAGE", package)
+    download(small_course, {"a.ipynb": answered()})
+
+    def to_grade_after(file, old, new):
+        text = (package / "grading" / file).read_text(encoding="utf-8")
+        assert old in text
+        (package / "grading" / file).write_text(text.replace(old, new), encoding="utf-8")
+        return "1 to grade" in grade_class(small_course, NAME)
+
+    assert not to_grade_after("reports/wording.py", "the file is empty", "it is empty")
+    assert not to_grade_after("run/kernel.py", "a kernel did not start", "no kernel started")
+    assert to_grade_after("run/execute.py", "return 1.0", "return 0.5")

@@ -47,8 +47,10 @@ def test_releasing_feedback_fails_for_whoever_it_skips(small_course):
         submit(small_course, student, "2026-07-01 12:00:00 UTC")
     start(plugins.Collect, small_course)
     write_folder(small_course, {f"course/submitted/by mail/{NAME}/{N}": answered()})
-    slips = {path.name: path.read_bytes() for path in small_course.glob(f"course/submitted/a/{NAME}/*.txt")}
-    write_folder(small_course / "course/feedback/a" / NAME, slips | {f"{NAME}.html": b"For a."})
+    exchange_files = {
+        path.name: path.read_bytes() for path in small_course.glob(f"course/submitted/a/{NAME}/*.txt")
+    }
+    write_folder(small_course / "course/feedback/a" / NAME, exchange_files | {f"{NAME}.html": b"For a."})
 
     start(plugins.ReleaseFeedback, small_course, "a")
     for chosen, cause in [("by mail", "did not come through"), ("*", "no page: no feedback has been")]:

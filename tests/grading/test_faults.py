@@ -8,7 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from rbmcourse.grading.repair.rebuild import rebuild
 from rbmcourse.grading.reports.wording import REVIEW, sentences
 from rbmcourse.grading.run import isolation
-from rbmcourse.grading.values import Limits
+from rbmcourse.grading.run.results import Limits
 from small_course import FULL, TEST, WRONG, answered, graded_cell, small_release
 from support import Graded, cell, edition, position
 

@@ -3,12 +3,13 @@
 import pytest
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.intake.identity import match
-from rbmcourse.grading.intake.people import Cohort, link
 from rbmcourse.grading.intake.roster import read_roster
+from rbmcourse.grading.people.across_assignments import Cohort, link
+from rbmcourse.grading.people.identity import match
+from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.records.course import open_records
+from rbmcourse.grading.records.submission_record import SubmissionRecord
 from rbmcourse.grading.settings import load_course
-from rbmcourse.grading.values import Dossier, Student
 from small_course import NAME, WRONG, N, answered, download, gradebook, grades, mark, results, write_folder
 from support import grade_class
 
@@ -82,10 +83,10 @@ def test_one_person_is_one_student_though_moodle_numbers_them_anew(sheet):
 
 def hand_in_earlier(root, *students):
     with open_records(load_course(root)) as records:
-        earlier = records.ledger("hw0")
+        earlier = records.gradebook("hw0")
         for student in students:
             write_folder(root, {f"course/submitted/{student.id}/hw0/.keep": b""})
-            earlier.save(Dossier(student))
+            earlier.save(SubmissionRecord(student))
         earlier.commit()
 
 

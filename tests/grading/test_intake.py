@@ -7,17 +7,17 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import outline
 from rbmcourse.grading.intake import attempts, files
-from rbmcourse.grading.intake.identity import match
 from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.intake.roster import read_roster
 from rbmcourse.grading.intake.students import sort_by_student
 from rbmcourse.grading.intake.times import read_time
 from rbmcourse.grading.notes import Unusable
-from rbmcourse.grading.repair.matching import appraiser
+from rbmcourse.grading.people.identity import match
+from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.reports.wording import REVIEW, sentence, sentences
-from rbmcourse.grading.values import Student
+from rbmcourse.notebook.history import outline
+from rbmcourse.notebook.matching import appraiser
 from small_course import NAME, N, answered, as_bytes, small_release, write_folder, write_zip
 from support import cell
 
@@ -83,7 +83,9 @@ def test_names_that_macos_zips_without_the_utf8_flag(tmp_path):
 def chosen(tmp_path, members):
     with files.listing(write_zip(tmp_path / "in", members)) as found:
         choice = attempts.choose(found, APPRAISE)
-    return cell(parse_notebook(choice.data, choice.path), "proof").source, sentences(choice.notes)
+    return cell(parse_notebook(choice.data, choice.upload.path), "proof").source, sentences(
+        choice.upload.notes
+    )
 
 
 OLD, NEW = answered(proof="old"), answered(proof="new")

@@ -119,7 +119,7 @@ def test_an_interruption_stops_only_what_grading_started(small_course, monkeypat
         raise KeyboardInterrupt
 
     endless = answered(classify="def classify(p):\n    while True: pass")
-    monkeypatch.setattr(pipeline.recording, "record", interrupt)
+    monkeypatch.setattr(pipeline.recording, "store_result", interrupt)
     before = set(psutil.Process().children())
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander:
         with pytest.raises(KeyboardInterrupt):

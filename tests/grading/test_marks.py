@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import rubric
-from rbmcourse.grading.reports import likeness
+from rbmcourse.grading.reports import similarity
 from small_course import (
     NAME,
     N,
@@ -185,9 +185,13 @@ def test_what_anyone_would_write_is_not_a_copy():
         **{f"quoting {i}": solved(classify=f"y = {i}", proof=question.replace("\n", " ")) for i in "12"},
         **{f"team {i}": solved(classify="z = 0", proof=LONG) for i in "12"},
     }
-    texts = {who: likeness.own_texts(notebook, given) for who, notebook in notebooks.items()}
-    assert likeness.compare(texts, {"team 1": "A", "team 2": "A"}, keys, given) == likeness.Likeness({}, {})
-    assert likeness.compare(texts, {}, keys, given).twins == {("team 1", "team 2"): [likeness.CODE, "proof"]}
+    texts = {who: similarity.own_texts(notebook, given) for who, notebook in notebooks.items()}
+    assert similarity.compare(texts, {"team 1": "A", "team 2": "A"}, keys, given) == similarity.Similarity(
+        {}, {}
+    )
+    assert similarity.compare(texts, {}, keys, given).twins == {
+        ("team 1", "team 2"): [similarity.CODE, "proof"]
+    }
 
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)

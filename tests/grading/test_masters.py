@@ -14,15 +14,15 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import answer_cells, answers, outline
 from rbmcourse.grading.marking import write_pages
 from rbmcourse.grading.preview import _assignment_of
 from rbmcourse.grading.release import release
-from rbmcourse.grading.repair.matching import appraiser
 from rbmcourse.grading.repair.rebuild import rebuild
 from rbmcourse.grading.reports.sections import asked_about, sections
 from rbmcourse.grading.settings import load_course
-from rbmcourse.grading.values import Effort
+from rbmcourse.notebook.history import outline
+from rbmcourse.notebook.matching import Effort, appraiser
+from rbmcourse.notebook.questions import answer_cells, answers
 from small_course import NAME, answered, configure, download, graded_cell, small_release, table, write_folder
 from support import Graded, cell, edition, grade_class, position
 from support import release as real_release

@@ -29,7 +29,7 @@ def test_the_clock_counts_true_seconds_though_psutil_reports_fewer(monkeypatch, 
 @pytest.mark.skipif(os.name == "nt", reason="the real event is used there")
 def test_a_kernel_with_an_interrupt_event_is_interrupted_through_it(monkeypatch):
     events = []
-    running = kernel.Kernel(kernel.Bench())
+    running = kernel.Kernel(kernel.KernelSetup())
 
     def send_interrupt(event):
         events.append(event)

@@ -6,15 +6,17 @@ import zipfile
 
 import pytest
 
-from rbmcourse.grading.cells import Question
 from rbmcourse.grading.intake import attempts, files
-from rbmcourse.grading.intake.people import Cohort, link
-from rbmcourse.grading.intake.roll_call import call_roll
 from rbmcourse.grading.intake.roster import columns_meant, read_roster
 from rbmcourse.grading.intake.students import sort_by_student
-from rbmcourse.grading.reports import publish
+from rbmcourse.grading.people.across_assignments import Cohort, link
+from rbmcourse.grading.people.class_list import grades_by_person
+from rbmcourse.grading.platforms.base import Student
+from rbmcourse.grading.records.grades import QuestionGrade, Status, StudentGrade
+from rbmcourse.grading.reports import publish, upload
 from rbmcourse.grading.reports.wording import sentences
-from rbmcourse.grading.values import Line, Outcome, Standing, Status, Student
+from rbmcourse.grading.run.results import Outcome
+from rbmcourse.notebook.questions import Question
 from small_course import NAME, N, write_zip
 
 MOODLE = (
@@ -54,24 +56,24 @@ class Trip:
         roster = read_roster(folder / "export.csv")
         with files.listing(write_zip(folder / "in.zip", dict.fromkeys(names, b""))) as found:
             self.bundles, _ = sort_by_student(found, NAME, {}, roster=roster)
-        lines = [(Line(Question("q", "q", 10, True), Outcome(0.8, s.id)),) for s in self.bundles]
+        lines = [(QuestionGrade(Question("q", "q", 10, True), Outcome(0.8, s.id)),) for s in self.bundles]
         graded = [
-            Standing(s, Status.GRADED, tuple(b.notes), line)
+            StudentGrade(s, Status.GRADED, tuple(b.notes), line)
             for (s, b), line in zip(self.bundles.items(), lines, strict=True)
         ]
         links = link({NAME: Cohort(list(self.bundles), roster)})[NAME]
-        called = call_roll(graded, roster, links, group_work=groups)
+        called = grades_by_person(graded, roster, links, group_work=groups)
         self.people = {s.student.id: s for s in called}
         (folder / "feedback").mkdir(exist_ok=True)
         for s in called:
             (folder / "feedback" / f"{s.student.id}.html").write_text(s.source, encoding="utf-8")
         publish.withdraw(folder)
         self.said = "\n".join(
-            publish.for_platform(folder, called, 10, roster, columns_meant(roster, NAME, column))
+            upload.for_platform(folder, called, 10, roster, columns_meant(roster, NAME, column))
         )
-        upload, archive = folder / "upload.csv", folder / "feedback.zip"
-        self.upload = upload.exists() and list(
-            csv.reader(io.StringIO(upload.read_text(encoding="utf-8-sig")))
+        filled, archive = folder / "upload.csv", folder / "feedback.zip"
+        self.upload = filled.exists() and list(
+            csv.reader(io.StringIO(filled.read_text(encoding="utf-8-sig")))
         )
         self.zip = archive.exists() and sorted(zipfile.ZipFile(io.BytesIO(archive.read_bytes())).namelist())
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from rbmcourse.grading.records.gradebook import Ledger
+from rbmcourse.grading.records.gradebook import Gradebook
 from small_course import NAME, N, answered, download, grades, mark, revise, worth
 from support import cell, grade_class, position
 
@@ -71,16 +71,16 @@ class Term:
 
     def interrupt(self):
         """At a random write to the gradebook, and then the same command again."""
-        works, commit, left = self.new_download(), Ledger.commit, self.random.randint(0, 6)
+        works, commit, left = self.new_download(), Gradebook.commit, self.random.randint(0, 6)
 
-        def fail(ledger):
+        def fail(gradebook):
             nonlocal left
             if (left := left - 1) < 0:
                 raise KeyboardInterrupt
-            commit(ledger)
+            commit(gradebook)
 
         with self.monkeypatch.context() as patch, contextlib.suppress(KeyboardInterrupt):
-            patch.setattr(Ledger, "commit", fail)
+            patch.setattr(Gradebook, "commit", fail)
             self.grade(works)
         self.grade(works)
 

@@ -8,9 +8,10 @@ from nbformat.v4 import new_markdown_cell
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import exercise_of, questions
-from rbmcourse.grading.records import history
 from rbmcourse.grading.repair.rebuild import rebuild
+from rbmcourse.notebook import history
+from rbmcourse.notebook.cells import exercise_of
+from rbmcourse.notebook.questions import questions
 from rbmcourse.workspace.handout import write_handout
 from small_course import (
     NAME,

@@ -8,7 +8,6 @@ import pytest
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.records import folder
 from small_course import (
     NAME,
     WRONG,
@@ -80,7 +79,7 @@ def test_no_work_never_replaces_work(small_course):
 @pytest.mark.usefixtures("no_kernel")
 def test_a_full_disk_leaves_the_old_notebook_in_place(small_course, monkeypatch):
     download(small_course, {f"a_1_901_{N}": answered()})
-    path, writing = small_course / "course/submitted/a_1" / NAME / N, folder.writing
+    path, writing = small_course / "course/submitted/a_1" / NAME / N, kit.writing
 
     def full(target):
         if target == path:
@@ -88,7 +87,7 @@ def test_a_full_disk_leaves_the_old_notebook_in_place(small_course, monkeypatch)
         return writing(target)
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr(folder, "writing", full)
+        patch.setattr(kit, "writing", full)
         download(small_course, {f"a_1_902_{N}": answered(**WRONG)})
     assert path.read_bytes() == as_bytes(answered())
     download(small_course, {f"a_1_902_{N}": answered(**WRONG)})

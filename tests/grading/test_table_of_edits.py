@@ -18,11 +18,14 @@ from traitlets.config import Config
 
 from rbmcourse.grading import register
 from rbmcourse.grading.intake.marks import read_marks
+from rbmcourse.grading.intake.submissions import Submission
+from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.records import scoring
-from rbmcourse.grading.records.gradebook import Ledger
+from rbmcourse.grading.records.gradebook import Gradebook
 from rbmcourse.grading.records.lateness import LateRule
+from rbmcourse.grading.records.submission_record import SubmissionRecord
 from rbmcourse.grading.reports.marking import _mark
-from rbmcourse.grading.values import Dossier, Outcome, Result, Student, Submission
+from rbmcourse.grading.run.results import Outcome, Result
 from small_course import graded_cell
 
 SHARES = st.sampled_from([0, 1 / 3, 0.5, 1])
@@ -68,7 +71,7 @@ class Marking(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.book = api.Gradebook(f"sqlite:///{shutil.copy(empty_gradebook, self.folder.name)}")
-        self.ledger = Ledger(self.book, "quiz", LateRule(Config()))
+        self.gradebook = Gradebook(self.book, "quiz", LateRule(Config()))
         self.model, self.count, self.by_browser, self.sheets = Model(), 0, {}, {}
         self.change_points(3)
         self.resubmit("first")
@@ -78,9 +81,9 @@ class Marking(RuleBasedStateMachine):
         self.folder.cleanup()
 
     def standing(self):
-        dossier, edits = self.ledger.dossier("a"), self.ledger.edits("a")
-        work = Submission(dossier.result.work, (), None)
-        return scoring.standing(dossier, edits, self.ledger.questions, work, lambda _: 0.0)
+        record, edits = self.gradebook.record("a"), self.gradebook.edits("a")
+        work = Submission(record.result.work, (), None)
+        return scoring.student_grade(record, edits, self.gradebook.questions, work, lambda _: 0.0)
 
     def saved(self, **row):
         self.count += 1
@@ -94,13 +97,13 @@ class Marking(RuleBasedStateMachine):
         self.points = points
         flags = graded_cell("why", "", grade=True, solution=True, points=points).metadata
         notebook = new_notebook(cells=[new_markdown_cell("Why?", metadata=flags)])
-        self.ledger.register(notebook, notebook)
+        self.gradebook.register(notebook, notebook)
 
     @rule(answer=st.sampled_from(["first", "second"]))
     def resubmit(self, answer):
-        old = self.ledger.dossier("a")
-        self.ledger.save(
-            Dossier(
+        old = self.gradebook.record("a")
+        self.gradebook.save(
+            SubmissionRecord(
                 Student("a"), result=Result(answer, {"why": Outcome(None, answer)}), readings=old.readings
             )
         )
@@ -109,7 +112,7 @@ class Marking(RuleBasedStateMachine):
     @rule(target=pages)
     def make_a_page(self):
         standing = self.standing()
-        (line,) = standing.lines
+        (line,) = standing.question_grades
         read = f"#{line.outcome.answer}:{line.question.wording}"
         return (
             read,
@@ -153,8 +156,8 @@ class Marking(RuleBasedStateMachine):
         )
 
     def take(self, path):
-        rows = read_marks([path], "quiz", self.ledger.questions)
-        self.ledger.save(self.ledger.dossier("a"), register._new_edits(self.ledger, "a", rows))
+        rows = read_marks([path], "quiz", self.gradebook.questions)
+        self.gradebook.save(self.gradebook.record("a"), register._new_edits(self.gradebook, "a", rows))
 
     @rule(share=st.none() | SHARES)
     def mark_in_formgrader(self, share):
@@ -172,7 +175,7 @@ class Marking(RuleBasedStateMachine):
             self.typed("comment", text)
 
     def row(self, find):
-        self.ledger.save(self.ledger.dossier("a"))
+        self.gradebook.save(self.gradebook.record("a"))
         self.book.db.expire_all()
         return find("why", "quiz", "quiz", "a")
 

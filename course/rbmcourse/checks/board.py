@@ -15,7 +15,6 @@ from pathlib import Path
 from rbmcourse import kit
 from rbmcourse.checks import cards, passing
 from rbmcourse.checks.calling import Namespace
-from rbmcourse.checks.exercise import Symptom
 
 
 @dataclass
@@ -27,6 +26,8 @@ class Row:
     points: float | None = None  # None for a cell that carries none itself.
     score: float | None = None  # None if a person marks it, or only the grader can.
     detail: str = ""
+    evidence: str = ""  # The input that failed. Only the terminal shows it.
+    is_open: bool = False  # Only the grader can judge it.
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Board:
     def total(self) -> str:
         earned = sum(row.score or 0 for row in self.rows)
         automatic = sum(row.points or 0 for row in self.rows if row.score is not None)
-        unjudged = sum(row.points or 0 for row in self.rows if row.state == Symptom.LEFT_TO_GRADER)
+        unjudged = sum(row.points or 0 for row in self.rows if row.is_open)
         by_hand = sum(row.points or 0 for row in self.rows) - automatic - unjudged
         left = sum(row.fine is False for row in self.rows)
         advice = f" Still to do or to mend: {left}." * bool(left)
@@ -57,7 +58,7 @@ class Board:
             lines.append(
                 f"{row.name:<26}{'' if points is None else f'{score:>5} / {points:g}':<13} {row.state}"
             )
-            lines += [textwrap.indent(row.detail, "    ")] * bool(row.detail)
+            lines += [textwrap.indent(text, "    ") for text in (row.detail, row.evidence) if text]
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes), "", self.total])
 
     def card(self, source: str) -> str:
@@ -66,7 +67,7 @@ class Board:
             sign = {True: "✓", False: "✗", None: "?"}[row.fine]
             state = html.escape(row.state)
             if row.detail:
-                detail = cards.prose(row.detail.partition("\n\nWith this input")[0])
+                detail = cards.prose(row.detail)
                 detail = f'<div style="font-weight: normal">{detail}</div>'
                 state = f'<details><summary style="cursor: pointer">{state}</summary>{detail}</details>'
             points = (
@@ -158,7 +159,7 @@ def _of_kernel(namespace: Namespace) -> Board:
             verdict, points = passing.judge(name, namespace).verdict, entry["points"]
             state = verdict.mistake or "correct"
             row = Row("", name, verdict.passed, state, points, points * verdict.passed, verdict.advice)
-            rows.append(replace(row, fine=None, score=None) if verdict.is_open else row)
+            rows.append(replace(row, fine=None, score=None, is_open=True) if verdict.is_open else row)
         else:
             rows.append(Row("", entry["grade_id"], None, "cannot be seen from here", entry["points"]))
     return Board(rows)

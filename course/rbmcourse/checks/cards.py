@@ -47,9 +47,9 @@ def verdict(exercise: Exercise, found: Examination) -> str:
         return card("✓", f"{name}: correct.", prose(said.advice))
     if said.is_open:
         return card("", f"{name}: {said.mistake}.", prose(said.advice), _hints(exercise))
-    if exercise.practice and said.mistake == Symptom.NOT_ATTEMPTED:
+    if exercise.practice and said.symptom == Symptom.NOT_ATTEMPTED:
         return card("", f"{name}: your turn.", prose(said.advice), _hints(exercise))
-    hints = "" if said.mistake in (Symptom.SYNTAX_ERROR, Symptom.DID_NOT_RUN) else _hints(exercise)
+    hints = "" if said.symptom in (Symptom.SYNTAX_ERROR, Symptom.DID_NOT_RUN) else _hints(exercise)
     return card("✗", f"{name}: {said.mistake}.", prose(said.advice), _example(exercise, found), hints)
 
 

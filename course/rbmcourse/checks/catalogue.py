@@ -9,14 +9,15 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
-from rbmcourse import exercises, kit
+from rbmcourse import kit
 from rbmcourse.checks import recording
 from rbmcourse.checks.exercise import Exercise
 from rbmcourse.checks.keys import Key
 from rbmcourse.errors import CourseError
 
 FOLDER_VARIABLE = "RBMCOURSE_EXERCISES"  # Tells a grader's kernel where the course's own exercises are.
-GIVEN = Path(exercises.__file__).parent / "own"  # Where a handout has them.
+_PACKAGES_OWN = kit.PACKAGE / "exercises"  # Found by their folder, as a teacher's are.
+GIVEN = _PACKAGES_OWN / "own"  # Where a handout has them.
 _RECORDED = ".recorded"
 
 
@@ -39,8 +40,8 @@ def keys(folder: Path, assignment: str) -> list[Key]:
 
 
 def _package_modules() -> list[ModuleType]:
-    paths = sorted(Path(exercises.__file__).parent.glob("[!_.]*.py"))
-    return [importlib.import_module(f"{exercises.__name__}.{path.stem}") for path in paths]
+    paths = sorted(_PACKAGES_OWN.glob("[!_.]*.py"))
+    return [importlib.import_module(f"rbmcourse.exercises.{path.stem}") for path in paths]
 
 
 def _by_name(modules: Sequence[Sequence[Exercise]]) -> dict[str, Exercise]:

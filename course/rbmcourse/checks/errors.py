@@ -149,9 +149,9 @@ def did_not_run(error: BaseException) -> Verdict:
     if isinstance(error, SyntaxError):
         line = f": `{error.text.strip()[:200]}`" if error.text and error.text.strip() else ""
         advice = f"Line {error.lineno} of its cell is not valid Python ({error.msg}){line}"
-        return Verdict(False, Symptom.SYNTAX_ERROR, f"{advice}\nMend it, and run that cell again.")
+        return Verdict.of(Symptom.SYNTAX_ERROR, f"{advice}\nMend it, and run that cell again.")
     reason = traceback.format_exception_only(error)[-1].strip()[:200]
     advice = (
         f"Its cell stopped before it reached the `def`, with {reason}\nMend that, and run the cell again."
     )
-    return Verdict(False, Symptom.DID_NOT_RUN, advice)
+    return Verdict.of(Symptom.DID_NOT_RUN, advice)

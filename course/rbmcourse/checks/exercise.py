@@ -4,7 +4,7 @@ import hashlib
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -27,6 +27,11 @@ class Special(dict[str, Any]):
 
     about = ""  # An untidy case has none, since an answer may fail on it for any reason.
     control: Case | None = None  # The same case without that reason. If it fails too, the reason is another.
+
+    @property
+    def condition(self) -> str:
+        """The first sentence of `about`. Any other is advice."""
+        return self.about.partition(". ")[0]
 
 
 def special(about: str, case: Case) -> Special:
@@ -164,17 +169,34 @@ class Unsound(Exception):
 
 
 class Symptom(StrEnum):
-    """The verdicts that grading acts on. Any other names a `Mistake`, or describes a wrong result."""
+    """The verdicts that grading acts on. The gradebook stores these by name."""
 
-    NOT_ATTEMPTED = "not attempted"
-    UNKNOWN_NAME = "unknown name"
-    MISSING_PACKAGE = "missing package"
-    DID_NOT_RUN = "its cell did not run"
-    SYNTAX_ERROR = "syntax error"
-    STOPPED = "stopped"
-    FRESH_INPUTS = "fails on fresh inputs"
-    FAILED_TEST = "failed test"
-    LEFT_TO_GRADER = "only the grader can judge it"
+    NOT_ATTEMPTED = auto()
+    UNKNOWN_NAME = auto()
+    MISSING_PACKAGE = auto()
+    DID_NOT_RUN = auto()
+    SYNTAX_ERROR = auto()
+    STOPPED = auto()
+    FRESH_INPUTS = auto()
+    FAILED_TEST = auto()
+    LEFT_TO_GRADER = auto()
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self]
+
+
+_LABELS = {
+    Symptom.NOT_ATTEMPTED: "not attempted",
+    Symptom.UNKNOWN_NAME: "unknown name",
+    Symptom.MISSING_PACKAGE: "missing package",
+    Symptom.DID_NOT_RUN: "its cell did not run",
+    Symptom.SYNTAX_ERROR: "syntax error",
+    Symptom.STOPPED: "stopped",
+    Symptom.FRESH_INPUTS: "fails on fresh inputs",
+    Symptom.FAILED_TEST: "failed test",
+    Symptom.LEFT_TO_GRADER: "only the grader can judge it",
+}
 
 
 @dataclass(frozen=True)
@@ -182,9 +204,14 @@ class Verdict:
     """The result of a check. `evidence` shows inputs, so it is dropped when those are private."""
 
     passed: bool
-    mistake: str = ""
+    mistake: str = ""  # Its name, for people to read.
     advice: str = ""
     evidence: str = ""
+    symptom: Symptom | None = None
+
+    @classmethod
+    def of(cls, symptom: Symptom, advice: str = "") -> "Verdict":
+        return cls(False, symptom.label, advice, symptom=symptom)
 
     def message(self, name: str) -> str:
         if self.passed:
@@ -194,7 +221,7 @@ class Verdict:
 
     @property
     def is_open(self) -> bool:
-        return self.mistake == Symptom.LEFT_TO_GRADER
+        return self.symptom == Symptom.LEFT_TO_GRADER
 
 
 def small(rng: np.random.Generator, *shape: int) -> Any:

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from rbmcourse.checks.diagnosis import diagnose
-from rbmcourse.checks.diagnosis.inquiry import Call, Inquiry, problem_with
 from rbmcourse.checks.diagnosis.symptoms import no_result
+from rbmcourse.checks.diagnosis.wrong_answer import Call, WrongAnswer, problem_with
 from rbmcourse.checks.exercise import (
     VISIBLE_SEEDS,
     Case,
@@ -73,7 +73,7 @@ def examine(exercise: Exercise, answer: Answer, explain: bool = True) -> Examina
     own, borrowed, lacking = answer.helpers()
     found = first = _try_visible(exercise, partial(answer.call, own=True))
     final = (Symptom.NOT_ATTEMPTED,) if own else (Symptom.NOT_ATTEMPTED, Symptom.STOPPED)
-    if not first.verdict.passed and first.verdict.mistake not in final:
+    if not first.verdict.passed and first.verdict.symptom not in final:
         found = replace(_try_visible(exercise, partial(answer.call, own=False)), own=False)
     call = partial(answer.call, own=found.own)
     if found.verdict.passed:
@@ -87,13 +87,14 @@ def examine(exercise: Exercise, answer: Answer, explain: bool = True) -> Examina
     if lacking:
         advice = f"It calls your {_quoted(lacking)}, which must pass first. Then run this check again."
         return Examination(Verdict(False, "waits for an earlier function", advice))
-    inquiry = Inquiry(exercise, call, cases)
-    mistake, advice = diagnose(inquiry)
-    if inquiry.crash:
-        found = replace(found, shown=inquiry.crash)
+    wrong = WrongAnswer(exercise, call, cases)
+    verdict = diagnose(wrong).verdict()
+    advice = verdict.advice
+    if wrong.crash:
+        found = replace(found, shown=wrong.crash)
     if borrowed:
         advice += f"\nThis ran with the course's {_quoted(borrowed)}, standing in for yours."
-    return replace(found, verdict=Verdict(False, mistake, advice, _evidence(found)))
+    return replace(found, verdict=replace(verdict, advice=advice, evidence=_evidence(found)))
 
 
 def confirm(exercise: Exercise, answer: Answer, own: bool, seed: str) -> bool:
@@ -109,9 +110,9 @@ def _only_run(exercise: Exercise, answer: Answer) -> Examination:
         if verdict := _ruled_out(exercise, outcome):
             return Examination(verdict)
         if failure := no_result(outcome):
-            return Examination(Verdict(False, failure.name, failure.words), shown=(case, outcome))
+            return Examination(failure.verdict(), shown=(case, outcome))
     advice = "Judging it takes your teacher's code, which is not on your machine. Test it yourself."
-    return Examination(Verdict(False, Symptom.LEFT_TO_GRADER, advice))
+    return Examination(Verdict.of(Symptom.LEFT_TO_GRADER, advice))
 
 
 def _try_procedure(exercise: Procedure, seed: str, call: Call) -> Verdict:
@@ -120,7 +121,7 @@ def _try_procedure(exercise: Procedure, seed: str, call: Call) -> Verdict:
         if verdict := _ruled_out(exercise, outcome):
             raise Unsound(verdict)
         if failure := no_result(outcome):
-            raise Unsound(Verdict(False, failure.name, failure.words))
+            raise Unsound(failure.verdict())
         return outcome.value
 
     try:
@@ -164,9 +165,9 @@ def _ruled_out(exercise: Exercise, outcome: Outcome) -> Verdict | None:
         return Verdict(False, "ready-made solution", advice)
     if outcome.error == "NotImplementedError":
         advice = "Replace the line `raise NotImplementedError()` with your code, then run that cell again."
-        return Verdict(False, Symptom.NOT_ATTEMPTED, advice)
+        return Verdict.of(Symptom.NOT_ATTEMPTED, advice)
     if outcome.error == "TimeoutError":
-        return Verdict(False, Symptom.STOPPED, f"{outcome.detail} Look for a loop that never ends.")
+        return Verdict.of(Symptom.STOPPED, f"{outcome.detail} Look for a loop that never ends.")
     allowed = exercise.in_place
     if (
         changed := []

@@ -142,7 +142,7 @@ def is_slow(name: str, function: Any) -> bool:
 
 def undefined(name: str) -> Verdict:
     advice = f"There is no function called {name}. Run the cell that defines it, and keep that name for it."
-    return Verdict(False, Symptom.NOT_ATTEMPTED, advice)
+    return Verdict.of(Symptom.NOT_ATTEMPTED, advice)
 
 
 def usable(name: str, namespace: Namespace) -> Callable[..., Any] | None:

@@ -21,7 +21,7 @@ class Question(Exercise):
     def verdict(self, answer: Any) -> Verdict:
         if answer is None:
             advice = f"Put your answer in `{self.name}`, in place of None, and run the cell again."
-            return Verdict(False, Symptom.NOT_ATTEMPTED, advice)
+            return Verdict.of(Symptom.NOT_ATTEMPTED, advice)
         return self._of_letter(answer) if self.replies else self._of_number(answer)
 
     def _of_letter(self, answer: Any) -> Verdict:

@@ -8,7 +8,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
-from rbmcourse.grading.cells import Item, Question, digest
+from rbmcourse.notebook.cells import digest
+from rbmcourse.notebook.questions import Item, Question
 
 FORMGRADER = "formgrader"
 _ROUNDING = 0.005  # A person who names a score gives two decimals.

@@ -9,8 +9,8 @@ from functools import cache
 from nbformat import NotebookNode
 
 from rbmcourse import kit
-from rbmcourse.grading.cells import grade_id
 from rbmcourse.grading.contents import texts
+from rbmcourse.notebook.cells import grade_id
 
 MARKER = re.compile(r"BEGIN\s(SOLUTION|HIDDEN\sTESTS|MARK\sSCHEME)|\*\*(Model answer|Rubric)")
 # In characters, without spaces.

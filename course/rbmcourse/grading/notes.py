@@ -89,19 +89,6 @@ class Kind(StrEnum):
     FORMAT_1 = auto()  # Course folders of format 1 kept sentences.
 
 
-class Cause(StrEnum):
-    """What a score depends on, besides the work and the marks."""
-
-    ASSIGNMENT = auto()
-    DATA = auto()
-    EXERCISES = auto()
-    PACKAGE = auto()
-    SEED = auto()
-    LIMITS = auto()
-    LATENESS = auto()
-    CHANCE = auto()  # Nothing known changed, and running it again gave another result.
-
-
 @dataclass(frozen=True)
 class Note:
     kind: Kind

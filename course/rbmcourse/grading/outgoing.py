@@ -13,8 +13,9 @@ from rbmcourse import giving, kit
 from rbmcourse.checks import catalogue, recording
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import leaks
-from rbmcourse.grading.records import history, masters
+from rbmcourse.grading.records import masters
 from rbmcourse.grading.records.folder import Folder
+from rbmcourse.notebook import history
 
 
 @dataclass(frozen=True)

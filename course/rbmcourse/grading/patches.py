@@ -20,8 +20,8 @@ from rbmcourse.grading import pipeline, release
 from rbmcourse.grading.intake.times import read_time
 from rbmcourse.grading.records import masters
 from rbmcourse.grading.records.folder import Folder, is_chosen
+from rbmcourse.grading.records.grades import Status
 from rbmcourse.grading.reports.wording import sentences
-from rbmcourse.grading.values import Status
 
 _EXCHANGE = [f"exchange.default.{name}" for name in ("collect", "fetch_feedback", "list", "release_feedback")]
 GLOBBING = ["apps.api", "converters.base", "utils", *_EXCHANGE]
@@ -74,8 +74,8 @@ def _autograde(self: Autograde, name: str) -> None:
     if not any(map(chosen, Folder(self.coursedir, name).students())):
         raise CourseError(f"There is no submission of {name} from {self.coursedir.student_id}.")
     request = pipeline.Request(force=self.force, chosen=chosen, say=lambda line: self.log.info("%s", line))
-    standings = pipeline.grade(CourseDirectory(config=self.config), name, request)
-    failed = [s for s in standings if s.status == Status.FAILED and chosen(s.student.id)]
+    student_grades = pipeline.grade(CourseDirectory(config=self.config), name, request)
+    failed = [s for s in student_grades if s.status == Status.FAILED and chosen(s.student.id)]
     if failed:
         raise CourseError(
             "\n".join(f"{s.student.id} could not be graded: {sentences(s.notes)}" for s in failed)

@@ -1,7 +1,7 @@
-"""The one way through: intake → repair → run → record → report.
+"""Grading a class: intake, repair, run, records, people, reports.
 
-`rbmcourse grade`, `nbgrader autograde` and formgrader's button all come here. The steps know nothing of
-each other. Each can be cut short at any point, and the next run carries on from what the records hold.
+`rbmcourse grade`, `nbgrader autograde` and formgrader's button all come here. A run can be stopped at
+any point, and the next one carries on from what the gradebook holds.
 """
 
 import contextlib
@@ -14,39 +14,37 @@ from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import register, settings, unused_settings
-from rbmcourse.grading.cells import questions
-from rbmcourse.grading.intake.attempts import choose_in
+from rbmcourse.grading import dependencies, platforms, register, settings, unused_settings
+from rbmcourse.grading.intake.attempts import Attempt, Upload, choose_in
 from rbmcourse.grading.intake.download import open_download
-from rbmcourse.grading.intake.holdings import held, survey
-from rbmcourse.grading.intake.marks import grade_id_of, read_marks
+from rbmcourse.grading.intake.marks import MarkRow, grade_id_of, read_marks
 from rbmcourse.grading.intake.notebooks import parse_notebook
-from rbmcourse.grading.intake.roster import columns_meant, read_roster
-from rbmcourse.grading.intake.succession import receive
-from rbmcourse.grading.notes import Cause, Kind, Note, Unusable, note
-from rbmcourse.grading.records import history, masters, recording
+from rbmcourse.grading.intake.roster import Roster, columns_meant, read_roster
+from rbmcourse.grading.intake.submissions import Submission, attempt_in, latest, submission_in, with_upload
+from rbmcourse.grading.notes import Kind, Note, Unusable, note
+from rbmcourse.grading.platforms.base import Student
+from rbmcourse.grading.records import masters, recording
 from rbmcourse.grading.records.course import Records, open_records
-from rbmcourse.grading.records.folder import Folder, exclusive, private_seed, put
-from rbmcourse.grading.repair.matching import appraiser
+from rbmcourse.grading.records.folder import Folder, exclusive, private_seed
+from rbmcourse.grading.records.grades import StudentGrade
 from rbmcourse.grading.repair.rebuild import rebuild
-from rbmcourse.grading.reports import autograded, publish, screen, wording
+from rbmcourse.grading.reports import autograded, publish, screen, upload, wording
 from rbmcourse.grading.run import isolation
 from rbmcourse.grading.run.execute import execute, exercises_for
 from rbmcourse.grading.run.pool import run_all
-from rbmcourse.grading.values import (
-    Attempt,
-    Edition,
-    Result,
-    Roster,
-    Standing,
-    Student,
-    Submission,
-)
+from rbmcourse.grading.run.results import Result
+from rbmcourse.kit import put
+from rbmcourse.notebook import history
+from rbmcourse.notebook.history import Assignment
+from rbmcourse.notebook.matching import appraiser
+from rbmcourse.notebook.questions import questions
 from rbmlib.progress import progress_bar
 
 
 @dataclass(frozen=True)
 class Request:
+    """The options of `rbmcourse grade`."""
+
     source: Path | None = None  # A download. Without one, what the course already holds is graded.
     roster: Path | None = None
     jobs: int | None = None
@@ -59,212 +57,255 @@ class Request:
     reworded: Sequence[str] = ()  # Questions whose earlier marks still hold.
 
 
-def grade(course: CourseDirectory, name: str, request: Request) -> list[Standing]:
+def grade(course: CourseDirectory, name: str, request: Request) -> list[StudentGrade]:
     unused_settings.refuse(course.config)
     folder = Folder(course, name)
-    edition = masters.released(folder)
-    # A bad roster, file of marks or column is refused before any work is done.
+    assignment = masters.released(folder)
+
+    # Bad input is refused before any work is done.
     roster = read_roster(request.roster) if request.roster else None
-    marks = read_marks(request.marks, name, questions(edition.notebook))
+    asked = questions(assignment.notebook)
+    marks = read_marks(request.marks, name, asked)
     try:
-        reworded = [grade_id_of(question, questions(edition.notebook)) for question in request.reworded]
+        reworded = [grade_id_of(question, asked) for question in request.reworded]
     except ValueError as error:
         raise CourseError(f"--reworded: {error}.") from None
-    is_new = request.source or not all(folder.page_digest(student) for student in folder.students())
-    if is_new and settings.ExecuteChecks(config=course.config).isolate:
+    has_new_work = request.source or not all(map(folder.autograded_digest, folder.students()))
+    if has_new_work and settings.ExecuteChecks(config=course.config).isolate:
         isolation.require()
+
     with exclusive(folder.root), open_records(course) as records:
         roster = roster or register.remembered_roster(folder)
-        if (
-            request.column
-            and len(meant := columns_meant(roster, name, request.column) if roster else []) != 1
-        ):
-            raise CourseError(screen.no_such_column(request.column, len(meant), roster))
-        if request.groups and not (roster and any(entry.group for entry in roster.entries)):
-            raise CourseError(
-                "--groups needs a roster with a column `group`, which says who worked together."
-            )
-        grading = _Grading(records, folder, edition, request, roster)
+        _refuse_options_that_do_not_fit(request, roster, name)
+        grading = _Grading(records, folder, assignment, request, roster)
         strays = grading.take_in()
-        submissions = grading.survey()
+        submissions = grading.submissions()
         troubles = grading.run(submissions)
         try:
-            if request.marks:
-                new = register.take_marks(records, folder, grading.ledger, marks)
-                request.say(screen.imported(len(marks), new, len(request.marks)))
-            for question in reworded:
-                register.confirm_rewording(grading.ledger, question)
+            grading.take_marks(marks, reworded)
         finally:
-            found = grading.report(submissions, troubles, strays)
+            student_grades = grading.score(submissions, troubles)
+            grading.report(student_grades, strays)
             records.back_up()
     if troubles:
         raise CourseError(screen.trouble(troubles))
-    return found
+    return student_grades
 
 
-def standings(records: Records, name: str, students: list[str]) -> list[Standing]:
-    """Where these students stand, with nothing run and nothing changed."""
-    return register.standings(Folder(records.course, name), records.ledger(name), students)
+def _refuse_options_that_do_not_fit(request: Request, roster: Roster | None, name: str) -> None:
+    if request.column:
+        columns = columns_meant(roster, name, request.column) if roster else []
+        if len(columns) != 1:
+            raise CourseError(screen.no_such_column(request.column, len(columns), roster))
+    has_groups = roster and any(entry.group for entry in roster.entries)
+    if request.groups and not has_groups:
+        raise CourseError("--groups needs a roster with a column `group`, which says who worked together.")
 
 
 class _Grading:
+    """One run of `grade`. Its public methods are the steps, in order."""
+
     def __init__(
-        self, records: Records, folder: Folder, edition: Edition, request: Request, roster: Roster | None
+        self,
+        records: Records,
+        folder: Folder,
+        assignment: Assignment,
+        request: Request,
+        roster: Roster | None,
     ) -> None:
         self.records = records
         self.folder = folder
-        self.edition = edition
+        self.assignment = assignment
         self.request = request
         self.roster = roster
-        self.ledger = records.ledger(folder.name)
-        self.master = history.read_notebook(folder.master)
-        self.appraise = appraiser(edition.name, history.of_course(folder.root))
+        self.gradebook = records.gradebook(folder.name)
+        self.release = history.read_notebook(folder.release)
+        self.appraise = appraiser(assignment.name, history.of_course(folder.root))
+        self.exercises = exercises_for(assignment, folder.root / kit.EXERCISES)
         options = settings.ExecuteChecks(config=folder.course.config)
-        self.exercises = exercises_for(edition, folder.root / kit.EXERCISES)
-        self.bench = options.bench(folder.root, edition, private_seed(Path(options.seed_file)))
-        self.rules = settings.rules(folder.root, edition, self.bench)
-        self.isolated = options.isolate
+        seed = private_seed(Path(options.seed_file))
+        self.setup = options.setup(folder.root, assignment, seed)
+        self.grader = dependencies.grader_digest(folder.root, assignment, seed)
+        self.is_isolated = options.isolate
 
     def take_in(self) -> list[Note]:
-        """Intake: file each student's work. Returns a note on each file that is nobody's."""
-        folder, source = self.folder, self.request.source
+        """Copy each student's work from the download. Returns a note on each file that is nobody's."""
+        folder = self.folder
+        source = self.request.source
         if not (source and folder.is_outside(source)):
             if not folder.students():
                 raise CourseError(
                     f"Nobody has handed in {folder.name} yet. Give the zip or the folder of them."
                 )
-            if self.isolated and self._to_run(self.survey()):  # Taking in marks runs nobody's code.
+            # Importing marks runs nobody's code, and so needs no sandbox.
+            if self.is_isolated and self._to_run(self.submissions()):
                 isolation.require()
             self._begin()
             return []
-        known = self._filed()
-        known |= {Student(id): "" for id in set(folder.everyone()) - {student.id for student in known}}
+        known = self._known_students()
         try:
             with open_download(source, folder.name, known, self.appraise, self.roster) as download:
                 self._begin()
-                for student, new in download.attempts:
-                    self._file(student, new)
+                for student, attempt in download.attempts:
+                    self._add_attempt(student, attempt)
                 return download.strays
         except Unusable as error:
             raise CourseError(f"Cannot use {wording.sentences(error.notes)}.") from None
 
-    def _filed(self) -> dict[Student, str]:
-        """Everyone whose work the course has filed, and the file that brought it for this assignment."""
-        dossiers = self.records.dossiers()
-        own = dossiers.pop(self.folder.name, {})
-        known = {}
-        for dossier in (dossier for others in dossiers.values() for dossier in others.values()):
-            student = dossier.student
-            if student.platform == "moodle":  # Its numbers hold for one assignment.
-                student = replace(student, number="")
-            known[student.id] = student, ""
-        known |= {id: (dossier.student, dossier.receipt.path) for id, dossier in own.items()}
-        return dict(known.values())
+    def _known_students(self) -> dict[Student, str]:
+        """Everyone in the course folder, with the path of their last upload for this assignment."""
+        students = {id: Student(id) for id in self.folder.everyone()}
+        by_assignment = self.records.submission_records()
+        own = by_assignment.pop(self.folder.name, {})
+        for others in by_assignment.values():
+            for id, record in others.items():
+                renumbers = platforms.named(record.student.platform).renumbers
+                students[id] = replace(record.student, number="") if renumbers else record.student
+        students |= {id: record.student for id, record in own.items()}
+        paths = {id: latest(record.uploads).path for id, record in own.items()}
+        return {student: paths.get(id, "") for id, student in students.items()}
 
     def _begin(self) -> None:
-        """Nothing is changed before this. The tables go first, so an interrupted run leaves none stale."""
-        publish.withdraw(self.folder.results)
+        """Nothing is changed before this. The old tables go first, so that a stopped run leaves none."""
+        folder = self.folder
+        publish.withdraw(folder.results)
         if self.request.roster:
-            put(self.folder.roster, self.request.roster.read_bytes())
+            put(folder.roster, self.request.roster.read_bytes())
         if self.request.column:
-            put(self.folder.column, self.request.column.encode())
+            put(folder.column, self.request.column.encode())
         if self.request.groups:
-            put(self.folder.group_work, b"This assignment is group work. --no-groups undoes that.\n")
+            put(folder.group_work, b"This assignment is group work. --no-groups undoes that.\n")
         elif self.request.groups is False:
-            self.folder.group_work.unlink(missing_ok=True)
-        history.remember(self.folder.root, self.folder.name, history.read_notebook(self.folder.release))
-        self.ledger.register(self.edition.notebook, self.master)
-        self.ledger.commit()
+            folder.group_work.unlink(missing_ok=True)
+        history.remember(folder.root, folder.name, self.release)
+        self.gradebook.register(self.assignment.notebook, self.assignment.master)
+        self.gradebook.commit()
 
-    def _file(self, student: Student, new: Attempt | Unusable) -> None:
-        place, old = self.folder.submitted(student.id), self.ledger.dossier(student.id)
-        once_held = isinstance(new, Attempt) and self.folder.once_held(student.id, new)
-        receipt, attempt = receive(old.receipt, held(place, self.appraise), new, once_held)
-        self.folder.file(student.id, attempt)
-        student = student if student.platform else old.student
-        if (receipt, student) != (old.receipt, old.student):
-            self.ledger.save(replace(old, student=student, receipt=receipt))
-            self.ledger.commit()
+    def _add_attempt(self, student: Student, new: Attempt | Unusable) -> None:
+        """Store it among the student's uploads. If it is the latest, it becomes their submission."""
+        old = self.gradebook.record(student.id)
+        on_file = attempt_in(self.folder.submitted(student.id), self.appraise)
+        arrived = new.upload if isinstance(new, Attempt) else Upload(notes=new.notes)
+        uploads = with_upload(old.uploads, on_file, arrived)
 
-    def survey(self) -> dict[str, Submission]:
-        return {
-            student: survey(
-                self.folder.submitted(student), self.ledger.dossier(student).receipt, self.appraise
-            )
-            for student in self.folder.students()
-        }
+        to_file = None
+        is_latest = uploads[-1] is arrived and latest(uploads).matches(arrived)
+        if isinstance(new, Attempt) and is_latest:
+            to_file = new
+            if on_file and on_file.upload.work == arrived.work:  # The same work keeps its time.
+                to_file = replace(new, exchange_files=on_file.exchange_files | new.exchange_files)
+        self.folder.file(student.id, to_file)
 
-    def _to_run(self, submissions: dict[str, Submission]) -> dict[str, list[Cause]]:
-        """Each submission that has no result, or one that may no longer hold, and why."""
-        causes = {}
+        if not student.platform:  # A plain file's name says nothing new of them.
+            student = old.student
+        if uploads != old.uploads or student != old.student:
+            self.gradebook.save(replace(old, student=student, uploads=uploads))
+            self.gradebook.commit()
+
+    def submissions(self) -> dict[str, Submission]:
+        found = {}
+        for student in self.folder.students():
+            uploads = self.gradebook.record(student).uploads
+            found[student] = submission_in(self.folder.submitted(student), uploads, self.appraise)
+        return found
+
+    def _to_run(self, submissions: dict[str, Submission]) -> list[str]:
+        """The students whose work has no result, or one that may no longer hold."""
+        students = []
         for student in filter(self.request.chosen, submissions):
-            dossier, work = self.ledger.dossier(student), submissions[student].work
-            reasons = recording.reasons_to_repeat(dossier.result, self.rules, self.bench.limits)
-            same = work == dossier.result.work and dossier.page == self.folder.page_digest(student)
-            if work and (reasons or not same or self.request.force):
-                causes[student] = reasons
-        return causes
+            work = submissions[student].work
+            record = self.gradebook.record(student)
+            has_result = work == record.result.work and record.page == self.folder.autograded_digest(student)
+            is_outdated = dependencies.is_outdated(record.result, self.grader, self.setup.limits)
+            if work and (self.request.force or is_outdated or not has_result):
+                students.append(student)
+        return students
 
     def run(self, submissions: dict[str, Submission]) -> dict[str, Note]:
-        """Repair, run and record."""
-        folder, causes, troubles = self.folder, self._to_run(submissions), {}
+        """Repair and run the notebooks, and store the results. Returns any trouble on this machine."""
+        to_run = self._to_run(submissions)
         for student in filter(self.request.chosen, submissions):
-            dossier, work = self.ledger.dossier(student), submissions[student].work
-            if not work or dossier.result.work not in (work, ""):  # Formgrader must not show other work.
-                recording.record(
-                    folder, self.ledger, student, Result(), autograded.stand_in(submissions[student]), []
-                )
-        self.request.say(screen.plan(submissions, len(causes)))
+            work = submissions[student].work
+            graded_work = self.gradebook.record(student).result.work
+            # Formgrader must not go on showing work that has been replaced.
+            if not work or graded_work not in (work, ""):
+                placeholder = autograded.stand_in(submissions[student])
+                recording.store_result(self.folder, self.gradebook, student, Result(), placeholder)
+        self.request.say(screen.plan(submissions, len(to_run)))
 
-        runs = run_all(self._assess, list(causes), self.request.jobs, self.bench.cancelled)
+        troubles = {}
+        runs = run_all(self._run_one, to_run, self.request.jobs, self.setup.cancelled)
         with contextlib.closing(runs):
-            for student, found in progress_bar(runs, "Grading", len(causes)):
+            for student, found in progress_bar(runs, "Grading", len(to_run)):
                 if isinstance(found, Exception):
-                    troubles[student] = note(Kind.TROUBLE, f"{type(found).__name__}: {found}", review=True)
+                    cause = f"{type(found).__name__}: {found}"
+                    troubles[student] = note(Kind.TROUBLE, cause, review=True)
                 else:
-                    recording.record(folder, self.ledger, student, *found, causes[student])
+                    result, notebook = found
+                    recording.store_result(self.folder, self.gradebook, student, result, notebook)
         return troubles
 
-    def _assess(self, student: str) -> tuple[Result, NotebookNode]:
+    def _run_one(self, student: str) -> tuple[Result, NotebookNode]:
         attempt = choose_in(self.folder.submitted(student), self.appraise)
-        repaired = rebuild(self.edition, parse_notebook(attempt.data, attempt.path))
-        result, notebook = execute(repaired, self.exercises, self.bench)
-        result = replace(result, work=attempt.work, rules=self.rules, without_isolation=not self.isolated)
+        submitted = parse_notebook(attempt.data, attempt.upload.path)
+        repaired = rebuild(self.assignment, submitted)
+        result, notebook = execute(repaired, self.exercises, self.setup)
+        result = replace(
+            result,
+            work=attempt.upload.work,
+            grader=self.grader,
+            packages=dependencies.packages_digest() if result.lacked_package else "",
+            without_isolation=not self.is_isolated,
+        )
         return result, autograded.annotate(notebook, result)
 
-    def report(
-        self, submissions: dict[str, Submission], troubles: dict[str, Note], strays: list[Note]
-    ) -> list[Standing]:
-        """Scores are worked out afresh from the results, the marks, the points and the late rule."""
-        folder, standings = self.folder, []
-        for student, submission in submissions.items():
-            found = recording.settle(folder, self.ledger, student, submission)
-            standings.append(
-                replace(found, notes=(*found.notes, troubles[student])) if student in troubles else found
-            )
-        untimed = sum(
-            s.score is not None and not self.ledger.formgrader.submission(s.student.id).timestamp
-            for s in standings
-        )
-        for line in screen.changes(standings) + screen.untimed(untimed * self.ledger.minds_time):
-            self.request.say(line)
-        standings = register.people(self.records, folder, standings)
-        recording.name_submissions(self.ledger, standings)
-        self.ledger.commit()
+    def take_marks(self, marks: Sequence[MarkRow], reworded: Sequence[str]) -> None:
+        if self.request.marks:
+            new = register.take_marks(self.records, self.folder, self.gradebook, marks)
+            self.request.say(screen.imported(len(marks), new, len(self.request.marks)))
+        for question in reworded:
+            register.confirm_rewording(self.gradebook, question)
 
-        release = history.read_notebook(folder.release)
-        unisolated = sum(self.ledger.dossier(student).result.without_isolation for student in submissions)
-        assignment = publish.Assignment(folder.name, self.master, release, self.exercises, unisolated)
-        pages = {
-            student: self.ledger.dossier(student).page + self.rules[Cause.PACKAGE] for student in submissions
-        }
-        publish.publish(folder.results, assignment, standings, strays, folder.read_page, pages)
+    def score(self, submissions: dict[str, Submission], troubles: dict[str, Note]) -> list[StudentGrade]:
+        """A grade for each person, from the results, the marks, the points and the late rule."""
+        student_grades = []
+        untimed = 0
+        for student, submission in submissions.items():
+            found = recording.store_grade(self.folder, self.gradebook, student, submission)
+            if student in troubles:
+                found = replace(found, notes=(*found.notes, troubles[student]))
+            student_grades.append(found)
+            if found.score is not None and self.gradebook.lacks_time(student):
+                untimed += 1
+        self._say(screen.changes(student_grades))
+        self._say(screen.untimed(untimed))
+        student_grades = register.people(self.records, self.folder, student_grades)
+        recording.name_submissions(self.gradebook, student_grades)
+        self.gradebook.commit()
+        return student_grades
+
+    def report(self, student_grades: list[StudentGrade], strays: list[Note]) -> None:
+        """Write course/results/ASSIGNMENT, and tell the teacher what to do next."""
+        folder = self.folder
+        stored = {student: self.gradebook.record(student) for student in folder.students()}
+        graded = publish.Graded(
+            name=folder.name,
+            master=self.assignment.master,
+            release=self.release,
+            exercises=self.exercises,
+            unisolated=sum(record.result.without_isolation for record in stored.values()),
+        )
+        notebooks = {student: record.page for student, record in stored.items()}
+        publish.publish(folder.results, graded, student_grades, strays, folder.read_autograded, notebooks)
+
         column = folder.column.read_text(encoding="utf-8") if folder.column.exists() else ""
-        meant = columns_meant(self.roster, folder.name, column) if self.roster else []
-        steps = publish.for_platform(folder.results, standings, assignment.max_score, self.roster, meant)
-        doubts = screen.doubtful_marks(standings) + screen.unused_groups(standings)
-        for line in doubts + screen.summary(standings, strays, folder.results):
+        columns = columns_meant(self.roster, folder.name, column) if self.roster else []
+        steps = upload.for_platform(folder.results, student_grades, graded.max_score, self.roster, columns)
+        self._say(screen.doubtful_marks(student_grades))
+        self._say(screen.unused_groups(student_grades))
+        self._say(screen.summary(student_grades, strays, folder.results))
+        self._say([screen.printable(step) for step in steps])
+
+    def _say(self, lines: list[str]) -> None:
+        for line in lines:
             self.request.say(line)
-        for line in steps:
-            self.request.say(screen.printable(line))
-        return standings

@@ -17,16 +17,20 @@ from nbgrader.utils import temp_attrs
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import outgoing, pipeline, register
+from rbmcourse.grading import outgoing, register
+from rbmcourse.grading.intake.attempts import EXCHANGE_FILES, TIMESTAMP
 from rbmcourse.grading.intake.times import read_time
-from rbmcourse.grading.records import history, masters, privacy
+from rbmcourse.grading.platforms.base import Student
+from rbmcourse.grading.records import masters, privacy
 from rbmcourse.grading.records.course import Records, open_records
-from rbmcourse.grading.records.folder import Folder, is_chosen, put
+from rbmcourse.grading.records.folder import Folder, is_chosen
+from rbmcourse.grading.records.grades import Status, StudentGrade
 from rbmcourse.grading.reports.pages import feedback_page
 from rbmcourse.grading.reports.rendering import render
 from rbmcourse.grading.reports.tables import Row, write_csv
 from rbmcourse.grading.reports.wording import sentences
-from rbmcourse.grading.values import SLIPS, Standing, Status, Student
+from rbmcourse.kit import put
+from rbmcourse.notebook import history
 
 
 @jinja2.pass_context
@@ -44,8 +48,10 @@ class FeedbackExporter(Exporter):
     def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **_options: Any) -> Any:
         name, student = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
         with open_records(CourseDirectory(config=self.config)) as records:
-            (standing,) = pipeline.standings(records, name, [student])
-        return feedback_page(name, standing, nb), resources | {"output_extension": ".html"}
+            (student_grade,) = register.student_grades(
+                Folder(records.course, name), records.gradebook(name), [student]
+            )
+        return feedback_page(name, student_grade, nb), resources | {"output_extension": ".html"}
 
 
 class ReleaseAssignment(ExchangeReleaseAssignment):
@@ -62,7 +68,7 @@ class ReleaseAssignment(ExchangeReleaseAssignment):
             self.fail(str(error))
         with tempfile.TemporaryDirectory() as chosen, temp_attrs(self, src_path=chosen):
             for name, content in files.items():
-                kit.write(Path(chosen, name), content)
+                kit.put(Path(chosen, name), content)
             super().copy_files()
         if beside.kept:
             self.log.info("Stayed behind: %s", ", ".join(beside.kept))
@@ -86,12 +92,12 @@ class Collect(ExchangeCollect):
         super().do_copy(src, dest, log)
         stamp = _stamp_in(Path(dest))
         if (time := read_time(stamp, self.timezone)) and time != read_time(stamp):
-            put(Path(dest, SLIPS[0]), f"{time} UTC".encode())
+            put(Path(dest, TIMESTAMP), f"{time} UTC".encode())
 
 
 def _stamp_in(folder: Path) -> str:
-    slip = folder / SLIPS[0]
-    return slip.read_text("utf-8-sig", "replace") if slip.is_file() else ""
+    exchange_file = folder / TIMESTAMP
+    return exchange_file.read_text("utf-8-sig", "replace") if exchange_file.is_file() else ""
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):
@@ -114,14 +120,14 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
 
 def _obstacle(folder: Folder, student: str) -> str:
     page = folder.feedback(student)
-    if not all((folder.submitted(student) / slip).exists() for slip in SLIPS):
+    if not all((folder.submitted(student) / exchange_file).exists() for exchange_file in EXCHANGE_FILES):
         return "their work did not come through the exchange, so send their feedback yourself"
-    for slip in SLIPS:
-        copy = page.with_name(slip)
+    for exchange_file in EXCHANGE_FILES:
+        copy = page.with_name(exchange_file)
         if not (
             page.exists()
             and copy.exists()
-            and copy.read_bytes() == (folder.submitted(student) / slip).read_bytes()
+            and copy.read_bytes() == (folder.submitted(student) / exchange_file).read_bytes()
         ):
             return "no feedback has been generated for their latest work"
     return ""
@@ -150,16 +156,20 @@ class GradesExport(ExportPlugin):
         lasting = {filed: id for (_, filed), id in ids.items()}
         everyone = {lasting.get(id, id) for id in people}
         for name in _chosen(records.assignments(), self.assignment):
-            ledger = records.ledger(name)
-            standings = pipeline.standings(records, name, Folder(records.course, name).students())
-            found = {ids.get((name, standing.source), standing.source): standing for standing in standings}
+            gradebook = records.gradebook(name)
+            folder = Folder(records.course, name)
+            student_grades = register.student_grades(folder, gradebook, folder.students())
+            found = {
+                ids.get((name, student_grade.source), student_grade.source): student_grade
+                for student_grade in student_grades
+            }
             for student in _chosen(sorted({*everyone, *found}), self.student):
-                row = found.get(student) or Standing(Student(student), Status.MISSING, ())
-                time = getattr(ledger.formgrader.submission(row.source), "timestamp", None)
+                row = found.get(student) or StudentGrade(Student(student), Status.MISSING, ())
+                time = getattr(gradebook.formgrader.submission(row.source), "timestamp", None)
                 yield (
-                    *(name, str(ledger.formgrader.assignment.duedate or ""), str(time or ""), student),
+                    *(name, str(gradebook.formgrader.assignment.duedate or ""), str(time or ""), student),
                     *people.get(row.source, ("", "", "")),
-                    *(row.raw_score, row.penalty, row.score, sum(q.points for q in ledger.questions)),
+                    *(row.raw_score, row.penalty, row.score, sum(q.points for q in gradebook.questions)),
                     *(row.status, row.pending, sentences(row.notes)),
                 )
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from nbformat import NotebookNode
 
@@ -11,32 +12,21 @@ from rbmcourse import kit
 from rbmcourse.checks import catalogue
 from rbmcourse.checks.board import Board, Row
 from rbmcourse.checks.errors import did_not_run
-from rbmcourse.checks.exercise import Symptom
+from rbmcourse.checks.exercise import Symptom, Verdict
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import (
-    ALSO_ANSWERED_IN,
-    Outline,
-    Role,
-    answer_cells,
-    grade_id,
-    headings,
-    is_task,
-    question,
-    role,
-    syntax_error,
-)
 from rbmcourse.grading.intake.files import disk_file
 from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.notes import Unusable
-from rbmcourse.grading.records import history
-from rbmcourse.grading.repair.matching import Resemblance, resemblance, slots_of
 from rbmcourse.grading.repair.rebuild import rebuild
 from rbmcourse.grading.reports import wording
 from rbmcourse.grading.run.execute import execute, exercises_for
-from rbmcourse.grading.run.kernel import Bench
-from rbmcourse.grading.values import Edition, Limits, Result
-
-_UNWRITTEN = "not written"
+from rbmcourse.grading.run.kernel import KernelSetup
+from rbmcourse.grading.run.results import Limits, Outcome, Result
+from rbmcourse.notebook import history
+from rbmcourse.notebook.cells import Role, grade_id, headings, is_task, role, syntax_error
+from rbmcourse.notebook.history import Assignment, Outline
+from rbmcourse.notebook.matching import Resemblance, resemblance, slots_of
+from rbmcourse.notebook.questions import ALSO_ANSWERED_IN, Question, answer_cells, question
 
 
 def preview(path: Path, timeout: float | None = None, say: Callable[[str], object] = print) -> Board:
@@ -48,12 +38,12 @@ def preview(path: Path, timeout: float | None = None, say: Callable[[str], objec
     outlines = history.of_course(root)
     name = _assignment_of(path.resolve(), submitted, outlines)
     release = (kit.releases(kit.ROOT) | kit.releases(root))[name]
-    edition = Edition(name, history.read_notebook(release), outlines[name], kit.companions(release))
+    edition = Assignment(name, history.read_notebook(release), outlines[name], kit.companions(release))
     exercises = exercises_for(edition, root / kit.EXERCISES)
     limits = Limits(timeout or Limits.timeout)
-    bench = Bench(limits, files=edition.files, exercises=catalogue.for_kernel(root / kit.EXERCISES))
+    setup = KernelSetup(limits, files=edition.files, exercises=catalogue.for_kernel(root / kit.EXERCISES))
     say(f"Checking {path.name} as {name}, in a fresh kernel.\n")
-    result, notebook = execute(rebuild(edition, submitted), exercises, bench)
+    result, notebook = execute(rebuild(edition, submitted), exercises, setup)
     return Board(list(_rows(notebook, result)), [wording.sentence(n, flagged=False) for n in result.notes])
 
 
@@ -74,51 +64,79 @@ def _assignment_of(path: Path, notebook: NotebookNode, outlines: Mapping[str, Se
     return names[0]
 
 
+class _Trouble(NamedTuple):
+    """What is wrong with a cell that fails."""
+
+    state: str
+    detail: str = ""
+    symptom: Symptom | None = None
+
+
 def _rows(notebook: NotebookNode, result: Result) -> Iterator[Row]:
-    tested = {place for asked, places in answer_cells(notebook) if asked.automatic for place in places}
+    """A row for each question, for each cell that fails, and for each answer cell that no test covers."""
+    verdicts: dict[int, Verdict] = {}  # By the place of the cell that is tested.
+    for tested, places in answer_cells(notebook):
+        if tested.automatic:
+            verdicts |= dict.fromkeys(places, wording.verdict(result.outcomes[tested.id]))
+
     for place, (cell, heading) in enumerate(zip(notebook.cells, headings(notebook), strict=True)):
-        if (asked := question(cell)) and asked.automatic:
-            outcome = result.outcomes[asked.id]
-            score, mistake = (outcome.share or 0) * asked.points, wording.verdict(outcome).mistake
-            detail = "" if mistake == Symptom.NOT_ATTEMPTED else wording.explanation(outcome)
-            row = Row(
-                heading, asked.name, outcome.share == 1, mistake or "correct", asked.points, score, detail
-            )
-            yield replace(row, fine=None, score=None) if mistake == Symptom.LEFT_TO_GRADER else row
+        asked = question(cell)
+        trouble = _trouble(cell)
+        if asked and asked.automatic:
+            yield _tested_row(heading, asked, result.outcomes[asked.id])
         elif asked:
-            answered = result.outcomes[asked.id].share is None and (
-                ALSO_ANSWERED_IN in cell.metadata or not is_task(cell)
-            )
-            state, detail = _trouble(cell) or ("answered" if answered else "left blank", "")
-            yield Row(heading, asked.name, state == "answered", state, asked.points, detail=detail)
-        elif cell.cell_type == "code" and (trouble := _trouble(cell)):
-            if place not in tested or not (trouble[0] == _UNWRITTEN or _named_by_its_check(cell, result)):
-                yield Row(
-                    heading, grade_id(cell) or "a cell of your own", False, trouble[0], detail=trouble[1]
-                )
-        elif role(cell) == Role.ANSWER and place not in tested:
-            drawn = any("image/png" in output.get("data", {}) for output in cell.outputs)
-            if cell.source.startswith("# Figure"):
-                yield Row(heading, grade_id(cell), drawn, "figure drawn" if drawn else "draws no figure")
+            is_blank = result.outcomes[asked.id].share is not None
+            has_cells = ALSO_ANSWERED_IN in cell.metadata or not is_task(cell)
+            if trouble:
+                yield Row(heading, asked.name, False, trouble.state, asked.points, detail=trouble.detail)
+            elif has_cells and not is_blank:
+                yield Row(heading, asked.name, True, "answered", asked.points)
             else:
-                yield Row(heading, grade_id(cell), True, "runs")
+                yield Row(heading, asked.name, False, "left blank", asked.points)
+        elif trouble:
+            if not _is_told_by_its_check(trouble, verdicts.get(place)):
+                name = grade_id(cell) or "a cell of your own"
+                yield Row(heading, name, False, trouble.state, detail=trouble.detail)
+        elif role(cell) == Role.ANSWER and place not in verdicts:
+            yield _untested_row(heading, cell)
 
 
-def _named_by_its_check(cell: NotebookNode, result: Result) -> bool:
-    verdicts = [outcome.verdict for outcome in result.outcomes.values() if outcome.verdict]
-    error = syntax_error(cell.source)
-    return bool(error and any(did_not_run(error).advice in verdict.advice for verdict in verdicts))
+def _tested_row(heading: str, asked: Question, outcome: Outcome) -> Row:
+    verdict = wording.verdict(outcome)
+    score = (outcome.share or 0) * asked.points
+    row = Row(heading, asked.name, outcome.share == 1, verdict.mistake or "correct", asked.points, score)
+    if verdict.symptom != Symptom.NOT_ATTEMPTED:
+        row = replace(row, detail=verdict.advice, evidence=verdict.evidence)
+    if verdict.is_open:
+        row = replace(row, fine=None, score=None, is_open=True)
+    return row
 
 
-def _trouble(cell: NotebookNode) -> tuple[str, str] | None:
-    """The state of a cell that fails, and the detail."""
-    failure = next((output for output in cell.get("outputs", []) if output.output_type == "error"), None)
-    if not failure:
+def _untested_row(heading: str, cell: NotebookNode) -> Row:
+    if not cell.source.startswith("# Figure"):
+        return Row(heading, grade_id(cell), True, "runs")
+    is_drawn = any("image/png" in output.get("data", {}) for output in cell.outputs)
+    return Row(heading, grade_id(cell), is_drawn, "figure drawn" if is_drawn else "draws no figure")
+
+
+def _is_told_by_its_check(trouble: _Trouble, verdict: Verdict | None) -> bool:
+    if verdict is None or trouble.symptom is None:
+        return False
+    return trouble.symptom in (Symptom.NOT_ATTEMPTED, verdict.symptom)
+
+
+def _trouble(cell: NotebookNode) -> _Trouble | None:
+    errors = [output for output in cell.get("outputs", []) if output.output_type == "error"]
+    if not errors:
         return None
     if error := syntax_error(cell.source):
-        return f"syntax error on line {error.lineno}", did_not_run(error).advice
+        return _Trouble(
+            f"syntax error on line {error.lineno}", did_not_run(error).advice, Symptom.SYNTAX_ERROR
+        )
+    failure = errors[0]
     if failure.ename == "NotImplementedError":
-        return _UNWRITTEN, ""
-    line = re.search(r"-> *(\d+) (.*)", re.sub(r"\x1b\[[\d;]*m", "", "\n".join(failure.traceback)))
+        return _Trouble("not written", symptom=Symptom.NOT_ATTEMPTED)
+    traceback = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(failure.traceback))  # Without its colours.
+    line = re.search(r"-> *(\d+) (.*)", traceback)
     where = f"Line {line[1]}: `{line[2].strip()}`\n" if line else ""
-    return f"crashes with {failure.ename}", where + failure.evalue[:300]
+    return _Trouble(f"crashes with {failure.ename}", where + failure.evalue[:300])

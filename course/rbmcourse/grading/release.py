@@ -10,14 +10,16 @@ from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse import giving, kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import leaks, outgoing, pipeline, rubric, unused_settings
-from rbmcourse.grading.cells import Role, exercise_of, grade_id, questions, role
-from rbmcourse.grading.records import history, masters
+from rbmcourse.grading import leaks, outgoing, register, rubric, unused_settings
+from rbmcourse.grading.records import masters
 from rbmcourse.grading.records.course import open_records
 from rbmcourse.grading.records.folder import Folder, exclusive
 from rbmcourse.grading.reports import publish, revision
 from rbmcourse.grading.run.execute import exercises_for
 from rbmcourse.grading.trial import faults as faults_in_trial
+from rbmcourse.notebook import history
+from rbmcourse.notebook.cells import Role, exercise_of, grade_id, role
+from rbmcourse.notebook.questions import questions
 
 
 def release(
@@ -48,14 +50,14 @@ def release(
         old = history.read_notebook(folder.release)
     with exclusive(folder.root), open_records(course) as records:
         records.back_up()
-        students, ledger = folder.students(), records.ledger(name)
-        before = pipeline.standings(records, name, students)
-        ledger.register(draft.edition.notebook, draft.master)
+        students, gradebook = folder.students(), records.gradebook(name)
+        before = register.student_grades(folder, gradebook, students)
+        gradebook.register(draft.edition.notebook, draft.master)
         if not masters.is_released(folder, draft):
             publish.withdraw(folder.results)
         masters.write(folder, draft)
-        ledger.commit()
-        after = pipeline.standings(records, name, students)
+        gradebook.commit()
+        after = register.student_grades(folder, gradebook, students)
     say(f"Released {folder.release}.")
     files = {
         "Students also get": list(draft.files.given),

@@ -8,7 +8,8 @@ from difflib import SequenceMatcher
 
 from nbformat import NotebookNode
 
-from rbmcourse.grading.cells import Item, Question, digest, question, questions, text_digest, wordings
+from rbmcourse.notebook.cells import digest, text_digest
+from rbmcourse.notebook.questions import Item, Question, question, questions, wordings
 
 _ITEM = re.compile(r"(?:^|(?<=[.;!?$)])\s+|\n)\s*(?:[-*] +)?([-−]?\d*[.,]?\d+) ?: ")
 _NOT_THE_ANSWER = r"\*\*Model answer\W{0,2}\*\*|(?m:^.*(BEGIN|END) SOLUTION.*$)"
@@ -103,13 +104,13 @@ def recognise(texts: Sequence[str], items: Sequence[Item]) -> dict[int, Item]:
     pairs = []
     for place, text in enumerate(texts):
         for item in items:
-            pairs.append((_likeness(text, item.text), place, item))
+            pairs.append((_similarity(text, item.text), place, item))
     found: dict[int, Item] = {}
-    for likeness, place, item in sorted(pairs, key=lambda pair: -pair[0]):
-        if likeness >= _CORRECTED and place not in found and item not in found.values():
+    for similarity, place, item in sorted(pairs, key=lambda pair: -pair[0]):
+        if similarity >= _CORRECTED and place not in found and item not in found.values():
             found[place] = item
     return found
 
 
-def _likeness(first: str, second: str) -> float:
+def _similarity(first: str, second: str) -> float:
     return SequenceMatcher(None, re.findall(r"\w+", first), re.findall(r"\w+", second), False).ratio()

@@ -9,16 +9,17 @@ from nbformat import NotebookNode
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import settings
-from rbmcourse.grading.cells import Question, Role, defined_names, grade_id, questions, role
 from rbmcourse.grading.notes import Kind
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.grading.records.masters import Draft
-from rbmcourse.grading.repair.rebuild import rebuild
+from rbmcourse.grading.repair.rebuild import Repaired, rebuild
 from rbmcourse.grading.reports import wording
 from rbmcourse.grading.run import isolation
 from rbmcourse.grading.run.execute import execute, exercises_for
 from rbmcourse.grading.run.pool import run_all
-from rbmcourse.grading.values import Repaired, Result
+from rbmcourse.grading.run.results import Result
+from rbmcourse.notebook.cells import Role, defined_names, grade_id, role
+from rbmcourse.notebook.questions import Question, questions
 
 _MASTER = "master"
 _BLANK = "blank release"
@@ -30,21 +31,21 @@ def faults(folder: Folder, draft: Draft) -> Iterator[str]:
     edition = draft.edition
     options = settings.ExecuteChecks(config=folder.course.config)
     options.isolate = options.isolate and isolation.available()
-    bench = options.bench(folder.root, edition, "release")
+    setup = options.setup(folder.root, edition, "release")
     exercises = exercises_for(edition, folder.root / kit.EXERCISES)
     runs = {
-        _MASTER: (_solved(edition.notebook, draft.master), bench),
-        _BLANK: (rebuild(edition, draft.release), bench),
+        _MASTER: (_solved(edition.notebook, draft.master), setup),
+        _BLANK: (rebuild(edition, draft.release), setup),
     }
     if draft.for_grader_alone:
-        runs[_AS_GIVEN] = (_solved(draft.release, draft.master), replace(bench, files=draft.files.given))
+        runs[_AS_GIVEN] = (_solved(draft.release, draft.master), replace(setup, files=draft.files.given))
 
     def run(which: str) -> tuple[Result, NotebookNode]:
         work, its_bench = runs[which]
         return execute(work, exercises, its_bench)
 
     failures: list[str] = []
-    for which, found in run_all(run, list(runs), 2, bench.cancelled):
+    for which, found in run_all(run, list(runs), 2, setup.cancelled):
         if isinstance(found, Exception):
             raise CourseError(f"The {which} could not be run here, and nothing was changed: {found}")
         if which == _BLANK:

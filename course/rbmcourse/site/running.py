@@ -41,7 +41,7 @@ def run_lessons(
                 for file, path in files.items():
                     kit.copy_missing(path, Path(folder, "notebooks", file))
                 for file, content in exercises.items():
-                    kit.write(Path(folder, "exercises", Path(file).name), content)
+                    kit.put(Path(folder, "exercises", Path(file).name), content)
                 _run(cells, place, Path(folder), run)
     for run in set(cache.glob("*")) - set(runs.values()):
         shutil.rmtree(run)

@@ -17,8 +17,8 @@ from pathlib import Path
 import nbformat
 
 from rbmcourse import kit
-from rbmcourse.grading.cells import INSTALLER
 from rbmcourse.grading.outgoing import Material
+from rbmcourse.notebook.cells import INSTALLER
 
 _MODULES = (
     "rbmlib/",

@@ -17,10 +17,11 @@ from nbformat import NotebookNode
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import outgoing
-from rbmcourse.grading.cells import Outline, outline
-from rbmcourse.grading.records import history, masters
+from rbmcourse.grading.records import masters
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.grading.settings import load_course
+from rbmcourse.notebook import history
+from rbmcourse.notebook.history import Outline, outline
 from rbmcourse.workspace import manifest
 from rbmcourse.workspace.merging import is_behind, merge
 from rbmcourse.workspace.open_notebooks import refuse_if_open

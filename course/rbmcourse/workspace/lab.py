@@ -42,8 +42,9 @@ def _forget_widgets(model: dict[str, Any], **_context: Any) -> None:
     notebook = model["content"]
     notebook.get("metadata", {}).pop("widgets", None)
     for cell in notebook.get("cells", []):
-        shown = [output.get("data", {}) for output in cell.get("outputs", [])]
-        for data, below in pairwise([*shown, {}]):
+        shown: list[dict[str, Any]] = [output.get("data", {}) for output in cell.get("outputs", [])]
+        shown.append({})
+        for data, below in pairwise(shown):
             was_widget = data.pop("application/vnd.jupyter.widget-view+json", None)
             if was_widget and "image/png" in below:  # Its text has the sliders' values.
                 data["text/plain"] = f"{below.get('text/plain', '')}. {data.get('text/plain', '')}"

@@ -10,8 +10,9 @@ from enum import StrEnum
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from rbmcourse.grading.cells import STUDENTS_OWN, Outline, Role, role, text_digest
-from rbmcourse.grading.repair.matching import Slot, match, release_had, slots_of
+from rbmcourse.notebook.cells import STUDENTS_OWN, Role, role, text_digest
+from rbmcourse.notebook.history import Outline
+from rbmcourse.notebook.matching import Slot, match, release_had, slots_of
 
 _WITHDRAWN = "rbmcourse_withdrawn"  # In the metadata of a student's work on a cell that we have dropped.
 _EXERCISE = re.compile(r"""(?m)^(?:check\(["']|def )(\w+)""")

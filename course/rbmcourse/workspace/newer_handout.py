@@ -89,5 +89,5 @@ def _stage(files: dict[str, bytes]) -> None:
     for folder in (draft, staged):
         shutil.rmtree(folder, ignore_errors=True)
     for name, content in files.items():
-        kit.write(draft / name, content)
+        kit.put(draft / name, content)
     draft.rename(staged)

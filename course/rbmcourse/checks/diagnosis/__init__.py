@@ -8,10 +8,10 @@ import contextlib
 import numpy as np
 
 from rbmcourse.checks.diagnosis import experiments, symptoms
-from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry
 from rbmcourse.checks.diagnosis.known import known_mistake
 from rbmcourse.checks.diagnosis.relations import relation
 from rbmcourse.checks.diagnosis.traits import dividing_trait, often_right
+from rbmcourse.checks.diagnosis.wrong_answer import Finding, WrongAnswer
 from rbmcourse.checks.exercise import Special
 from rbmcourse.checks.values import result_of
 
@@ -20,65 +20,65 @@ UNKNOWN = Finding(
 )
 
 
-def diagnose(inquiry: Inquiry) -> Finding:
+def diagnose(answer: WrongAnswer) -> Finding:
     """Named after the most telling finding, with the words of up to three."""
-    if not inquiry.failures:
+    if not answer.failures:
         return Finding(
             "differs from call to call", "It failed on this input, and passed when it was called again."
         )
-    known = known_mistake(inquiry)
-    if inquiry.crash:
-        return _crash(inquiry, known)
+    known = known_mistake(answer)
+    if answer.crash:
+        return _crash(answer, known)
     if known:
         return known
     found: list[Finding] = []
     # An exercise may hold what no rule foresaw. The verdict stands all the same.
     with contextlib.suppress(Exception), np.errstate(all="ignore"):
-        found = [finding for finding in _findings(inquiry) if finding][:3]
+        found = [finding for finding in _findings(answer) if finding][:3]
     return Finding(found[0].name, "\n".join(finding.words for finding in found)) if found else UNKNOWN
 
 
-def _crash(inquiry: Inquiry, known: Finding | None) -> Finding:
+def _crash(answer: WrongAnswer, known: Finding | None) -> Finding:
     """It comes first, whatever else is wrong."""
-    assert inquiry.crash
-    case, outcome = inquiry.crash
+    assert answer.crash
+    case, outcome = answer.crash
     crash = symptoms.raised(outcome)
     if known:
         return Finding(
             known.name, f"It {crash.name}. {crash.words}\nOn the inputs where it runs: {known.words}"
         )
     if isinstance(case, Special) and case.about:
-        return Finding(crash.name, f"{crash.words}\nIn this input, {case.about.partition('. ')[0]}.")
+        return Finding(crash.name, f"{crash.words}\nIn this input, {case.condition}.")
     return crash
 
 
-def _findings(inquiry: Inquiry) -> list[Finding | None]:
-    exercise, (case, outcome, problem) = inquiry.exercise, inquiry.failures[0]
-    special = symptoms.special_case(inquiry)
+def _findings(answer: WrongAnswer) -> list[Finding | None]:
+    exercise, (case, outcome, problem) = answer.exercise, answer.failures[0]
+    special = symptoms.special_case(answer)
     if failure := symptoms.no_result(outcome):
         return [failure, special]
     shape = symptoms.form(outcome.value, result_of(exercise.solution, case), list(exercise.results))
     if exercise.judge:
         said = Finding("not what the question asks for", f"{problem[0].upper()}{problem[1:]}")
         return [shape] if shape else [special, said]
-    if order := symptoms.other_order(inquiry):
+    if order := symptoms.other_order(answer):
         return [order]
-    if not inquiry.wrong or inquiry.wrong[0].expected is None or (shape and shape.name in symptoms.PLAIN):
+    if not answer.wrong or answer.wrong[0].expected is None or (shape and shape.says_it_all):
         return [shape, special]
 
-    parts, related = symptoms.right_parts(inquiry), relation(inquiry)
+    parts, related = symptoms.right_parts(answer), relation(answer)
     if special or related:
         return [special, related, shape, parts]
     if shape:
-        return [shape, parts, experiments.simpler_input(inquiry) or dividing_trait(inquiry)]
-    if unsteady := experiments.repeatability(inquiry):
+        return [shape, parts, experiments.simpler_input(answer) or dividing_trait(answer)]
+    if unsteady := experiments.repeatability(answer):
         return [unsteady]
-    odd, (influence, term) = symptoms.odd_values(inquiry), experiments.influences(inquiry)
-    if odd and odd.name == symptoms.CONSTANT:
+    odd, (influence, term) = symptoms.odd_values(answer), experiments.influences(answer)
+    if odd and odd.says_it_all:
         return [odd]
-    entries = symptoms.right_entries(inquiry) or experiments.one_at_a_time(inquiry)
-    simpler = dividing_trait(inquiry) or experiments.simpler_input(inquiry) or term
-    found = [influence, entries, simpler, None if influence else experiments.blind_spot(inquiry), odd]
+    entries = symptoms.right_entries(answer) or experiments.one_at_a_time(answer)
+    simpler = dividing_trait(answer) or experiments.simpler_input(answer) or term
+    found = [influence, entries, simpler, None if influence else experiments.blind_spot(answer), odd]
     if not any(found):
-        found = [symptoms.same_order(inquiry) or symptoms.one_sided(inquiry) or often_right(inquiry)]
+        found = [symptoms.same_order(answer) or symptoms.one_sided(answer) or often_right(answer)]
     return [parts, *found]

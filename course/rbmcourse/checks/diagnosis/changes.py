@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.diagnosis.inquiry import is_data
+from rbmcourse.checks.diagnosis.wrong_answer import is_data
 from rbmcourse.checks.exercise import Case
 
 Change = Callable[[Case], Case]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rbmcourse.checks.diagnosis.changes import Change, shrinkings, simplifications
-from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry, Sample, guess, is_data
+from rbmcourse.checks.diagnosis.wrong_answer import Finding, Sample, WrongAnswer, guess, is_data
 from rbmcourse.checks.exercise import Case
 from rbmcourse.checks.values import listing, same
 
@@ -27,9 +27,9 @@ _DISTURBANCES: list[tuple[str, str, Callable[[Any], Any]]] = [
 ]
 
 
-def repeatability(inquiry: Inquiry) -> Finding | None:
-    first = inquiry.wrong[0]
-    again = inquiry.sample(first.case)
+def repeatability(answer: WrongAnswer) -> Finding | None:
+    first = answer.wrong[0]
+    again = answer.sample(first.case)
     if (
         again
         and first.comparable
@@ -41,21 +41,21 @@ def repeatability(inquiry: Inquiry) -> Finding | None:
     return None
 
 
-def simpler_input(inquiry: Inquiry) -> Finding | None:
+def simpler_input(answer: WrongAnswer) -> Finding | None:
     """The changes of input that make every failure go away, and that leave something to get wrong."""
-    wrong = sorted(inquiry.wrong, key=lambda sample: -_variety(sample.case))
+    wrong = sorted(answer.wrong, key=lambda sample: -_variety(sample.case))
     tries = [*simplifications(wrong[0].case), *shrinkings(wrong[0].case)]
-    cures = [tried for tried in tries if _cures(inquiry, wrong, tried.change)]
+    cures = [tried for tried in tries if _cures(answer, wrong, tried.change)]
     mild = [cure for cure in cures if not cure.is_drastic]
     is_coarse = not any((sample.actual % 1).any() for sample in wrong if sample.comparable)
-    if mild or is_coarse or inquiry.only_special:  # A drastic change hides many a mistake.
+    if mild or is_coarse or answer.only_special:  # A drastic change hides many a mistake.
         cures = mild
     cures = list({cure.place: cure for cure in reversed(cures)}.values())[::-1]
     if not cures:
         return None
     when = listing([cure.words for cure in cures[:2]], "and also when")
     look = listing(list(dict.fromkeys(cure.look for cure in cures[:2])), "and at")
-    words = f"{inquiry.subject} is right in every trial when {when}. {guess(look)}"
+    words = f"{answer.subject} is right in every trial when {when}. {guess(look)}"
     return Finding(f"wrong, but right when {cures[0].words.replace('`', '')}", words)
 
 
@@ -66,13 +66,13 @@ def _variety(case: Case) -> int:
     )
 
 
-def _cures(inquiry: Inquiry, wrong: list[Sample], change: Change) -> bool:
+def _cures(answer: WrongAnswer, wrong: list[Sample], change: Change) -> bool:
     """Enough failures go away, and no failure is left on any other input that the change is tried on."""
 
     def tried(before: Case) -> Sample | None:
         with contextlib.suppress(ValueError, TypeError, AttributeError, IndexError):
             case = change(before)
-            return inquiry.sample(case) if _changed(before, case) else None
+            return answer.sample(case) if _changed(before, case) else None
         return None
 
     cured = 0
@@ -80,14 +80,14 @@ def _cures(inquiry: Inquiry, wrong: list[Sample], change: Change) -> bool:
         if found := tried(sample.case):
             if found.wrong:
                 return False
-            cured += not _is_trivial(inquiry, sample.case, found.case)
-    others = [case for case, _, _ in inquiry.trials]
+            cured += not _is_trivial(answer, sample.case, found.case)
+    others = [case for case, _, _ in answer.trials]
     others += [_with_lists_reversed(case) for case in others]
     for case in (sample.case for sample in wrong[:_ENOUGH]):
-        others += [other for name in _data(case) for other in inquiry.far_others(case, name)]
+        others += [other for name in _data(case) for other in answer.far_others(case, name)]
     if cured < max(_ENOUGH, len(wrong) / 3) or any(found and found.wrong for found in map(tried, others)):
         return False
-    return not inquiry.is_out_of_time
+    return not answer.is_out_of_time
 
 
 def _with_lists_reversed(case: Case) -> Case:
@@ -95,13 +95,13 @@ def _with_lists_reversed(case: Case) -> Case:
     return case | {name: case[name][::-1] for name in lists if all(isinstance(x, float) for x in case[name])}
 
 
-def _is_trivial(inquiry: Inquiry, before: Case, case: Case) -> bool:
+def _is_trivial(answer: WrongAnswer, before: Case, case: Case) -> bool:
     """Whether nearly any code would be right, as with a step of 0, or where other arguments drop out."""
-    expected = inquiry.expected(case)
+    expected = answer.expected(case)
     arrays = [value for value in case.values() if isinstance(value, np.ndarray)]
     if not expected.any() or any(same(expected, array) for array in arrays):
         return True
-    return bool(_ignored(inquiry, case) - _ignored(inquiry, before) - _changed(before, case))
+    return bool(_ignored(answer, case) - _ignored(answer, before) - _changed(before, case))
 
 
 def _changed(before: Case, after: Case) -> set[str]:
@@ -112,31 +112,31 @@ def _data(case: Case) -> list[str]:
     return [name for name, value in case.items() if is_data(value)]
 
 
-def _ignored(inquiry: Inquiry, case: Case) -> set[str]:
+def _ignored(answer: WrongAnswer, case: Case) -> set[str]:
     """The arguments on which the right result does not depend, here."""
-    expected = inquiry.expected(case)
+    expected = answer.expected(case)
     ignored = set()
     for name in _data(case) if expected is not None else ():
         value = case[name]
         others = (
             [case | {name: 0.6 * value[::-1] + 0.1}]
             if isinstance(value, np.ndarray)
-            else inquiry.others(case, name)
+            else answer.others(case, name)
         )
-        results = [inquiry.expected(other) for other in others]
+        results = [answer.expected(other) for other in others]
         if results and all(same(result, expected) for result in results):
             ignored.add(name)
     return ignored
 
 
-def one_at_a_time(inquiry: Inquiry) -> Finding | None:
+def one_at_a_time(answer: WrongAnswer) -> Finding | None:
     """Where the arguments are columns of one table, the examples that it gets wrong on their own."""
-    case = max((sample.case for sample in inquiry.wrong), key=lambda case: len(repr(case)))
+    case = max((sample.case for sample in answer.wrong), key=lambda case: len(repr(case)))
     shapes = {getattr(value, "shape", ()) for value in case.values()}
     if len(shapes) > 1 or len(shapes.pop()) != 1:
         return None
     rows = list(zip(*case.values(), strict=True))[:40]
-    tried = [inquiry.sample({name: np.array([x]) for name, x in zip(case, row, strict=True)}) for row in rows]
+    tried = [answer.sample({name: np.array([x]) for name, x in zip(case, row, strict=True)}) for row in rows]
     wrong, right = ([s for s in tried if s and s.comparable and s.wrong == side] for side in (True, False))
     if not wrong or 4 * len(right) < len(tried):
         return None
@@ -150,37 +150,37 @@ def one_at_a_time(inquiry: Inquiry) -> Finding | None:
     return Finding("wrong for some examples", words + f"and right for {examples(right)}.")
 
 
-def blind_spot(inquiry: Inquiry) -> Finding | None:
+def blind_spot(answer: WrongAnswer) -> Finding | None:
     """A change to a whole array that the right result follows, and this one never does."""
-    wrong = [sample for sample in inquiry.wrong if sample.comparable and (sample.actual % 1).any()][:_REPEATS]
-    arrays = [name for name, value in inquiry.wrong[0].case.items() if isinstance(value, np.ndarray)]
+    wrong = [sample for sample in answer.wrong if sample.comparable and (sample.actual % 1).any()][:_REPEATS]
+    arrays = [name for name, value in answer.wrong[0].case.items() if isinstance(value, np.ndarray)]
     for name, (words, look, change) in product(arrays, _DISTURBANCES):
-        pairs = [(old, inquiry.sample(old.case | {name: change(old.case[name])})) for old in wrong]
+        pairs = [(old, answer.sample(old.case | {name: change(old.case[name])})) for old in wrong]
         due = [(old, new) for old, new in pairs if new and not same(new.expected, old.expected)]
         if len(due) > 2 and all(same(new.actual, old.actual) for old, new in due):
             when = words.format(f"`{name}`")
-            said = f"{inquiry.subject} stays the same when {when}, and the right one does not."
+            said = f"{answer.subject} stays the same when {when}, and the right one does not."
             return Finding(f"same when {words.format(name)}", f"{said} A guess: look for {look}.")
     return None
 
 
-def influences(inquiry: Inquiry) -> tuple[Finding | None, Finding | None]:
+def influences(answer: WrongAnswer) -> tuple[Finding | None, Finding | None]:
     """Change each argument in turn. First what has the wrong influence, then what the error depends on."""
-    samples = sorted(inquiry.samples, key=lambda sample: not sample.wrong)
+    samples = sorted(answer.samples, key=lambda sample: not sample.wrong)
     samples = [sample for sample in samples if sample.comparable and np.isfinite(sample.actual).all()]
     if not any(sample.wrong for sample in samples):
         return None, None
     names: dict[_Role, list[str]] = {role: [] for role in _Role}
     for name in _data(samples[0].case):
-        names[_role(inquiry, samples[: 2 * _REPEATS], name)].append(f"`{name}`")
+        names[_role(answer, samples[: 2 * _REPEATS], name)].append(f"`{name}`")
 
     influence = None
     if idle := names[_Role.IDLE]:
         words = f"does not change with {listing(idle, 'or')} in any trial, and the right one does."
-        influence = Finding(f"no effect of {listing(idle)}".replace("`", ""), f"{inquiry.subject} {words}")
+        influence = Finding(f"no effect of {listing(idle)}".replace("`", ""), f"{answer.subject} {words}")
     elif meddling := names[_Role.MEDDLING]:
         words = f"changes with {listing(meddling)}, and the right one does not in any trial."
-        influence = Finding(f"depends on {listing(meddling)}".replace("`", ""), f"{inquiry.subject} {words}")
+        influence = Finding(f"depends on {listing(meddling)}".replace("`", ""), f"{answer.subject} {words}")
     if not names[_Role.CLEAR]:
         return influence, None
     involved = names[_Role.INVOLVED]
@@ -197,12 +197,12 @@ class _Role(Enum):
     UNKNOWN = auto()
 
 
-def _role(inquiry: Inquiry, samples: list[Sample], name: str) -> _Role:
+def _role(answer: WrongAnswer, samples: list[Sample], name: str) -> _Role:
     yours = due = 0
     is_clear = True
     for old in samples:
-        for other in inquiry.far_others(old.case, name):
-            if not (new := inquiry.sample(other)):
+        for other in answer.far_others(old.case, name):
+            if not (new := answer.sample(other)):
                 continue
             own_move = _move(old.actual, new.actual)
             due_move = _move(old.expected, new.expected)

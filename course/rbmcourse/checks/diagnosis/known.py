@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry
+from rbmcourse.checks.diagnosis.wrong_answer import Finding, WrongAnswer
 from rbmcourse.checks.exercise import Case, Mistake, Outcome, Special
 from rbmcourse.checks.values import result_of, same
 
 
-def known_mistake(inquiry: Inquiry) -> Finding | None:
-    found = (mistake for mistake in inquiry.exercise.mistakes if _makes(mistake, inquiry))
+def known_mistake(answer: WrongAnswer) -> Finding | None:
+    found = (mistake for mistake in answer.exercise.mistakes if _makes(mistake, answer))
     return next((Finding(mistake.name, _words(mistake)) for mistake in found), None)
 
 
@@ -22,9 +22,9 @@ def _words(mistake: Mistake) -> str:
     return f"Your results match those of this mistake, so it is the likely cause. {mistake.advice}"
 
 
-def _makes(mistake: Mistake, inquiry: Inquiry) -> bool:
+def _makes(mistake: Mistake, answer: WrongAnswer) -> bool:
     failures = [
-        trial for trial in inquiry.failures if inquiry.only_special or not isinstance(trial[0], Special)
+        trial for trial in answer.failures if answer.only_special or not isinstance(trial[0], Special)
     ]
     if recognise := mistake.recognise:
         first, *rest = failures[: 1 if mistake.only else None]
@@ -34,9 +34,9 @@ def _makes(mistake: Mistake, inquiry: Inquiry) -> bool:
     if not (imitate := mistake.imitate):
         return False
     votes = []
-    for case, outcome, problem in inquiry.trials:
+    for case, outcome, problem in answer.trials:
         vote = _agrees(imitate, case, outcome)
-        if vote is False and not (problem and isinstance(case, Special) and not inquiry.only_special):
+        if vote is False and not (problem and isinstance(case, Special) and not answer.only_special):
             return False
         votes.append(bool(vote and problem))
     return any(votes)

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from rbmcourse.checks.diagnosis.changes import quantities, scalings, slips
-from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry, Sample
+from rbmcourse.checks.diagnosis.wrong_answer import Finding, Sample, WrongAnswer
 from rbmcourse.checks.values import same
 
 _OF_EXPECTED: dict[Finding, Callable[[Any], Any]] = {
-    Finding("always 0", "is always 0. Do two of its terms cancel?"): np.zeros_like,
+    Finding("always 0", "is always 0. Perhaps two of its terms cancel"): np.zeros_like,
     Finding("opposite sign", "is the expected one with its sign changed"): np.negative,
     Finding("one minus the result", "is 1 minus the expected one"): lambda e: 1 - e,
     Finding("square root of the result", "is the square root of the expected one"): np.sqrt,
@@ -33,21 +33,23 @@ _OF_EXPECTED: dict[Finding, Callable[[Any], Any]] = {
     Finding("sorted", "is the expected one in increasing order"): np.sort,
     Finding("shifted by one place", "has the first entry last"): lambda e: np.roll(e, -1, -1),
     Finding("shifted by one place", "has the last entry first"): lambda e: np.roll(e, 1, -1),
-    Finding("running total", "is a running total of the expected one. Is a variable never reset?"): np.cumsum,
+    Finding(
+        "running total", "is a running total of the expected one. Perhaps a variable is never reset"
+    ): np.cumsum,
     Finding("summed", "is the sum of all the expected entries. Look for a sum with no `axis`"): np.sum,
     Finding("averaged", "is the mean of all the expected entries. Look for a mean with no `axis`"): np.mean,
     Finding("summed", "is the sum of the expected rows"): lambda e: e.sum(axis=0),
     Finding("summed", "is the sum of each expected row"): lambda e: e.sum(axis=1),
-    Finding("first entry only", "is the first expected entry alone. Is `return` inside a loop?"): lambda e: e[
-        :1
-    ],
-    Finding("first entry only", "is just the first expected entry. Is `return` inside a loop?"): lambda e: e[
-        0
-    ],
-    Finding("last entry only", "is the last expected entry alone. Is it overwritten in a loop?"): lambda e: e[
+    Finding(
+        "first entry only", "is the first expected entry alone. Perhaps `return` is inside a loop"
+    ): lambda e: e[:1],
+    Finding(
+        "first entry only", "is just the first expected entry. Perhaps `return` is inside a loop"
+    ): lambda e: e[0],
+    Finding("last entry only", "is the last expected entry alone. Perhaps a loop overwrites it"): lambda e: e[
         -1:
     ],
-    Finding("last entry only", "is just the last expected entry. Is it overwritten in a loop?"): lambda e: e[
+    Finding("last entry only", "is just the last expected entry. Perhaps a loop overwrites it"): lambda e: e[
         -1
     ],
     Finding("first entry missing", "lacks the first expected entry, and has the rest right"): lambda e: e[1:],
@@ -67,15 +69,15 @@ _SCALES: dict[str, Callable[[float], float]] = {
 }
 
 
-def relation(inquiry: Inquiry) -> Finding | None:
-    samples = _finite(inquiry.samples)
+def relation(answer: WrongAnswer) -> Finding | None:
+    samples = _finite(answer.samples)
     wrong = [sample for sample in samples if sample.wrong]
-    if len(wrong) < 2 or 2 * len(wrong) < len(inquiry.wrong):
+    if len(wrong) < 2 or 2 * len(wrong) < len(answer.wrong):
         return None
-    for (name, words), guess in _guesses(inquiry, wrong):
+    for finding, guess in _guesses(answer, wrong):
         holds = partial(_holds, guess)
-        if all(map(holds, [*wrong, *samples])) and all(map(holds, _finite(inquiry.variations))):
-            return Finding(name, f"{inquiry.subject} {words}" + "." * (words[-1] != "?"))
+        if all(map(holds, [*wrong, *samples])) and all(map(holds, _finite(answer.variations))):
+            return Finding(finding.name, f"{answer.subject} {finding.words}.")
     return None
 
 
@@ -92,7 +94,7 @@ def _holds(guess: Callable[[Sample], tuple[Any, Any]], sample: Sample) -> bool:
     return False
 
 
-def _guesses(inquiry: Inquiry, wrong: list[Sample]) -> Iterator[tuple[Finding, Callable[[Sample], Any]]]:
+def _guesses(answer: WrongAnswer, wrong: list[Sample]) -> Iterator[tuple[Finding, Callable[[Sample], Any]]]:
     """Each gives two things that are equal if it is true."""
     for finding, change in _OF_EXPECTED.items():
         yield finding, partial(lambda change, s: (s.actual, change(s.expected)), change)
@@ -104,9 +106,9 @@ def _guesses(inquiry: Inquiry, wrong: list[Sample]) -> Iterator[tuple[Finding, C
     if comparable:
         yield from _factors(wrong, "")
         yield from _shifts(wrong)
-        for (_, words), guess in _factors([replace(s, actual=s.actual**2) for s in wrong], ""):
+        for multiple, guess in _factors([replace(s, actual=s.actual**2) for s in wrong], ""):
             squared = partial(lambda guess, s: guess(replace(s, actual=s.actual**2)), guess)
-            yield Finding("square root of a multiple", f"has a square that {words}"), squared
+            yield Finding("square root of a multiple", f"has a square that {multiple.words}"), squared
         for name, value in wrong[0].case.items():  # An update is a step away from one of its arguments.
             if isinstance(value, np.ndarray) and all(np.shape(s.case[name]) == s.actual.shape for s in wrong):
                 yield Finding("unchanged", f"is just `{name}`, unchanged"), partial(_unchanged, name)
@@ -117,7 +119,7 @@ def _guesses(inquiry: Inquiry, wrong: list[Sample]) -> Iterator[tuple[Finding, C
         finding = Finding(
             f"as if for {words.partition(',')[0].replace('`', '')}", f"is the right one for {words}"
         )
-        yield finding, partial(lambda slip, s: (s.actual, inquiry.expected(slip(s.case))), slip)
+        yield finding, partial(lambda slip, s: (s.actual, answer.expected(slip(s.case))), slip)
 
 
 def _unchanged(name: str, sample: Sample) -> tuple[Any, Any]:

@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry, guess
+from rbmcourse.checks.diagnosis.wrong_answer import Finding, WrongAnswer, guess
 from rbmcourse.checks.exercise import Outcome, Special, Symptom
 from rbmcourse.checks.values import as_array, close, listing, parts, result_of, same
 
-CONSTANT = "same result for every input"
-PLAIN = _COLUMN, _COUNT = "column instead of flat array", "wrong number of results"  # These say it all.
 _REGIONS = {
     "first entry": (1, np.s_[:1]),
     "last entry": (1, np.s_[-1:]),
@@ -37,9 +35,13 @@ def no_result(outcome: Outcome) -> Finding | None:
 def raised(outcome: Outcome) -> Finding:
     if outcome.error == "NameError":
         advice = "Check its spelling, and run the cell that defines it."
-        return Finding(Symptom.UNKNOWN_NAME, f"{outcome.detail}\n{advice}")
+        return Finding(Symptom.UNKNOWN_NAME.label, f"{outcome.detail}\n{advice}", Symptom.UNKNOWN_NAME)
     if outcome.error in ("ImportError", "ModuleNotFoundError"):
-        return Finding(Symptom.MISSING_PACKAGE, f"{outcome.detail}\nnumpy is all that you need.")
+        return Finding(
+            Symptom.MISSING_PACKAGE.label,
+            f"{outcome.detail}\nnumpy is all that you need.",
+            Symptom.MISSING_PACKAGE,
+        )
     return Finding(f"raises {outcome.error}", outcome.detail)
 
 
@@ -53,7 +55,7 @@ def form(actual: Any, expected: Any, names: list[str], subject: str = "Your resu
         names = names or [f"result {number + 1}" for number in range(len(expected))]
         if (items := parts(actual, len(expected))) is None:
             words = f"Return {len(expected)} results, separated by commas: {listing(names)}."
-            return Finding(_COUNT, words)
+            return Finding("wrong number of results", words, says_it_all=True)
         found = (form(a, e, [], f"Your {name}") for name, a, e in zip(names, items, expected, strict=False))
         return next(filter(None, found), None)
     if (array := as_array(actual)) is None:
@@ -64,7 +66,11 @@ def form(actual: Any, expected: Any, names: list[str], subject: str = "Your resu
         )
     if expected.ndim == 1 and array.shape == (len(expected), 1):
         shapes = f"{subject} has shape {array.shape}, and should have {expected.shape}. "
-        return Finding(_COLUMN, shapes + "Mixing the two broadcasts into a square table.")
+        return Finding(
+            "column instead of flat array",
+            shapes + "Mixing the two broadcasts into a square table.",
+            says_it_all=True,
+        )
     if array.shape != expected.shape:
         wanted = f"have shape {expected.shape}" if expected.ndim else "be a single number"
         has = f"has shape {array.shape}" if array.ndim else "is a single number"
@@ -98,21 +104,21 @@ def _kind(value: Any) -> str:
     return kinds.get(type(value), str(value))
 
 
-def special_case(inquiry: Inquiry) -> Finding | None:
-    case = inquiry.failures[0][0]
-    if not (inquiry.only_special and isinstance(case, Special)) or not case.about:
+def special_case(answer: WrongAnswer) -> Finding | None:
+    case = answer.failures[0][0]
+    if not (answer.only_special and isinstance(case, Special)) or not case.about:
         return None
-    control = inquiry.sample(case.control) if case.control else None
+    control = answer.sample(case.control) if case.control else None
     if control and control.wrong:
         return None
-    name = f"wrong when {case.about.partition('. ')[0].replace('`', '')}"
+    name = f"wrong when {case.condition.replace('`', '')}"
     return Finding(name, f"It is right on the ordinary inputs tried, and wrong on one where {case.about}.")
 
 
-def other_order(inquiry: Inquiry) -> Finding | None:
-    count, names = len(inquiry.verdicts_by_part), inquiry.name_of
+def other_order(answer: WrongAnswer) -> Finding | None:
+    count, names = len(answer.verdicts_by_part), answer.name_of
     pairs = [
-        (parts(o.value, count), result_of(inquiry.exercise.solution, case)) for case, o, _ in inquiry.trials
+        (parts(o.value, count), result_of(answer.exercise.solution, case)) for case, o, _ in answer.trials
     ]
     for order in permutations(range(count)) if 1 < count < 5 else ():
         if all(actual and same([actual[place] for place in order], expected) for actual, expected in pairs):
@@ -124,19 +130,19 @@ def other_order(inquiry: Inquiry) -> Finding | None:
     return None
 
 
-def right_parts(inquiry: Inquiry) -> Finding | None:
-    verdicts = inquiry.verdicts_by_part
+def right_parts(answer: WrongAnswer) -> Finding | None:
+    verdicts = answer.verdicts_by_part
     if not any(verdicts):
         return None
-    good, bad = ([inquiry.name_of(i) for i, v in enumerate(verdicts) if v == side] for side in (True, False))
+    good, bad = ([answer.name_of(i) for i, v in enumerate(verdicts) if v == side] for side in (True, False))
     are = ["are" if len(names) > 1 else "is" for names in (good, bad)]
     return Finding(
         f"wrong {listing(bad)}", f"Your {listing(good)} {are[0]} right, and your {listing(bad)} {are[1]} not."
     )
 
 
-def right_entries(inquiry: Inquiry) -> Finding | None:
-    samples = [sample for sample in inquiry.wrong if sample.comparable and sample.actual.size > 1]
+def right_entries(answer: WrongAnswer) -> Finding | None:
+    samples = [sample for sample in answer.wrong if sample.comparable and sample.actual.size > 1]
     if len(samples) < 2:
         return None
     masks = [close(sample.actual, sample.expected) for sample in samples]
@@ -147,16 +153,16 @@ def right_entries(inquiry: Inquiry) -> Finding | None:
             if 2 * rest < sum(mask.size - mask[region].size for mask in fitting):
                 return Finding(
                     f"only the {words} is right",
-                    f"{inquiry.subject} has its {words} right, and goes wrong elsewhere.",
+                    f"{answer.subject} has its {words} right, and goes wrong elsewhere.",
                 )
         if len(fitting) > 1 and all((~mask).sum() == (~mask[region]).sum() for mask in fitting):
-            return Finding(f"wrong {words}", f"{inquiry.subject} is right except for its {words}.")
-    return next(_ranges(inquiry), None)
+            return Finding(f"wrong {words}", f"{answer.subject} is right except for its {words}.")
+    return next(_ranges(answer), None)
 
 
-def _ranges(inquiry: Inquiry) -> Iterator[Finding]:
+def _ranges(answer: WrongAnswer) -> Iterator[Finding]:
     """For a function of each entry alone, the entries that it gets wrong."""
-    samples = [sample for sample in inquiry.samples if sample.comparable]
+    samples = [sample for sample in answer.samples if sample.comparable]
     for name in samples[0].case:
         if not all(
             isinstance(s.case[name], np.ndarray) and s.case[name].shape == s.actual.shape for s in samples
@@ -173,8 +179,8 @@ def _ranges(inquiry: Inquiry) -> Iterator[Finding]:
                     yield Finding("wrong for some values", words)
 
 
-def same_order(inquiry: Inquiry) -> Finding | None:
-    samples = [sample for sample in inquiry.samples if sample.comparable]
+def same_order(answer: WrongAnswer) -> Finding | None:
+    samples = [sample for sample in answer.samples if sample.comparable]
     expected = np.concatenate([[], *(sample.expected.ravel() for sample in samples)])
     actual = np.concatenate([[], *(sample.actual.ravel() for sample in samples)])[expected.argsort()]
     if len(set(actual)) < 12 or np.diff(actual).min() < -1e-9:
@@ -182,17 +188,17 @@ def same_order(inquiry: Inquiry) -> Finding | None:
     words = "is larger exactly where the expected one is. " + guess(
         "the last step, for a function too many or too few"
     )
-    return Finding("right order, wrong values", f"{inquiry.subject} {words}")
+    return Finding("right order, wrong values", f"{answer.subject} {words}")
 
 
-def one_sided(inquiry: Inquiry) -> Finding | None:
+def one_sided(answer: WrongAnswer) -> Finding | None:
     """Which way it errs, and whether in size or only in sign."""
-    wrong = [sample for sample in inquiry.wrong if sample.comparable]
+    wrong = [sample for sample in answer.wrong if sample.comparable]
     if len(wrong) < 6:
         return None
     if all(same(abs(sample.actual), abs(sample.expected)) for sample in wrong):
         words = f"has the right size, and at times the wrong sign. {guess('any square, root or `abs`')}"
-        return Finding("wrong sign at times", f"{inquiry.subject} {words}")
+        return Finding("wrong sign at times", f"{answer.subject} {words}")
     gaps = np.concatenate([(s.actual - s.expected)[~close(s.actual, s.expected)] for s in wrong])
     for word, is_so, cause in [
         ("low", gaps < 0, "leave out or take away"),
@@ -200,19 +206,19 @@ def one_sided(inquiry: Inquiry) -> Finding | None:
     ]:
         if is_so.all():
             words = f"is too {word} in every trial where it is wrong. {guess(f'what you {cause}')}"
-            return Finding(f"too {word}", f"{inquiry.subject} {words}")
+            return Finding(f"too {word}", f"{answer.subject} {words}")
     return None
 
 
-def odd_values(inquiry: Inquiry) -> Finding | None:
-    samples = [sample for sample in inquiry.samples if sample.comparable]
+def odd_values(answer: WrongAnswer) -> Finding | None:
+    samples = [sample for sample in answer.samples if sample.comparable]
     if not samples or not any(sample.wrong for sample in samples):
         return None
     actual, expected = (
         np.concatenate([np.ravel(getattr(s, side)) for s in samples]) for side in ("actual", "expected")
     )
     subject, tables = (
-        inquiry.subject,
+        answer.subject,
         [sample for sample in samples if sample.actual.ndim and len(sample.actual) > 1],
     )
     if not np.isfinite(actual).all():
@@ -226,8 +232,9 @@ def odd_values(inquiry: Inquiry) -> Finding | None:
         return Finding("whole numbers only", f"{subject} {words}")
     if len(samples) > 2 and all(same(sample.actual, samples[0].actual) for sample in samples):
         return Finding(
-            CONSTANT,
+            "same result for every input",
             f"{subject} is the same on every input tried. Does it use the arguments, or notebook variables?",
+            says_it_all=True,
         )
     if (
         len(tables) > 1

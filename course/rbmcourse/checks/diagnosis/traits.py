@@ -5,27 +5,27 @@ from itertools import permutations
 
 import numpy as np
 
-from rbmcourse.checks.diagnosis.inquiry import Finding, Inquiry, guess
+from rbmcourse.checks.diagnosis.wrong_answer import Finding, WrongAnswer, guess
 from rbmcourse.checks.exercise import Case
 
 
-def dividing_trait(inquiry: Inquiry) -> Finding | None:
-    failing = [list(_traits(case)) for case, _, problem in inquiry.trials if problem]
-    passing = [set(_traits(case)) for case, _, problem in inquiry.trials if not problem]
+def dividing_trait(answer: WrongAnswer) -> Finding | None:
+    failing = [list(_traits(case)) for case, _, problem in answer.trials if problem]
+    passing = [set(_traits(case)) for case, _, problem in answer.trials if not problem]
     if min(len(failing), len(passing)) < 3:
         return None
     for trait in failing[0]:
         if all(trait in traits for traits in failing) and not any(trait in traits for traits in passing):
-            words = f"Of {len(inquiry.trials)} inputs tried, it is wrong on just those where {trait}."
+            words = f"Of {len(answer.trials)} inputs tried, it is wrong on just those where {trait}."
             return Finding(f"wrong when {trait.replace('`', '')}", words)
     return None
 
 
-def often_right(inquiry: Inquiry) -> Finding | None:
-    right = len(inquiry.trials) - len(inquiry.failures)
-    if 3 * right < len(inquiry.trials):
+def often_right(answer: WrongAnswer) -> Finding | None:
+    right = len(answer.trials) - len(answer.failures)
+    if 3 * right < len(answer.trials):
         return None
-    seen = f"It is right on {right} of {len(inquiry.trials)} inputs tried, so most of it works."
+    seen = f"It is right on {right} of {len(answer.trials)} inputs tried, so most of it works."
     look = "any `if`, early `return` or last step of a loop, and at what you assume that this input is like"
     return Finding("right on some inputs only", f"{seen} {guess(look)}")
 

@@ -3,25 +3,63 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 from io import BytesIO
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from nbformat import NotebookNode
 
 from rbmcourse.grading import platforms
-from rbmcourse.grading.cells import digest
 from rbmcourse.grading.intake.files import File, listing, zip_files
 from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.intake.students import SUFFIX
 from rbmcourse.grading.intake.times import read_time
 from rbmcourse.grading.notes import Kind, Note, Unusable, note
-from rbmcourse.grading.platforms import blackboard, canvas
-from rbmcourse.grading.values import SLIPS, Attempt, Effort
+from rbmcourse.notebook.cells import digest
+from rbmcourse.notebook.matching import Effort
 
+# nbgrader's exchange puts these two files beside the work.
+TIMESTAMP = "timestamp.txt"
+EXCHANGE_FILES = (TIMESTAMP, "submission_secret.txt")
 Appraise = Callable[[NotebookNode], Effort]
-_SEEN = WeakKeyDictionary[Appraise, dict[bytes, tuple[Effort, str]]]()
+
+
+@dataclass(frozen=True)
+class Upload:
+    """What the gradebook stores about one attempt."""
+
+    work: str = ""  # A digest of the notebook's cells, or "" if there was nothing to grade.
+    effort: Effort = Effort.WORKED_ON
+    path: str = ""  # In the download.
+    stamp: str = ""  # The platform's own order of attempts, as text that sorts, or "".
+    saved: float = 0.0  # The file's date.
+    time: datetime | None = None  # From nbgrader's timestamp.txt, in UTC.
+    notes: tuple[Note, ...] = ()
+    by_hand: bool = False  # It was put in the course folder by a person, or by `nbgrader collect`.
+
+    def matches(self, other: "Upload") -> bool:
+        """Whether it is the same work, handed in at the same moment."""
+        return (self.work, self.stamp, self.time) == (other.work, other.stamp, other.time)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The notebook to grade, out of a student's files."""
+
+    data: bytes
+    exchange_files: dict[str, bytes]  # By name.
+    upload: Upload
+
+
+class _Notebook(NamedTuple):
+    effort: Effort
+    work: str
+
+
+_CACHE = WeakKeyDictionary[Appraise, dict[bytes, _Notebook]]()
 
 
 def choose_in(folder: Path, appraise: Appraise) -> Attempt:
@@ -33,76 +71,93 @@ def choose(files: Sequence[File], appraise: Appraise) -> Attempt:
     """Raises Unusable, with the reasons, if there is nothing to grade."""
     problems: list[Note] = []
     unused: list[str] = []
-    slips: dict[File, bytes] = {}
-    usable: dict[File, tuple[Effort, str]] = {}
-    best: tuple[File, bytes] | None = None
+    exchange_files: dict[File, bytes] = {}
+    notebooks: dict[File, _Notebook] = {}
     for file in _unzipped(files, problems):
+        name = file.parts[-1]
         try:
-            if file.parts[-1] in SLIPS and file.size < 1000:
-                slips[file] = file.read()
-            elif not file.is_notebook:
-                unused += [] if blackboard.is_receipt(file.parts[-1]) else [file.path]
-            else:
-                usable[file] = _effort_and_digest(data := file.read(), file.path, appraise)
-                if file is max(usable, key=lambda file: (usable[file][0], _lateness(file))):
-                    best = file, data
+            if name in EXCHANGE_FILES and file.size < 1000:
+                exchange_files[file] = file.read()
+            elif file.is_notebook:
+                notebooks[file] = _appraised(file, appraise)
+            elif not any(platform.is_receipt(name) for platform in platforms.ALL):
+                unused.append(file.path)
         except Unusable as error:
             problems += error.notes
-    if not best:
-        raise Unusable(*problems[:10] or [note(Kind.NO_NOTEBOOK, *unused)])
+    problems = problems[:10]
+    if not notebooks:
+        raise Unusable(*problems or [note(Kind.NO_NOTEBOOK, *unused)])
 
-    chosen, data = best
-    effort, work = usable.pop(chosen)
-    notes = [replace(problem, review=problem.kind != Kind.OTHER_ASSIGNMENT) for problem in problems[:10]]
-    if usable:
-        rivals = [file for file, found in usable.items() if found[0] == Effort.WORKED_ON and found[1] != work]
-        unsure = any(stamp(file) == stamp(chosen) for file in rivals)
-        notes.append(note(Kind.PASSED_OVER, chosen.path, *(file.path for file in usable), review=unsure))
-    notes += [note(Kind.UNTOUCHED, review=True)] * (effort == Effort.UNTOUCHED)
-    notes += [note(Kind.UNUSED, *unused)] * bool(unused)
-    notes += [note(Kind.MARKED_LATE)] * any(map(canvas.is_late, chosen.parts))
-    real = _real_slips(slips, files)
-    time = read_time(real.get(SLIPS[0], b"").decode("utf-8-sig", "replace"))
-    return Attempt(data, work, effort, chosen.path, stamp(chosen), chosen.modified, time, real, tuple(notes))
+    chosen = max(notebooks, key=lambda file: (notebooks[file].effort, _order(file)))
+    effort, work = notebooks[chosen]
+    notes = [replace(problem, review=problem.kind != Kind.OTHER_ASSIGNMENT) for problem in problems]
+    if len(notebooks) > 1:
+        notes.append(_passed_over(chosen, notebooks))
+    if effort == Effort.UNTOUCHED:
+        notes.append(note(Kind.UNTOUCHED, review=True))
+    if unused:
+        notes.append(note(Kind.UNUSED, *unused))
+    if any(platform.is_late(part) for platform in platforms.ALL for part in chosen.parts):
+        notes.append(note(Kind.MARKED_LATE))
+    from_exchange = _from_the_exchange(exchange_files, files)
+    timestamp = from_exchange.get(TIMESTAMP, b"").decode("utf-8-sig", "replace")
+    upload = Upload(
+        work, effort, chosen.path, stamp(chosen), chosen.modified, read_time(timestamp), tuple(notes)
+    )
+    return Attempt(chosen.read(), from_exchange, upload)
 
 
-def _real_slips(slips: dict[File, bytes], files: Sequence[File]) -> dict[str, bytes]:
-    """Those at the top of the submission. One in a folder, a zip or an upload is the student's own file."""
+def _passed_over(chosen: File, notebooks: dict[File, _Notebook]) -> Note:
+    """It is flagged if another notebook has different work, and the platform does not order the two."""
+    others = [file for file in notebooks if file is not chosen]
+    is_unsure = False
+    for file in others:
+        effort, work = notebooks[file]
+        is_rival = effort == Effort.WORKED_ON and work != notebooks[chosen].work
+        is_unsure |= is_rival and stamp(file) == stamp(chosen)
+    return note(Kind.PASSED_OVER, chosen.path, *(file.path for file in others), review=is_unsure)
+
+
+def _from_the_exchange(found: dict[File, bytes], files: Sequence[File]) -> dict[str, bytes]:
+    """Only those at the top of the submission. One in a folder, a zip or an upload is the student's own."""
     top = min(len(file.parts) for file in files if not file.is_litter)
     real = {}
-    for file, data in slips.items():
-        uploaded = any(
-            platform.student(part) for platform in platforms.ALL.values() for part in file.parts[-2:]
-        )
-        if file in files and len(file.parts) == top and not uploaded:
+    for file, data in found.items():
+        was_uploaded = any(platform.student(part) for platform in platforms.ALL for part in file.parts[-2:])
+        if file in files and len(file.parts) == top and not was_uploaded:
             real[file.parts[-1]] = data
     return real
 
 
-def _effort_and_digest(data: bytes, name: str, appraise: Appraise) -> tuple[Effort, str]:
-    """One run meets each file several times: in the download, in the course, and to run it."""
-    seen, key = _SEEN.setdefault(appraise, {}), hashlib.sha256(data).digest()
-    if key not in seen:
-        notebook = parse_notebook(data, name)
-        seen[key] = appraise(notebook), digest(notebook)
-    if seen[key][0] == Effort.FOREIGN:
-        raise Unusable(note(Kind.OTHER_ASSIGNMENT, name))
-    return seen[key]
+def _appraised(file: File, appraise: Appraise) -> _Notebook:
+    """Cached, since one run reads a file in the download, in the course folder, and again to run it."""
+    data = file.read()
+    cache = _CACHE.setdefault(appraise, {})
+    key = hashlib.sha256(data).digest()
+    if key not in cache:
+        notebook = parse_notebook(data, file.path)
+        cache[key] = _Notebook(appraise(notebook), digest(notebook))
+    if cache[key].effort == Effort.FOREIGN:
+        raise Unusable(note(Kind.OTHER_ASSIGNMENT, file.path))
+    return cache[key]
 
 
 def stamp(file: File) -> str:
     """The platform's own order of attempts, as text that sorts, or ""."""
     for part in file.parts:
-        for platform in platforms.ALL.values():
+        for platform in platforms.ALL:
             if platform.student(part):
                 return platform.stamp(part)
     return ""
 
 
-def _lateness(file: File) -> tuple[object, ...]:
-    """A zipped workspace may hold the worked solutions, which are never the student's attempt."""
-    copy = re.search(rf"(?:\(|-|(?i:copy) ?)(\d{{1,2}})\)?{SUFFIX}$", file.parts[-1])  # hw1 (2).ipynb
-    return stamp(file), "solutions" not in file.parts, int(copy[1]) if copy else 0, file.modified, file.parts
+def _order(file: File) -> tuple[object, ...]:
+    """The greatest is the latest of one student's files."""
+    # A zipped workspace may hold the worked solutions, which are never the student's attempt.
+    is_own = "solutions" not in file.parts
+    copy = re.search(rf"(?:\(|-|(?i:copy) ?)(\d{{1,2}})\)?{SUFFIX}$", file.parts[-1])
+    copy_number = int(copy[1]) if copy else 0  # As in "hw1 (2).ipynb".
+    return stamp(file), is_own, copy_number, file.modified, file.parts
 
 
 def _unzipped(files: Sequence[File], problems: list[Note]) -> Iterator[File]:

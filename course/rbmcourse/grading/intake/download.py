@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.intake.attempts import Appraise, choose
+from rbmcourse.grading.intake.attempts import Appraise, Attempt, choose
 from rbmcourse.grading.intake.files import listing
+from rbmcourse.grading.intake.roster import Roster
 from rbmcourse.grading.intake.students import Bundle, Known, sort_by_student
 from rbmcourse.grading.notes import Kind, Note, Unusable
-from rbmcourse.grading.values import Attempt, Roster, Student
+from rbmcourse.grading.platforms.base import Student
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ def open_download(
             chosen = choose(bundle.files, appraise)
         except Unusable as error:
             return Unusable(*error.notes, *bundle.notes)
-        return replace(chosen, notes=(*bundle.notes, *chosen.notes))
+        upload = replace(chosen.upload, notes=(*bundle.notes, *chosen.upload.notes))
+        return replace(chosen, upload=upload)
 
     with listing(source) as files:
         place = source.resolve()
@@ -36,7 +38,8 @@ def open_download(
         bundles, strays = sort_by_student(files, assignment, known, origin, roster)
         if not bundles:
             raise CourseError(f"Found no submissions in {source}, among {len(files)} files.")
-        ours = others = 0
+        ours = 0
+        others = 0
         for found in map(attempt, bundles.values()):
             if isinstance(found, Attempt):
                 ours += 1

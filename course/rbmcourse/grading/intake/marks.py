@@ -2,19 +2,36 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import Question
 from rbmcourse.grading.edits import Edit, Field, Mark, identified
 from rbmcourse.grading.sheets import number, read_sheet
-from rbmcourse.grading.values import MarkRow, Tick
+from rbmcourse.notebook.questions import Question
 
 _NEEDED = ["student", "question", "score"]
 _ON_THE_PAGE = (Field.MARK, Field.COMMENT, Field.POINTS)
+
+
+@dataclass(frozen=True)
+class Tick:
+    """An item or a remark, as the marking page showed it."""
+
+    text: str
+    points: float
+    earned: bool = False
+    id: str | None = None  # An item's, or "" for a remark. The page of format 2 gave none.
+
+
+@dataclass(frozen=True)
+class MarkRow:
+    place: str  # The file and the row.
+    student: str
+    edit: Edit  # With only what the row says.
+    ticks: tuple[Tick, ...]
 
 
 def read_marks(paths: Sequence[Path], assignment: str, questions: Sequence[Question]) -> list[MarkRow]:

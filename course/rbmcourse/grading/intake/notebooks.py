@@ -6,8 +6,8 @@ import re
 import nbformat
 from nbformat import NotebookNode
 
-from rbmcourse.grading.cells import INSTALLER
 from rbmcourse.grading.notes import Kind, Unusable, note
+from rbmcourse.notebook.cells import INSTALLER
 
 MAX_CELLS = 2000
 _DISGUISES = {
@@ -22,7 +22,9 @@ def parse_notebook(data: bytes, name: str) -> NotebookNode:
     """The cells, without outputs. The schema is not insisted on: editors break it in harmless ways."""
     try:
         content = json.loads(data)
-        cells = content["cells"] if "cells" in content else _from_format_3(content)
+        if "cells" not in content:  # An old format.
+            content = nbformat.reads(data, 4)
+        cells = content["cells"]
         if len(cells) > MAX_CELLS:
             raise Unusable(note(Kind.TOO_MANY_CELLS, name, MAX_CELLS))
         for cell in cells:
@@ -30,7 +32,7 @@ def parse_notebook(data: bytes, name: str) -> NotebookNode:
             cell.update(source=text, metadata=dict(cell.get("metadata") or {}))
             cell.update(cell_type=str(cell["cell_type"]), outputs=[])
         return nbformat.from_dict({"cells": [cell for cell in cells if not _only_installs(cell["source"])]})
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError, nbformat.ValidationError):
         kind = next((kind for kind, sign in _DISGUISES.items() if re.search(sign, data)), Kind.CUT_SHORT)
         raise Unusable(note(kind, name)) from None
 
@@ -38,11 +40,3 @@ def parse_notebook(data: bytes, name: str) -> NotebookNode:
 def _only_installs(source: str) -> bool:
     """The first cell of a Colab edition is no part of the work, unless they have put a function in it."""
     return source.startswith(INSTALLER) and "def " not in source
-
-
-def _from_format_3(content: dict) -> list[dict]:
-    cells = [cell for sheet in content["worksheets"] for cell in sheet["cells"]]
-    for cell in cells:
-        heading = "#" * min(cell["level"], 6) + " " if cell["cell_type"] == "heading" else ""
-        cell["source"] = heading + "".join(cell.pop("input", None) or cell.get("source", ""))
-    return cells

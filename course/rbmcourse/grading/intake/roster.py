@@ -1,14 +1,13 @@
 """Reading a class list, or a platform's export, and choosing its column of grades."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import platforms
-from rbmcourse.grading.platforms import canvas, moodle
+from rbmcourse.grading.platforms.base import Platform
 from rbmcourse.grading.sheets import Column, Sheet, read_sheet, squash
-from rbmcourse.grading.values import Entry, Roster
 
 MAX_ROSTER_MB = 10
 # Column names, squashed. The first that a row has, of _IDS and then _NAMES, is what it is called.
@@ -20,8 +19,29 @@ _NAMES = ["student", "name", "fullname", "studentname", "etudiant", "nomcomplet"
 _HALVES = ["firstname", "givenname", "prenom", "lastname", "surname", "familyname", "nom"]
 _GROUPS = ["group", "groupname", "team", "groupe", "equipe", "gruppe"]
 _NO_GROUP = {"", "na", "none", "nogroup", "notinagroup", "ungrouped", "aucun", "aucungroupe", "keine"}
-_CANVAS_ROWS = {"pointspossible", *canvas.TEST_STUDENT}
 _SUMS = {"total", "totals", "sum", "average", "classaverage", "mean", "median", "moyenne", "summe", "gesamt"}
+
+
+@dataclass(frozen=True)
+class RosterEntry:
+    """A row of the roster."""
+
+    row: int
+    label: str
+    name: str
+    ids: frozenset[str]
+    number: str  # The platform's, if the roster is its export.
+    login: str
+    group: str
+    same_as: str  # An id in this course, by which the teacher settles who this is.
+    draft: bool = False  # The platform says that what they uploaded was never submitted.
+
+
+@dataclass(frozen=True)
+class Roster:
+    entries: tuple[RosterEntry, ...]
+    sheet: Sheet
+    platform: Platform  # Whose export it is.
 
 
 def read_roster(path: Path) -> Roster:
@@ -32,7 +52,7 @@ def read_roster(path: Path) -> Roster:
                 f"{path} has no column called student, id, username, email or name. Add a header."
             )
         sheet = replace(sheet, header=["student"])
-    platform = next((name for name, module in platforms.ALL.items() if module.recognises(sheet)), "")
+    platform = next((known for known in platforms.ALL if known.recognises(sheet)), Platform())
     rows = {tuple(cells): number for number, cells in reversed(sheet.rows.items())}
     entries = [_entry(sheet, number, platform) for number in sorted(rows.values())]
     entries = [entry for entry in entries if _is_a_person(entry, platform)]
@@ -41,45 +61,59 @@ def read_roster(path: Path) -> Roster:
     return Roster(tuple(entries), sheet, platform)
 
 
-def _is_a_person(entry: Entry, platform: str) -> bool:
-    """Not a row of sums, which has that word and no id besides, nor one of Canvas's own."""
-    if squash(entry.name) in _CANVAS_ROWS and (platform == "canvas" or not entry.login):
+def _is_a_person(entry: RosterEntry, platform: Platform) -> bool:
+    """Not a row of totals, nor one that a platform adds, which may have been copied into a teacher's list."""
+    was_copied = not entry.login and any(other.is_own_row(entry.name) for other in platforms.ALL)
+    if was_copied or platform.is_own_row(entry.name):
         return False
-    words = {squash(text) for text in (entry.label, entry.name)} - {""}
-    if platform == "moodle" and not entry.number:
+    if platform.numbers_every_row and not entry.number:
         return False
-    return bool(words - _SUMS) and not (squash(entry.name) in _SUMS and not entry.login and not entry.number)
+    if squash(entry.name) in _SUMS and not (entry.login or entry.number):
+        return False
+    words = {squash(entry.label), squash(entry.name)}
+    return bool(words - _SUMS - {""})
 
 
-def _entry(sheet: Sheet, row: int, platform: str) -> Entry:
+def _entry(sheet: Sheet, row: int, platform: Platform) -> RosterEntry:
     cells = {key: cell.removeprefix("#") for key, cell in sheet.cells(row).items()}
 
     def given(columns: list[str]) -> list[str]:
         return [cells[column] for column in columns if cells.get(column)]
 
-    ids, names = given(_IDS), given(_NAMES)
+    ids = given(_IDS)
+    names = given(_NAMES)
     name = names[0] if names else " ".join(given(_HALVES))
     group = [*given(_GROUPS), ""][0]
-    return Entry(
+    return RosterEntry(
         row=row,
         label=[*ids, name][0],
         name=name,
         ids=frozenset(key.casefold() for text in [*ids, *names] for key in (text, text.partition("@")[0])),
-        number=platforms.ALL[platform].participant(sheet, row) if platform else "",
+        number=platform.number(sheet, row),
         login=[*given([*_EMAILS, *_LOGINS, "idnumber", "orgdefinedid"]), ""][0].casefold(),
         group="" if squash(group) in _NO_GROUP else group,
         same_as=cells.get("sameas", ""),
-        draft=platform == "moodle" and moodle.is_draft(sheet, row),
+        draft=platform.is_draft(sheet, row),
     )
 
 
 def columns_meant(roster: Roster, assignment: str, text: str = "") -> list[Column]:
-    """Those that `text` names. With no text, those that could be this assignment's. One alone is sure."""
-    columns = platforms.ALL[roster.platform].columns(roster.sheet) if roster.platform else []
+    """The export's columns that could be this assignment's, or those that `--column TEXT` names."""
+    sheet = roster.sheet
+    columns = roster.platform.columns(sheet)
     if text:
-        exact = [c for c in columns if squash(text) in (squash(c.title), roster.sheet.keys[c.index])]
-        return exact or [c for c in columns if text.casefold() in roster.sheet.header[c.index].casefold()]
+        exact = [c for c in columns if squash(text) in (squash(c.title), sheet.keys[c.index])]
+        return exact or [c for c in columns if text.casefold() in sheet.header[c.index].casefold()]
     named = [c for c in columns if squash(assignment) in re.sub("homework|devoir", "hw", squash(c.title))]
-    numbers = set(map(int, re.findall(r"\d+", assignment)))
-    others = {int(n) for column in columns for n in re.findall(r"\d+", column.title)}
-    return named or ([] if len(columns) == 1 and numbers and others and not numbers & others else columns)
+    if named:
+        return named
+    if len(columns) == 1:
+        ours = _numbers_in(assignment)
+        theirs = _numbers_in(columns[0].title)
+        if ours and theirs and ours.isdisjoint(theirs):  # As hw1 and "Homework 2" are.
+            return []
+    return columns
+
+
+def _numbers_in(title: str) -> set[int]:
+    return {int(digits) for digits in re.findall(r"\d+", title)}

@@ -6,11 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from rbmcourse.grading.cells import digest
+from rbmcourse.grading import platforms
 from rbmcourse.grading.intake.files import File
+from rbmcourse.grading.intake.roster import Roster
 from rbmcourse.grading.notes import Kind, Note, Unusable, note
-from rbmcourse.grading.platforms import blackboard, brightspace, canvas, moodle
-from rbmcourse.grading.values import Roster, Student
+from rbmcourse.grading.platforms.base import Platform, Student
+from rbmcourse.notebook.cells import digest
 
 SUFFIX = r"(?i:\.ipynb(?:\.txt|\.json)?|\.zip)"
 _COPY = r"(?i:(?:[ _-]*(?:\(\d+\)|copy ?\d*)|-\d{1,2})*)"
@@ -30,56 +31,89 @@ class Bundle:
 def sort_by_student(
     files: list[File], assignment: str, known: Known, origin: str = "", roster: Roster | None = None
 ) -> tuple[dict[Student, Bundle], list[Note]]:
-    """The files of each student, and a note on each that is nobody's. `origin` names the download itself."""
+    """Each student's files, and a note on each file that is nobody's. `origin` is the download's name."""
     strays = [note(Kind.OUTSIDE_ARCHIVE, file.path) for file in files if ".." in file.parts]
     if litter := sum(file.is_litter for file in files):
         strays.append(note(Kind.LITTER, litter))
     files = [file for file in files if not file.is_litter and ".." not in file.parts]
-    paths = {student.id: path for student, path in known.items()}
-    if origin in paths and not any(_stem(part) in paths for file in files for part in file.parts):
+
+    last_paths = {student.id: path for student, path in known.items()}
+    names_a_student = any(_stem(part) in last_paths for file in files for part in file.parts)
+    if origin in last_paths and not names_a_student:  # The download is one student's own folder.
         files = [replace(file, parts=(origin, *file.parts)) for file in files]
-    listed = {name: "" for e in (roster.entries if roster else ()) for name in (*e.ids, e.group) if name}
-    title = blackboard.title((file.path for file in files), _receipts(files), assignment, listed | paths)
-    wrapper, doubt = _wrapper(files, assignment, paths)
-    collected = any(file.parts[len(wrapper) + 1 :] == (assignment, "timestamp.txt") for file in files)
+    readers = _readers(files, assignment, last_paths, roster)
+    wrapper, doubts = _wrapper(files, assignment, last_paths)
+    is_collected = any(file.parts[len(wrapper) + 1 :] == (assignment, "timestamp.txt") for file in files)
 
     bundles: dict[Student, Bundle] = defaultdict(Bundle)
     for file in files:
         parts = file.parts[len(wrapper) :]
-        student = _from_platform(file, title, loose=len(parts) == 1)
-        inside = file.parts[: len(wrapper)] == wrapper
-        if not student and inside and (len(parts) > 1 or file.is_notebook or file.is_zip):
+        student = _from_platform(file, readers, is_in_folder=len(parts) != 1)
+        is_in_wrapper = file.parts[: len(wrapper)] == wrapper
+        could_be_work = len(parts) > 1 or file.is_notebook or file.is_zip
+        if not student and is_in_wrapper and could_be_work:
             student = Student(parts[0] if len(parts) > 1 else _stem(parts[0]))
-            bundles[student].notes = list(doubt)
+            bundles[student].notes = list(doubts)
         if not student:
             strays.append(note(Kind.NOBODYS, file.path))
-        elif canvas.is_test_student(student, roster):
+        elif _is_test_student(student, roster):
             strays.append(note(Kind.TEST_STUDENT, file.path))
-        elif collected and len(parts) > 2 and parts[1] != assignment:
+        elif is_collected and len(parts) > 2 and parts[1] != assignment:
             strays.append(note(Kind.OTHER_ASSIGNMENT, file.path))
         else:
             bundles[student].files.append(file)
-    bundles = _with_lasting_ids({s: bundle for s, bundle in bundles.items() if bundle.files}, known)
+    bundles = {student: bundle for student, bundle in bundles.items() if bundle.files}
+    bundles = _with_lasting_ids(bundles, known)
     _flag_doubtful_names(bundles, assignment, known)
     return bundles, strays
 
 
-def _receipts(files: list[File]) -> Iterator[tuple[str, bytes]]:
-    for file in (file for file in files if blackboard.is_receipt(file.parts[-1])):
-        with contextlib.suppress(Unusable):
-            yield file.path, file.read()
+def _readers(
+    files: list[File], assignment: str, last_paths: dict[str, str], roster: Roster | None
+) -> list[Platform]:
+    """Each platform, after it has had a look at this download."""
+    known: dict[str, str] = {}
+    for entry in roster.entries if roster else ():
+        known |= {name: "" for name in (*entry.ids, entry.group) if name}
+    known |= last_paths
+    paths = [file.path for file in files]
+    return [
+        platform.for_download(paths, _receipts(files, platform), assignment, known)
+        for platform in platforms.ALL
+    ]
+
+
+def _receipts(files: list[File], platform: Platform) -> Iterator[tuple[str, bytes]]:
+    for file in files:
+        if platform.is_receipt(file.parts[-1]):
+            with contextlib.suppress(Unusable):
+                yield file.path, file.read()
+
+
+def _is_test_student(student: Student, roster: Roster | None) -> bool:
+    """A platform's dummy has no row in the roster, so a row means a real person of that name."""
+    if not platforms.named(student.platform).is_test_student(student.name):
+        return False
+    return not (roster and any(entry.number == student.number for entry in roster.entries))
 
 
 def _stem(name: str) -> str:
     return re.sub(f"{SUFFIX}$", "", name)
 
 
-def _from_platform(file: File, title: str, loose: bool) -> Student | None:
-    """Canvas's pattern is easy to match by accident, so it counts only for a `loose` file, in no folder."""
+def _from_platform(file: File, readers: list[Platform], is_in_folder: bool) -> Student | None:
     for part in file.parts:
-        if student := moodle.student(part) or brightspace.student(part) or blackboard.student(part, title):
+        for platform in readers:
+            if platform.has_folders and (student := platform.student(part)):
+                return student
+    return None if is_in_folder else _from_loose_file(file.parts[-1], readers)
+
+
+def _from_loose_file(name: str, readers: list[Platform]) -> Student | None:
+    for platform in readers:
+        if not platform.has_folders and (student := platform.student(name)):
             return student
-    return canvas.student(file.parts[-1]) if loose else None
+    return None
 
 
 def _is_assignment_name(name: str, assignment: str) -> bool:
@@ -94,7 +128,7 @@ def _wrapper(
     depth = 0
     while paths and all(len(path) > depth + 1 and path[depth] == paths[0][depth] for path in paths):
         folder, below = paths[0][depth], [part for path in paths for part in path[depth + 1 :]]
-        if not any(_stem(part) in known or canvas.student(part) for part in below):
+        if not any(_stem(part) in known or _from_loose_file(part, platforms.ALL) for part in below):
             if folder in known or all(_is_assignment_name(part, assignment) for part in below):
                 break
             nobodys = re.search(_NOBODY, folder.replace("_", " ")) or _is_assignment_name(folder, assignment)

@@ -1,23 +1,15 @@
-"""All that is known of each learning platform, a module each. None was tried on a live server.
+"""The learning platforms, one file each. base.py says how to add one. None was tried on a live server."""
 
-A module reads the names in a download (`student`, `stamp`), and knows its export: `recognises` it, finds its
-`columns` of grades, and says which are `kept` in an upload. `EXPORT`, `UPLOAD` and `FEEDBACK` tell the
-teacher how to get that file, and how to send things back.
-"""
+import importlib
+import pkgutil
 
-from types import ModuleType
+from rbmcourse.grading.platforms.base import Platform
 
-from rbmcourse.grading.platforms import blackboard, brightspace, canvas, moodle
-from rbmcourse.grading.values import Student
+for module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{module.name}")
 
-ALL: dict[str, ModuleType] = {
-    "moodle": moodle,
-    "brightspace": brightspace,
-    "blackboard": blackboard,
-    "canvas": canvas,
-}
+ALL = sorted((kind() for kind in Platform.__subclasses__()), key=lambda found: (found.rank, found.name))
 
 
-def is_anonymous(student: Student) -> bool:
-    """These two name every student in a download, unless the assignment hides names."""
-    return student.platform in ("moodle", "canvas") and not student.name
+def named(name: str) -> Platform:
+    return next((platform for platform in ALL if platform.name == name), Platform())

@@ -5,84 +5,101 @@ The word `attempt` is in the teacher's language.
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import takewhile
 
+from rbmcourse.grading.platforms.base import Platform, Student
 from rbmcourse.grading.sheets import Column, Sheet, points
-from rbmcourse.grading.values import Student
 
-NAME = re.compile(r"(?P<head>.+?)_[^\W\d_]+_(?P<stamp>\d{4}(?:-\d\d){5})(?:_|(?P<receipt>\.txt)$)")
+# The head is the assignment's title, an underscore, and the user's name.
+_NAME = re.compile(r"(?P<head>.+?)_[^\W\d_]+_(?P<stamp>\d{4}(?:-\d\d){5})(?:_|(?P<receipt>\.txt)$)")
 _COLUMN = re.compile(r"(?P<title>.*) \[[^\[\]]*?(?P<maximum>\d[\d.,\s]*)[^\[\]]*\] *\|\d+")
-CAPS = False
-EXPORT = "Blackboard: in the Grade Center, choose Work Offline, then Download."
-UPLOAD = (
-    "In the Grade Center, choose Work Offline, then Upload, with upload.csv (comma). Tick its one column."
-)
-FEEDBACK = (
-    "Blackboard has no bulk upload, so attach each student's page from feedback.zip to their attempt's "
-    "feedback, or e-mail it."
-)
 
 
-def student(part: str, title: str = "") -> Student | None:
-    match = NAME.match(part)
-    return match and Student(match["head"].removeprefix(title))
+class Blackboard(Platform):
+    name = "blackboard"
+    how_to_export = "Blackboard: in the Grade Center, choose Work Offline, then Download."
+    how_to_upload = (
+        "In the Grade Center, choose Work Offline, then Upload, with upload.csv (comma). Tick its one column."
+    )
+    how_to_return_feedback = (
+        "Blackboard has no bulk upload, so attach each student's page from feedback.zip to their attempt's "
+        "feedback, or e-mail it."
+    )
+    rank = 30
+    matches_by_name = False
 
+    def __init__(self, title: str = "") -> None:
+        self._title = title
 
-def stamp(part: str) -> str:
-    return match["stamp"].zfill(20) if (match := NAME.match(part)) else ""
+    def student(self, part: str) -> Student | None:
+        match = _NAME.match(part)
+        return Student(match["head"].removeprefix(self._title)) if match else None
 
+    def stamp(self, part: str) -> str:
+        match = _NAME.match(part)
+        return match["stamp"].zfill(20) if match else ""
 
-def is_receipt(part: str) -> bool:
-    return bool((match := NAME.match(part)) and match["receipt"])
+    def is_receipt(self, part: str) -> bool:
+        match = _NAME.match(part)
+        return bool(match and match["receipt"])
 
+    def for_download(
+        self,
+        paths: Iterable[str],
+        receipts: Iterable[tuple[str, bytes]],
+        assignment: str,
+        known: Mapping[str, str],
+    ) -> Platform:
+        """The title and a user's name may both hold underscores, so find where the title ends."""
+        heads = {head for path in paths for head in _heads(path)}
+        shared = _shared_start(heads)
+        for title in _possible_titles(heads, receipts, assignment, known):
+            if title.endswith("_") and shared.startswith(title):
+                return Blackboard(title)
+        return Blackboard(shared)
 
-def title(
-    paths: Iterable[str], receipts: Iterable[tuple[str, bytes]], assignment: str, earlier: Mapping[str, str]
-) -> str:
-    """Both the title and a user's name may hold underscores, so this finds where one ends.
+    def recognises(self, sheet: Sheet) -> bool:
+        return bool(self.columns(sheet))
 
-    `earlier` gives each known id, with the path of the file that it last came from, if any.
-    """
-    heads = {head for path in paths for head in _heads(path)}
+    def columns(self, sheet: Sheet) -> list[Column]:
+        found = []
+        for index, heading in enumerate(sheet.header):
+            if match := _COLUMN.fullmatch(heading):
+                maximum = points(match["maximum"].rstrip("., "))
+                found.append(Column(index, match["title"], maximum))
+        return found
 
-    def guesses() -> Iterator[str]:
-        yield from (head.removesuffix(id) for id, path in earlier.items() for head in _heads(path))
-        for path, text in receipts:
-            if user := re.match(rb".*\((.+)\)", text):  # Name: Full Name (user)
-                yield _heads(path)[-1].removesuffix(user[1].decode(errors="replace"))
-        yield f"{assignment}_"
-        for id in sorted(earlier, key=len, reverse=True):
-            yield from (head.removesuffix(id) for head in heads if head.endswith(f"_{id}"))
-
-    words = zip(*(head.split("_")[:-1] for head in heads), strict=False)
-    shared = "".join(f"{same[0]}_" for same in takewhile(lambda column: len(set(column)) == 1, words))
-    return next((t for t in guesses() if t.endswith("_") and shared.startswith(t)), shared)
+    def columns_to_upload(self, sheet: Sheet, column: Column) -> list[int]:
+        first_of_grades = self.columns(sheet)[0].index
+        return [*range(first_of_grades), column.index]
 
 
 def _heads(path: str) -> list[str]:
-    return [match["head"] for part in path.split("/") if (match := NAME.match(part))]
+    return [match["head"] for part in path.split("/") if (match := _NAME.match(part))]
 
 
-def recognises(sheet: Sheet) -> bool:
-    return bool(columns(sheet))
+def _shared_start(heads: set[str]) -> str:
+    """The words that every head starts with. The last word is always part of the user's name."""
+    shared = ""
+    for words in zip(*(head.split("_")[:-1] for head in heads), strict=False):
+        if len(set(words)) > 1:
+            break
+        shared += f"{words[0]}_"
+    return shared
 
 
-def participant(_sheet: Sheet, _row: int) -> str:
-    return ""
-
-
-def columns(sheet: Sheet) -> list[Column]:
-    found = ((index, _COLUMN.fullmatch(name)) for index, name in enumerate(sheet.header))
-    return [
-        Column(index, match["title"], points(match["maximum"].rstrip("., ")))
-        for index, match in found
-        if match
-    ]
-
-
-def kept(sheet: Sheet, column: Column) -> list[int]:
-    return [*range(columns(sheet)[0].index), column.index]
-
-
-def is_locked(_sheet: Sheet, _row: int, _column: Column) -> bool:
-    return False
+def _possible_titles(
+    heads: set[str], receipts: Iterable[tuple[str, bytes]], assignment: str, known: Mapping[str, str]
+) -> Iterator[str]:
+    """The surest first."""
+    for user, path in known.items():
+        for head in _heads(path):
+            yield head.removesuffix(user)
+    for path, text in receipts:
+        # A receipt starts "Name: Full Name (user)".
+        if match := re.match(rb".*\((.+)\)", text):
+            yield _heads(path)[-1].removesuffix(match[1].decode(errors="replace"))
+    yield f"{assignment}_"
+    for user in sorted(known, key=len, reverse=True):
+        for head in heads:
+            if head.endswith(f"_{user}"):
+                yield head.removesuffix(user)

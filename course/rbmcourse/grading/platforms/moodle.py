@@ -4,80 +4,120 @@ The number is for one assignment only, and a group's id looks just like it.
 """
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from rbmcourse.grading.sheets import Column, Sheet, number, squash
-from rbmcourse.grading.values import Student
+from rbmcourse.grading.platforms.base import Platform, Student
+from rbmcourse.grading.sheets import Column, Sheet, number, spelt, squash
 
-NAME = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_(?:file|onlinetext)(?:_|$)")
-CAPS = True  # A grade above the maximum would be skipped in silence.
-EXPORT = (
-    "Moodle: in the assignment's settings, turn on Offline grading worksheet. Then, in its submissions, "
-    "choose Download grading worksheet."
-)
-UPLOAD = (
-    "In the assignment's submissions, choose Upload grading worksheet, with upload.csv (UTF-8, comma). Tick "
-    '"Allow updating records that have been modified more recently".'
-)
-FEEDBACK = "After the grades, choose Upload multiple feedback files in a zip, with feedback.zip."
+
+class _Headings(NamedTuple):
+    """Of the grading worksheet, in one language."""
+
+    identifier: str
+    grade: str
+    maximum: str
+    can_change: str
+
+
+_NAME = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_(?:file|onlinetext)(?:_|$)")
 _ANONYMOUS = {"participant", "participante", "teilnehmerin", "teilnehmer", "deelnemer", "partecipante"}
-_LANGUAGES = [  # Of the worksheet's identifier, grade, maximum, and whether the grade can be changed.
-    ("identifier", "grade", "maximumgrade", "gradecanbechanged"),
-    ("identifiant", "note", "notemaximale", "lanotepeutetremodifiee"),
-    ("id", "bewertung", "bestwertung", "bewertungkanngeandertwerden"),
+_LANGUAGES = [
+    _Headings("identifier", "grade", "maximumgrade", "gradecanbechanged"),
+    _Headings("identifiant", "note", "notemaximale", "lanotepeutetremodifiee"),
+    _Headings("id", "bewertung", "bestwertung", "bewertungkanngeandertwerden"),
 ]
 _COMMENTS = {"feedbackcomments", "feedbackparcommentaires", "feedbackalskommentar"}
 _DRAFT = ("draft", "brouillon", "entwurf")  # How the column Status starts.
 
 
-def student(part: str) -> Student | None:
-    if not (match := NAME.match(part)):
-        return None
-    name = "" if squash(match["name"]) in _ANONYMOUS else match["name"]
-    return Student("_".join(filter(None, match.groups())), name, "moodle", match["number"] or "")
+class Moodle(Platform):
+    name = "moodle"
+    how_to_export = (
+        "Moodle: in the assignment's settings, turn on Offline grading worksheet. Then, in its submissions, "
+        "choose Download grading worksheet."
+    )
+    how_to_upload = (
+        "In the assignment's submissions, choose Upload grading worksheet, with upload.csv (UTF-8, comma). "
+        'Tick "Allow updating records that have been modified more recently".'
+    )
+    how_to_return_feedback = (
+        "After the grades, choose Upload multiple feedback files in a zip, with feedback.zip."
+    )
+    rank = 10
+    can_hide_names = True
+    renumbers = True
+    numbers_groups_like_people = True
+    puts_group_before_name = True  # Older versions do.
+    numbers_every_row = True
+    caps_grades = True
+
+    def student(self, part: str) -> Student | None:
+        match = _NAME.match(part)
+        if not match:
+            return None
+        is_anonymous = squash(match["name"]) in _ANONYMOUS
+        return Student(
+            id="_".join(filter(None, match.groups())),
+            name="" if is_anonymous else match["name"],
+            platform=self.name,
+            number=match["number"] or "",
+        )
+
+    def id_for(self, name: str, number: str) -> str:
+        cleaned = re.sub(r"""[&<>"`|':\\/]""", "", name.replace("_", " "))
+        return f"{cleaned or 'Participant'}_{number}"
+
+    def recognises(self, sheet: Sheet) -> bool:
+        return any(_has(sheet, headings) for headings in _LANGUAGES)
+
+    def columns(self, sheet: Sheet) -> list[Column]:
+        headings = _headings(sheet)
+        index = sheet.keys.index(headings.grade)
+        first_row = sheet.cells(min(sheet.rows))
+        maximum = number(first_row.get(headings.maximum, ""))
+        return [Column(index, sheet.header[index], maximum)]
+
+    def number(self, sheet: Sheet, row: int) -> str:
+        identifier = sheet.cells(row).get(_headings(sheet).identifier, "")
+        return re.sub(r"^\D*", "", identifier)
+
+    def is_draft(self, sheet: Sheet, row: int) -> bool:
+        cells = sheet.cells(row)
+        status = cells.get("status") or cells.get("statut", "")
+        return squash(status).startswith(_DRAFT)
+
+    def columns_to_upload(self, sheet: Sheet, column: Column) -> list[int]:
+        """A cell of comments, even an empty one, would replace what has been typed in Moodle."""
+        return [index for index, key in enumerate(sheet.keys) if key not in _COMMENTS]
+
+    def read_grade(self, cell: str) -> float | None:
+        """Moodle never groups thousands."""
+        return number(cell)
+
+    def is_locked(self, sheet: Sheet, row: int, column: Column) -> bool:
+        can_change = sheet.cells(row).get(_headings(sheet).can_change, "")
+        return squash(can_change) in ("no", "non", "nein")
+
+    def why_nobody_matches(self, students: Sequence[Student], export: Platform) -> str:
+        if export is not self:
+            return ""
+        return "this worksheet numbers people otherwise than the download, so it may be another assignment's"
+
+    def feedback_name(self, student: Student, owner: Student, group: str, is_stranger: bool) -> str:
+        """Moodle goes by the number in the name, and copies a group's page to every member."""
+        if is_stranger:  # Their number may be a group's, and equal to some other person's.
+            return ""
+        is_groups = group and spelt(owner.name) == spelt(group) and owner.platform == self.name
+        recipient = owner if is_groups else student
+        if recipient.platform != self.name or not recipient.number:
+            return ""
+        return f"{self.id_for(recipient.name, recipient.number)}_assignsubmission_file_/feedback.html"
 
 
-def stamp(_part: str) -> str:
-    return ""
+def _has(sheet: Sheet, headings: _Headings) -> bool:
+    return {headings.identifier, headings.grade, headings.can_change} <= set(sheet.keys)
 
 
-def folder(name: str, participant: str) -> str:
-    """As a download would start it."""
-    cleaned = re.sub(r"""[&<>"`|':\\/]""", "", name.replace("_", " "))
-    return f"{cleaned or 'Participant'}_{participant}"
-
-
-def _language(sheet: Sheet) -> tuple[str, ...]:
-    return next((words for words in _LANGUAGES if {*words[:2], words[3]} <= set(sheet.keys)), ())
-
-
-def recognises(sheet: Sheet) -> bool:
-    return bool(_language(sheet))
-
-
-def participant(sheet: Sheet, row: int) -> str:
-    return re.sub(r"^\D*", "", sheet.cells(row).get(_language(sheet)[0], ""))
-
-
-def columns(sheet: Sheet) -> list[Column]:
-    _, grade, maximum, _ = _language(sheet)
-    index, first = sheet.keys.index(grade), sheet.cells(min(sheet.rows))
-    return [Column(index, sheet.header[index], number(first.get(maximum, "")))]
-
-
-def kept(sheet: Sheet, _column: Column) -> list[int]:
-    """A cell of comments, even an empty one, would take the place of what has been typed in Moodle."""
-    return [index for index, key in enumerate(sheet.keys) if key not in _COMMENTS]
-
-
-def is_draft(sheet: Sheet, row: int) -> bool:
-    cells = sheet.cells(row)
-    return squash(cells.get("status") or cells.get("statut", "")).startswith(_DRAFT)
-
-
-def is_locked(sheet: Sheet, row: int, _column: Column) -> bool:
-    return squash(sheet.cells(row).get(_language(sheet)[3], "")) in ("no", "non", "nein")
-
-
-def feedback_name(owner: Student) -> str:
-    """Moodle reads the number after the first underscore."""
-    return owner.number and f"{folder(owner.name, owner.number)}_assignsubmission_file_/feedback.html"
+def _headings(sheet: Sheet) -> _Headings:
+    return next(headings for headings in _LANGUAGES if _has(sheet, headings))

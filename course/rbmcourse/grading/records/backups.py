@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.records.schema import DOSSIERS
+from rbmcourse.grading.records.schema import SUBMISSION_RECORDS
 
 KEPT = 5  # The latest copies, and also the last copy of as many days.
 
@@ -16,7 +16,7 @@ def inspect(path: Path, autograded: Path) -> None:
     """nbgrader would take an empty gradebook for a new one, and every mark would be gone."""
     try:
         tables = _tables(path)
-        graded_elsewhere = DOSSIERS.name not in tables and any(autograded.glob("*/*/*.ipynb"))
+        graded_elsewhere = SUBMISSION_RECORDS.name not in tables and any(autograded.glob("*/*/*.ipynb"))
         if any(tables.values()) or not (_copies(path) or graded_elsewhere):
             return
         cause = "is missing or holds no submissions, though work has been graded in this course"
@@ -69,5 +69,5 @@ def _tables(path: Path) -> dict[str, bool]:
         if (verdict := database.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
             raise sqlite3.DatabaseError(verdict.splitlines()[-1])
         present = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-        wanted = present & {"submitted_assignment", DOSSIERS.name}
+        wanted = present & {"submitted_assignment", SUBMISSION_RECORDS.name}
         return {name: any(database.execute(f"SELECT 1 FROM {name}")) for name in wanted}

@@ -14,10 +14,10 @@ from nbgrader.coursedir import CourseDirectory
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.records import backups, migration, privacy
 from rbmcourse.grading.records.folder import Folder
-from rbmcourse.grading.records.gradebook import Ledger
+from rbmcourse.grading.records.gradebook import Gradebook
 from rbmcourse.grading.records.lateness import LateRule
-from rbmcourse.grading.records.schema import ASSIGNMENTS, DOSSIERS, FORMAT, TABLES, decode
-from rbmcourse.grading.values import Dossier
+from rbmcourse.grading.records.schema import ASSIGNMENTS, FORMAT, SUBMISSION_RECORDS, TABLES, decode
+from rbmcourse.grading.records.submission_record import SubmissionRecord
 
 
 @dataclass(frozen=True)
@@ -25,18 +25,18 @@ class Records:
     course: CourseDirectory
     book: api.Gradebook
 
-    def ledger(self, name: str) -> Ledger:
-        return Ledger(self.book, name, LateRule(self.course.config))
+    def gradebook(self, name: str) -> Gradebook:
+        return Gradebook(self.book, name, LateRule(self.course.config))
 
     def assignments(self) -> list[str]:
         return sorted(self.book.db.scalars(sql.select(api.Assignment.name)))
 
-    def dossiers(self) -> dict[str, dict[str, Dossier]]:
+    def submission_records(self) -> dict[str, dict[str, SubmissionRecord]]:
         """By assignment, in the order in which work first came in for them, and then by student."""
         names = self.book.db.scalars(sql.select(ASSIGNMENTS.c.assignment).order_by(ASSIGNMENTS.c.place))
-        found: dict[str, dict[str, Dossier]] = {name: {} for name in names}
-        for row in self.book.db.execute(DOSSIERS.select()):
-            found[row.assignment][row.student] = decode(row, Dossier)
+        found: dict[str, dict[str, SubmissionRecord]] = {name: {} for name in names}
+        for row in self.book.db.execute(SUBMISSION_RECORDS.select()):
+            found[row.assignment][row.student] = decode(row, SubmissionRecord)
         return found
 
     def back_up(self) -> None:
@@ -75,9 +75,9 @@ def _upgrade(records: Records, found_format: int) -> None:
     records.back_up()
     TABLES.create_all(db.connection())
     stored = defaultdict(list)  # In the order in which they were written.
-    for row in db.execute(DOSSIERS.select()):
+    for row in db.execute(SUBMISSION_RECORDS.select()):
         stored[row.assignment].append(row)
     for name in dict.fromkeys([*stored, *records.assignments()]):
-        migration.upgrade(Folder(records.course, name), records.ledger(name), stored[name], found_format)
+        migration.upgrade(Folder(records.course, name), records.gradebook(name), stored[name], found_format)
     db.execute(FORMAT.insert(), {"number": migration.CURRENT})
     db.commit()

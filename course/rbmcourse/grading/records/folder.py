@@ -16,8 +16,8 @@ from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.values import SLIPS, Attempt
-from rbmlib.storage import writing
+from rbmcourse.grading.intake.attempts import EXCHANGE_FILES, Attempt
+from rbmcourse.kit import put, remove
 
 
 @contextlib.contextmanager
@@ -41,24 +41,6 @@ def private_seed(path: Path) -> str:
     if not (seed := path.read_text(encoding="utf-8-sig").strip()):
         raise CourseError(f"{path} is empty. Delete it to get a new seed.")
     return seed
-
-
-def put(path: Path, data: bytes) -> None:
-    if not path.is_file() or path.read_bytes() != data:
-        _make_writable(path)
-        with writing(path) as file:
-            file.write(data)
-
-
-def remove(path: Path) -> None:
-    _make_writable(path)
-    path.unlink()
-
-
-def _make_writable(path: Path) -> None:
-    """nbgrader leaves files read-only, and Windows will neither replace nor delete those."""
-    with contextlib.suppress(OSError):
-        path.chmod(path.stat().st_mode | 0o200)
 
 
 def checksum(data: bytes) -> str:
@@ -105,9 +87,6 @@ class Folder:
     def students(self) -> list[str]:
         return [student for student in self.everyone() if self.submitted(student).is_dir()]
 
-    def once_held(self, student: str, attempt: Attempt) -> bool:
-        return any(self.replaced(student).glob(f"{checksum(attempt.data)[:8]}-*"))
-
     def is_outside(self, source: Path) -> bool:
         """Whether `source` is a download, and not the course's own folder of submissions."""
         source, own = source.resolve(), (self.root / self.course.submitted_directory).resolve()
@@ -119,12 +98,13 @@ class Folder:
         """Make this the student's one submission. What it replaces is copied aside before anything goes."""
         folder = self.submitted(student)
         if not attempt:
-            if (
-                not folder.is_dir()
-            ):  # An empty folder would not survive a backup, and the student would go too.
+            # An empty folder would not survive a backup, and the student would go with it.
+            if not folder.is_dir():
                 put(folder / ".keep", b"")
             return
-        new = {folder / self.file_name: attempt.data} | {folder / n: d for n, d in attempt.slips.items()}
+        new = {folder / self.file_name: attempt.data} | {
+            folder / n: d for n, d in attempt.exchange_files.items()
+        }
         old = [path for path in kit.files_under(folder) if path.read_bytes() != new.get(path)]
         for path in old:
             put(self.replaced(student) / f"{checksum(path.read_bytes())[:8]}-{path.name}", path.read_bytes())
@@ -133,15 +113,15 @@ class Folder:
         for path in set(old) - set(new):
             remove(path)
 
-    def write_page(self, student: str, notebook: NotebookNode) -> str:
+    def write_autograded(self, student: str, notebook: NotebookNode) -> str:
         """Save the autograded notebook, which formgrader shows. Returns its digest."""
         put(self.autograded(student), data := nbformat.v4.writes(notebook).encode(errors="replace"))
         return checksum(data)
 
-    def copy_slips(self, student: str) -> bool:
+    def copy_exchange_files(self, student: str) -> bool:
         """nbgrader needs these beside the autograded notebook, to return feedback. Says if one has gone."""
         gone = False
-        for name in SLIPS:
+        for name in EXCHANGE_FILES:
             source, copy = self.submitted(student) / name, self.autograded(student).with_name(name)
             if source.is_file() and not source.is_symlink():
                 put(copy, source.read_bytes())
@@ -150,9 +130,9 @@ class Folder:
                 gone = True
         return gone
 
-    def page_digest(self, student: str) -> str | None:
+    def autograded_digest(self, student: str) -> str | None:
         path = self.autograded(student)
         return checksum(path.read_bytes()) if path.exists() else None
 
-    def read_page(self, student: str) -> NotebookNode:
+    def read_autograded(self, student: str) -> NotebookNode:
         return rejoin_lines(nbformat.from_dict(json.loads(self.autograded(student).read_bytes())))

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from nbformat import NotebookNode
 from nbgrader import api
 
-from rbmcourse.grading.cells import grade_id
 from rbmcourse.grading.records.schema import ensure, find, write
+from rbmcourse.notebook.cells import grade_id
 
 _STUDENTS = api.Student.__table__
 _SUBMISSIONS = api.SubmittedAssignment.__table__
@@ -22,7 +22,7 @@ _GRADES = api.Grade.__table__
 _COMMENTS = api.Comment.__table__
 
 
-class Grade(NamedTuple):
+class GradeRow(NamedTuple):
     auto_score: float | None = None
     manual_score: float | None = None
     extra_credit: float | None = None
@@ -33,7 +33,7 @@ class Grade(NamedTuple):
 class Form:
     """One student's page in formgrader, by grade id."""
 
-    grades: dict[str, Grade] = field(default_factory=dict)
+    grades: dict[str, GradeRow] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
     penalty: float = 0.0
 
@@ -93,7 +93,7 @@ class Formgrader:
         form = Form(penalty=page.late_submission_penalty or 0.0)
         for cell, row in self._rows(_GRADES, page).items():
             if cell in self._graded:
-                form.grades[self._graded[cell]] = Grade(*(getattr(row, name) for name in Grade._fields))
+                form.grades[self._graded[cell]] = GradeRow(*(getattr(row, name) for name in GradeRow._fields))
         for cell, row in self._rows(_COMMENTS, page).items():
             if cell in self._commented:
                 form.comments[self._commented[cell]] = row.manual_comment or ""
@@ -113,7 +113,7 @@ class Formgrader:
         grades = self._rows(_GRADES, page)
         for cell, name in self._graded.items():
             key = {"cell_id": cell, "notebook_id": page.id}
-            write(self.db, _GRADES, grades.get(cell), key, **form.grades.get(name, Grade())._asdict())
+            write(self.db, _GRADES, grades.get(cell), key, **form.grades.get(name, GradeRow())._asdict())
         comments = self._rows(_COMMENTS, page)
         for cell, name in self._commented.items():
             key = {"cell_id": cell, "notebook_id": page.id}

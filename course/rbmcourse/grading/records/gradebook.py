@@ -14,29 +14,29 @@ from nbformat import NotebookNode
 from nbgrader import api
 
 from rbmcourse.grading import rubric
-from rbmcourse.grading.cells import Question
 from rbmcourse.grading.edits import Edit, amended
-from rbmcourse.grading.notes import Cause
+from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.records import scoring, view
 from rbmcourse.grading.records.formgrader import Formgrader
 from rbmcourse.grading.records.lateness import LateRule
 from rbmcourse.grading.records.schema import (
     ASSIGNMENTS,
-    DOSSIERS,
     EDITS,
     QUESTIONS,
+    SUBMISSION_RECORDS,
     decode,
     encode,
     ensure,
     find,
     write,
 )
-from rbmcourse.grading.values import Dossier, Reading, Student
+from rbmcourse.grading.records.submission_record import Reading, SubmissionRecord
+from rbmcourse.notebook.questions import Question
 
 NOBODY = ""  # The student of an edit that belongs to a question.
 
 
-class Ledger:
+class Gradebook:
     """Changes last once `commit` is called."""
 
     def __init__(self, book: api.Gradebook, name: str, late_rule: LateRule) -> None:
@@ -44,7 +44,6 @@ class Ledger:
         self.late_rule = late_rule
         self.db = book.db()
         self.formgrader = Formgrader(book, name)
-        self.minds_time = bool(self.formgrader.assignment.duedate or late_rule.is_set)
         self.read_questions()
 
     def commit(self) -> None:
@@ -72,14 +71,14 @@ class Ledger:
             self.formgrader.set_cells(release)
             return
         before = self.questions
-        with self._rescoring() as dossiers:
+        with self._rescoring() as submission_records:
             self.formgrader.set_cells(release)
             self.store_questions(release, master)
-            for student, dossier in dossiers.items():
+            for student, record in submission_records.items():
                 edits = self._stored_edits(student)
-                old_score = scoring.raw_score(dossier.result, edits, before)
-                new_score = scoring.raw_score(dossier.result, edits, self.questions)
-                dossiers[student] = scoring.shifted(dossier, new_score - old_score, Cause.ASSIGNMENT)
+                old_score = scoring.raw_score(record.result, edits, before)
+                new_score = scoring.raw_score(record.result, edits, self.questions)
+                submission_records[student] = scoring.shifted(record, new_score - old_score)
 
     def store_questions(self, release: NotebookNode, master: NotebookNode) -> None:
         """A dropped question stays in the table, so that its marks still hold if it returns."""
@@ -99,25 +98,27 @@ class Ledger:
                 self.read_questions()
 
     @contextlib.contextmanager
-    def _rescoring(self) -> Iterator[dict[str, Dossier]]:
+    def _rescoring(self) -> Iterator[dict[str, SubmissionRecord]]:
         """What was typed in formgrader is read first, under the questions that it showed."""
-        dossiers = {}
+        submission_records = {}
         for student in self.students():
             self._take_up(student)
-            dossiers[student] = self.dossier(student)
-        yield dossiers
-        for dossier in dossiers.values():
-            self.overwrite(dossier)
+            submission_records[student] = self.record(student)
+        yield submission_records
+        for record in submission_records.values():
+            self.overwrite(record)
 
     # The students.
 
     def students(self) -> list[str]:
         """Those who have a dossier."""
-        return sorted(self.db.scalars(sql.select(DOSSIERS.c.student).filter_by(assignment=self.name)))
+        return sorted(
+            self.db.scalars(sql.select(SUBMISSION_RECORDS.c.student).filter_by(assignment=self.name))
+        )
 
-    def dossier(self, student: str) -> Dossier:
-        row = find(self.db, DOSSIERS, assignment=self.name, student=student)
-        return decode(row, Dossier) if row else Dossier(Student(student))
+    def record(self, student: str) -> SubmissionRecord:
+        row = find(self.db, SUBMISSION_RECORDS, assignment=self.name, student=student)
+        return decode(row, SubmissionRecord) if row else SubmissionRecord(Student(student))
 
     def edits(self, student: str) -> list[Edit]:
         """With what has been typed in formgrader since the last save."""
@@ -125,7 +126,7 @@ class Ledger:
         form = self.formgrader.read(student)
         if not form:
             return stored
-        result = self.dossier(student).result
+        result = self.record(student).result
         shown = view.form(result, stored, self.questions, self.penalty(student))
         return stored + view.changes(form, shown, result, stored, self.questions)
 
@@ -145,37 +146,42 @@ class Ledger:
     def _take_up(self, student: str) -> None:
         """The update changes nothing, but no marker can write from then until the next commit."""
         self.db.execute(
-            DOSSIERS.update().filter_by(assignment=self.name, student=student), {"student": student}
+            SUBMISSION_RECORDS.update().filter_by(assignment=self.name, student=student), {"student": student}
         )
         self.append(student, self.edits(student))
 
-    def save(self, dossier: Dossier, edits: Iterable[Edit] = ()) -> None:
+    def save(self, record: SubmissionRecord, edits: Iterable[Edit] = ()) -> None:
         """Store a student's dossier, and add these edits to theirs."""
-        self._take_up(dossier.student.id)
-        self.overwrite(dossier, edits)
+        self._take_up(record.student.id)
+        self.overwrite(record, edits)
 
-    def overwrite(self, dossier: Dossier, edits: Iterable[Edit] = ()) -> None:
+    def overwrite(self, record: SubmissionRecord, edits: Iterable[Edit] = ()) -> None:
         """As `save`, for a caller who has already read what formgrader's rows hold."""
-        student = dossier.student.id
+        student = record.student.id
         key = {"assignment": self.name, "student": student}
-        facts = encode(_with_readings(dossier, self.questions))
+        facts = encode(_with_readings(record, self.questions))
         ensure(self.db, ASSIGNMENTS, {"assignment": self.name})
-        write(self.db, DOSSIERS, find(self.db, DOSSIERS, **key), key, facts=facts)
+        write(self.db, SUBMISSION_RECORDS, find(self.db, SUBMISSION_RECORDS, **key), key, facts=facts)
         self.append(student, edits)
-        if dossier.result.work:
+        if record.result.work:
             self.formgrader.enrol(student)
-        form = view.form(dossier.result, self._stored_edits(student), self.questions, self.penalty(student))
+        form = view.form(record.result, self._stored_edits(student), self.questions, self.penalty(student))
         self.formgrader.show(student, form)
+
+    def lacks_time(self, student: str) -> bool:
+        """Whether lateness matters here, and this student's cannot be known."""
+        matters = self.formgrader.assignment.duedate or self.late_rule.is_set
+        return bool(matters) and not self.formgrader.submission(student).timestamp
 
     def penalty(self, student: str) -> scoring.Penalty:
         return partial(self.late_rule.penalty, student, self.formgrader.seconds_late(student))
 
 
-def _with_readings(dossier: Dossier, questions: Sequence[Question]) -> Dossier:
+def _with_readings(record: SubmissionRecord, questions: Sequence[Question]) -> SubmissionRecord:
     """Add what a marker would read now to all that they could have read before."""
-    readings = dict(dossier.readings)
+    readings = dict(record.readings)
     for question in questions:
-        if outcome := dossier.result.outcomes.get(question.id):
+        if outcome := record.result.outcomes.get(question.id):
             now = Reading(outcome.answer, question.wording)
             readings[question.id] = tuple(dict.fromkeys([*readings.get(question.id, ()), now]))
-    return replace(dossier, readings=readings)
+    return replace(record, readings=readings)

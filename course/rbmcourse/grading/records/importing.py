@@ -4,22 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rbmcourse.grading import rubric
-from rbmcourse.grading.cells import Question
 from rbmcourse.grading.edits import Edit, Field, Mark, Remark, identified, rescored, total
+from rbmcourse.grading.intake.marks import Tick
 from rbmcourse.grading.records import scoring
-from rbmcourse.grading.values import Dossier, Tick
+from rbmcourse.grading.records.submission_record import SubmissionRecord
+from rbmcourse.notebook.questions import Question
 
 
-def completed(edit: Edit, ticks: Sequence[Tick], dossier: Dossier, question: Question) -> Edit:
+def completed(edit: Edit, ticks: Sequence[Tick], record: SubmissionRecord, question: Question) -> Edit:
     """Its id is already set, from what the row itself says, so none of this makes an old row a new one."""
     mark = replace(edit.mark, out_of=edit.mark.out_of or question.points)
     if ticks and edit.field == Field.MARK:
         mark = with_ticks(mark, ticks, question)
 
-    readings = dossier.readings.get(question.id, ())
+    readings = record.readings.get(question.id, ())
     answer = edit.answer
     if not answer and len({reading.answer for reading in readings}) == 1:
-        answer = scoring.reading(scoring.line(dossier.result, [], question)).answer
+        answer = scoring.reading(scoring.question_grade(record.result, [], question)).answer
     # It may be as old as the answer, so it is taken to be about the first wording that this answer met.
     wordings = [reading.wording for reading in readings if reading.answer == answer.partition("/")[0]]
     wording = edit.wording or next(iter(wordings), "")

@@ -14,10 +14,11 @@ from traitlets.utils.importstring import import_item
 
 from rbmcourse import giving, kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import Role, grade_id, role
-from rbmcourse.grading.records import history
-from rbmcourse.grading.records.folder import Folder, put, remove
-from rbmcourse.grading.values import Edition
+from rbmcourse.grading.records.folder import Folder
+from rbmcourse.kit import put, remove
+from rbmcourse.notebook import history
+from rbmcourse.notebook.cells import Role, grade_id, role
+from rbmcourse.notebook.history import Assignment
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Draft:
     master: NotebookNode
     release: NotebookNode
     files: giving.Selection  # Of those beside the master.
-    edition: Edition
+    edition: Assignment
 
     @property
     def for_grader_alone(self) -> dict[str, Path]:
@@ -62,7 +63,7 @@ def draft(folder: Folder) -> Draft:
     files = beside(folder, folder.master, release)
     read_by_tests = _read_by_hidden_tests(release, graded, files.kept)
     outlines = history.outlines(folder.root, folder.name, release)
-    edition = Edition(folder.name, graded, outlines, files.given | read_by_tests, master)
+    edition = Assignment(folder.name, graded, outlines, files.given | read_by_tests, master)
     return Draft(master, release, files, edition)
 
 
@@ -123,7 +124,7 @@ def write(folder: Folder, new: Draft) -> None:
             remove(path)
 
 
-def released(folder: Folder) -> Edition:
+def released(folder: Folder) -> Assignment:
     """The assignment as students have it, provided that this is what its master gives."""
     new, cure = draft(folder), f"Run: rbmcourse release {folder.name}"
     if not folder.release.exists():

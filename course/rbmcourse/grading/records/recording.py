@@ -4,56 +4,53 @@ from dataclasses import replace
 
 from nbformat import NotebookNode
 
-from rbmcourse.grading.notes import Cause
+from rbmcourse.grading.intake.submissions import Submission
 from rbmcourse.grading.records import scoring
 from rbmcourse.grading.records.folder import Folder
-from rbmcourse.grading.records.gradebook import Ledger
-from rbmcourse.grading.values import Limits, Reported, Result, Standing, Submission
+from rbmcourse.grading.records.gradebook import Gradebook
+from rbmcourse.grading.records.grades import StudentGrade
+from rbmcourse.grading.records.submission_record import Reported
+from rbmcourse.grading.run.results import Result
 
 
-def reasons_to_repeat(result: Result, rules: dict[Cause, str], limits: Limits) -> list[Cause]:
-    """Only those who ran into a limit get another go for it, and only if some limit is now higher."""
-    causes = [cause for cause in rules if result.rules.get(cause) != rules[cause]]
-    raised = result.limits and any(vars(limits)[key] > old for key, old in vars(result.limits).items())
-    return causes + [Cause.LIMITS] * bool(raised) if result.rules else [Cause.PACKAGE]
-
-
-def record(
-    folder: Folder, ledger: Ledger, student: str, result: Result, page: NotebookNode, causes: list[Cause]
+def store_result(
+    folder: Folder, gradebook: Gradebook, student: str, result: Result, notebook: NotebookNode
 ) -> None:
-    """The page is written first. If nothing follows, its digest shows that it has to be made again."""
-    old = ledger.dossier(student)
-    new = replace(old, result=result, page=folder.write_page(student, page))
+    """The notebook is written first. If the run stops there, its digest shows that it must be run again."""
+    old = gradebook.record(student)
+    new = replace(old, result=result, page=folder.write_autograded(student, notebook))
     if result.work == old.result.work:
-        edits = ledger.edits(student)
-        before = scoring.raw_score(old.result, edits, ledger.questions)
-        after = scoring.raw_score(result, edits, ledger.questions)
-        ledger.save(scoring.shifted(new, after - before, *causes or [Cause.CHANCE]))
+        edits = gradebook.edits(student)
+        before = scoring.raw_score(old.result, edits, gradebook.questions)
+        after = scoring.raw_score(result, edits, gradebook.questions)
+        gradebook.save(scoring.shifted(new, after - before))
     else:
-        ledger.save(replace(new, changes=(), reported=None))
-    ledger.commit()
+        gradebook.save(replace(new, changes=(), reported=None))
+    gradebook.commit()
 
 
-def settle(folder: Folder, ledger: Ledger, student: str, submission: Submission) -> Standing:
+def store_grade(folder: Folder, gradebook: Gradebook, student: str, submission: Submission) -> StudentGrade:
     """Where the student stands, which is taken to be reported once the ledger is committed."""
-    dossier = ledger.dossier(student)
-    current = submission.work == dossier.result.work
-    if current and (folder.copy_slips(student) or submission.time):  # Or it may have been set by hand.
-        ledger.formgrader.set_time(student, submission.time)
-    edits = ledger.edits(student)
-    found = scoring.standing(dossier, edits, ledger.questions, submission, ledger.penalty(student))
+    record = gradebook.record(student)
+    current = submission.work == record.result.work
+    if current and (
+        folder.copy_exchange_files(student) or submission.time
+    ):  # Or it may have been set by hand.
+        gradebook.formgrader.set_time(student, submission.time)
+    edits = gradebook.edits(student)
+    found = scoring.student_grade(record, edits, gradebook.questions, submission, gradebook.penalty(student))
     if found.raw_score is not None:
-        changes = (*dossier.changes, found.change) if found.change else dossier.changes
-        dossier = replace(dossier, changes=changes, reported=Reported(found.raw_score, found.penalty))
-    ledger.save(dossier)
+        changes = (*record.changes, found.change) if found.change else record.changes
+        record = replace(record, changes=changes, reported=Reported(found.raw_score, found.penalty))
+    gradebook.save(record)
     return found
 
 
-def name_submissions(ledger: Ledger, standings: list[Standing]) -> None:
+def name_submissions(gradebook: Gradebook, student_grades: list[StudentGrade]) -> None:
     """For formgrader to show. Only a name from the roster replaces one that is there."""
-    for standing in standings:
-        name = standing.group or standing.student.name
-        if standing.handed_in_as and (
-            (name and standing.entry) or not ledger.formgrader.has_name(standing.source)
+    for student_grade in student_grades:
+        name = student_grade.group or student_grade.student.name
+        if student_grade.handed_in_as and (
+            (name and student_grade.entry) or not gradebook.formgrader.has_name(student_grade.source)
         ):
-            ledger.formgrader.introduce(standing.source, name or standing.source)
+            gradebook.formgrader.introduce(student_grade.source, name or student_grade.source)

@@ -26,7 +26,7 @@ QUESTIONS = sql.Table(
     sql.Column("place", sql.Integer),  # None once it has been dropped.
     sql.Column("facts", sql.Text, nullable=False),
 )
-DOSSIERS = sql.Table(
+SUBMISSION_RECORDS = sql.Table(
     "rbmcourse_dossier",
     TABLES,
     sql.Column("assignment", sql.String(128), primary_key=True),

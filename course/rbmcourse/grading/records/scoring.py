@@ -4,45 +4,37 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from rbmcourse.grading import edits as table
-from rbmcourse.grading.cells import Question
 from rbmcourse.grading.edits import Edit, Field, Mark
-from rbmcourse.grading.notes import Cause, Kind, Note, note
-from rbmcourse.grading.values import (
-    Comment,
-    Dossier,
-    Line,
-    Outcome,
-    Reading,
-    Reported,
-    Result,
-    Standing,
-    Status,
-    Submission,
-)
+from rbmcourse.grading.intake.submissions import Submission
+from rbmcourse.grading.notes import Kind, Note, note
+from rbmcourse.grading.records.grades import Comment, QuestionGrade, Status, StudentGrade
+from rbmcourse.grading.records.submission_record import Reading, Reported, SubmissionRecord
+from rbmcourse.grading.run.results import Outcome, Result
+from rbmcourse.notebook.questions import Question
 
 Penalty = Callable[[float], float]  # What lateness takes from a score.
 _NOT_RUN = Outcome(None, "")  # A question that was added since the work last ran.
 
 
-def reading(line: Line) -> Reading:
+def reading(question_grade: QuestionGrade) -> Reading:
     """What a mark is given to: the question, the answer and, for an override, what the test said."""
-    answer = line.outcome.answer
-    if line.question.automatic:
-        answer = f"{answer}/{line.outcome.share}"
-    return Reading(answer, line.question.wording)
+    answer = question_grade.outcome.answer
+    if question_grade.question.automatic:
+        answer = f"{answer}/{question_grade.outcome.share}"
+    return Reading(answer, question_grade.question.wording)
 
 
-def is_current(edit: Edit, line: Line) -> bool:
+def is_current(edit: Edit, question_grade: QuestionGrade) -> bool:
     """Whether its author read the answer that is there now, to the question as it is now."""
-    wordings = (line.question.wording, *line.question.reworded)
-    return edit.answer == reading(line).answer and edit.wording in wordings
+    wordings = (question_grade.question.wording, *question_grade.question.reworded)
+    return edit.answer == reading(question_grade).answer and edit.wording in wordings
 
 
-def line(result: Result, edits: Sequence[Edit], question: Question) -> Line:
+def question_grade(result: Result, edits: Sequence[Edit], question: Question) -> QuestionGrade:
     """A mark for an earlier version counts for now, until there is one for this version."""
     own = (edit for edit in edits if edit.question == question.id)
     history = tuple(sorted(own, key=lambda edit: edit.id))
-    found = Line(question, result.outcomes.get(question.id, _NOT_RUN), history=history)
+    found = QuestionGrade(question, result.outcomes.get(question.id, _NOT_RUN), history=history)
     marks = _standing_marks(history, question)
     current = [edit for edit in marks if is_current(edit, found)]
     counted = current or [edit for edit in marks if edit.mark.score is not None]
@@ -76,9 +68,9 @@ def _agreed(marks: Sequence[Mark]) -> Mark:
     return replace(fullest, remarks=tuple(remarks.values()))
 
 
-def comments(lines: Sequence[Line], edits: Sequence[Edit]) -> dict[str, Comment]:
+def comments(question_grades: Sequence[QuestionGrade], edits: Sequence[Edit]) -> dict[str, Comment]:
     """By grade id. Where two markers have commented, the student reads both."""
-    by_question = {line.question.id: line for line in lines}
+    by_question = {question_grade.question.id: question_grade for question_grade in question_grades}
     found = {}
     for cell in sorted({edit.question for edit in edits if edit.field == Field.COMMENT}):
         written = [edit for edit in table.standing(table.of(edits, cell, Field.COMMENT)) if edit.text]
@@ -89,79 +81,88 @@ def comments(lines: Sequence[Line], edits: Sequence[Edit]) -> dict[str, Comment]
     return found
 
 
-def total(lines: Sequence[Line]) -> float:
-    return round(sum(line.score or 0.0 for line in lines), 6)
+def total(question_grades: Sequence[QuestionGrade]) -> float:
+    return round(sum(question_grade.score or 0.0 for question_grade in question_grades), 6)
 
 
 def raw_score(result: Result, edits: Sequence[Edit], questions: Sequence[Question]) -> float:
-    return total([line(result, edits, question) for question in questions])
+    return total([question_grade(result, edits, question) for question in questions])
 
 
-def _why_stale(line: Line) -> Iterator[Note]:
-    now = reading(line)
-    for edit in line.stale:
+def _why_stale(question_grade: QuestionGrade) -> Iterator[Note]:
+    now = reading(question_grade)
+    for edit in question_grade.stale:
         if not edit.answer and edit.source != table.FORMGRADER:
             version = f"#{now.answer}:{now.wording}"
-            yield note(Kind.WHICH_ANSWER, line.question.name, edit.source, version, review=True)
+            yield note(Kind.WHICH_ANSWER, question_grade.question.name, edit.source, version, review=True)
         elif edit.answer == now.answer:
-            yield note(Kind.QUESTION_CHANGED, line.question.name, review=True)
+            yield note(Kind.QUESTION_CHANGED, question_grade.question.name, review=True)
         else:
-            yield note(Kind.MARKED_BEFORE, line.question.name, review=True)
+            yield note(Kind.MARKED_BEFORE, question_grade.question.name, review=True)
 
 
-def _disputes(line: Line) -> Iterator[Note]:
-    if line.dispute:
-        yield note(Kind.MARKERS_DISAGREE, line.question.name, *line.sides, review=True)
-    for item in line.disputed_items:
+def _disputes(question_grade: QuestionGrade) -> Iterator[Note]:
+    if question_grade.dispute:
+        yield note(Kind.MARKERS_DISAGREE, question_grade.question.name, *question_grade.sides, review=True)
+    for item in question_grade.disputed_items:
         sides = [f"{points:g}" for points in item.disputed]
-        yield note(Kind.POINTS_DISPUTED, line.question.name, *sides, review=True)
+        yield note(Kind.POINTS_DISPUTED, question_grade.question.name, *sides, review=True)
 
 
-def shifted(dossier: Dossier, shift: float, *causes: Cause) -> Dossier:
+def shifted(record: SubmissionRecord, shift: float) -> SubmissionRecord:
     """Remember that unchanged work has gained or lost points, until that has been reported."""
-    if not (last := dossier.reported) or not round(shift, 6):
-        return dossier
-    causes = tuple(dict.fromkeys([*last.causes, *causes]))
-    return replace(dossier, reported=replace(last, shift=last.shift + shift, causes=causes))
+    last = record.reported
+    if not last or not round(shift, 6):
+        return record
+    return replace(record, reported=replace(last, shift=last.shift + shift))
 
 
-def _change(last: Reported | None, raw: float, penalty: Penalty) -> Note | None:
-    """Both scores count today's marks, so that the difference is the work of the causes alone."""
+def _change(last: Reported | None, raw_score: float, penalty: Penalty) -> Note | None:
+    """Both scores count today's marks, so that marking is never reported as a change."""
     if not last:
         return None
-    causes, lost = last.causes, penalty(raw - last.shift)
-    if penalty(last.raw_score) != last.penalty:
-        causes, lost = (*causes, Cause.LATENESS), (raw - last.shift) * last.penalty / (last.raw_score or 1)
-    before, after = round(raw - last.shift - lost, 4), round(raw - penalty(raw), 4)
-    return Note(Kind.SCORE_CHANGED, causes, (before, after), review=True) if before != after else None
+    old_raw_score = raw_score - last.shift
+    old_penalty = penalty(old_raw_score)
+    if penalty(last.raw_score) != last.penalty:  # The due date, the time or the late rule has changed.
+        old_penalty = old_raw_score * last.penalty / (last.raw_score or 1)
+    before = round(old_raw_score - old_penalty, 4)
+    after = round(raw_score - penalty(raw_score), 4)
+    return note(Kind.SCORE_CHANGED, before, after, review=True) if before != after else None
 
 
-def standing(
-    dossier: Dossier,
+def student_grade(
+    record: SubmissionRecord,
     edits: Sequence[Edit],
     questions: Sequence[Question],
     submission: Submission,
     penalty: Penalty,
-) -> Standing:
+) -> StudentGrade:
     """There is no score unless it is for the work that the course holds now."""
-    result = dossier.result
+    result = record.result
     if not submission.work or submission.work != result.work:
         waiting = [note(Kind.NOT_GRADED)] if submission.work else []
-        return Standing(dossier.student, Status.FAILED, (*waiting, *submission.notes))
+        return StudentGrade(record.student, Status.FAILED, (*waiting, *submission.notes))
 
-    lines = tuple(line(result, edits, question) for question in questions)
-    stale = dict.fromkeys(doubt for line in lines for doubt in _why_stale(line))
+    question_grades = tuple(question_grade(result, edits, question) for question in questions)
+    stale = dict.fromkeys(doubt for question_grade in question_grades for doubt in _why_stale(question_grade))
     notes = [*submission.notes, *result.notes, *stale]
     status = Status.REPAIRED if result.notes or any(note.review for note in notes) else Status.GRADED
-    notes += [dispute for line in lines for dispute in _disputes(line)]
+    notes += [dispute for question_grade in question_grades for dispute in _disputes(question_grade)]
 
-    lost = penalty(total(lines))
+    lost = penalty(total(question_grades))
     if lost:
         notes.append(note(Kind.PENALTY, lost))
-    notes += dossier.changes
-    change = _change(dossier.reported, total(lines), penalty)
+    notes += record.changes
+    change = _change(record.reported, total(question_grades), penalty)
     if change:
         notes.append(change)
-    return Standing(
-        dossier.student, status, tuple(notes), lines, lost, comments(lines, edits), result.notes, change
+    return StudentGrade(
+        record.student,
+        status,
+        tuple(notes),
+        question_grades,
+        lost,
+        comments(question_grades, edits),
+        result.notes,
+        change,
     )

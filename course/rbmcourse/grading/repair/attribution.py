@@ -8,7 +8,8 @@ from itertools import takewhile
 
 from nbformat import NotebookNode
 
-from rbmcourse.grading.cells import ALSO_ANSWERED_IN, Role, grade_id, is_task, question, role
+from rbmcourse.notebook.cells import Role, grade_id, is_task, role
+from rbmcourse.notebook.questions import ALSO_ANSWERED_IN, question
 
 
 class Attribution:

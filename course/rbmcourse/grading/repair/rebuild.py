@@ -8,11 +8,14 @@ import ast
 import copy
 import re
 from collections import defaultdict
+from dataclasses import dataclass
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from rbmcourse.grading.cells import (
+from rbmcourse.grading.notes import Kind, Note, note
+from rbmcourse.grading.repair.attribution import Attribution
+from rbmcourse.notebook.cells import (
     STUDENTS_OWN,
     Role,
     defined_names,
@@ -21,15 +24,21 @@ from rbmcourse.grading.cells import (
     statements,
     text_digest,
 )
-from rbmcourse.grading.notes import Kind, Note, note
-from rbmcourse.grading.repair.attribution import Attribution
-from rbmcourse.grading.repair.matching import Slot, match, release_had, slots_of
-from rbmcourse.grading.values import Edition, Repaired
+from rbmcourse.notebook.history import Assignment
+from rbmcourse.notebook.matching import Slot, match, release_had, slots_of
 
 Cells = list[NotebookNode]
 
 
-def rebuild(edition: Edition, submitted: NotebookNode) -> Repaired:
+@dataclass(frozen=True)
+class Repaired:
+    notebook: NotebookNode
+    blank: frozenset[str]  # The grade ids of the questions for a marker that have no answer.
+    notes: tuple[Note, ...]
+    asked_for: frozenset[str]  # The names that answers are meant to define.
+
+
+def rebuild(edition: Assignment, submitted: NotebookNode) -> Repaired:
     notebook, slots = copy.deepcopy(edition.notebook), slots_of(edition.outlines)
     targets = dict(zip([slot for slot in slots if not slot.dropped], notebook.cells, strict=True))
     work = _Work(slots, [cell for cell in submitted.cells if cell.source.strip() or grade_id(cell)])

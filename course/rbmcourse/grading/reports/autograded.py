@@ -3,9 +3,10 @@
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook, new_output
 
-from rbmcourse.grading.cells import exercise_of, grade_id
+from rbmcourse.grading.intake.submissions import Submission
 from rbmcourse.grading.reports import wording
-from rbmcourse.grading.values import Result, Submission
+from rbmcourse.grading.run.results import Result
+from rbmcourse.notebook.cells import exercise_of, grade_id
 
 _LONGEST = 20_000  # Characters of text in one output. More would only slow the marker's browser.
 _MOST = 100  # Outputs of one cell.

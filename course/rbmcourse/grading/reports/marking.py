@@ -16,14 +16,15 @@ from nbformat import NotebookNode
 from PIL import Image
 
 from rbmcourse.grading import edits as table
-from rbmcourse.grading.cells import Item, Question, digest
 from rbmcourse.grading.edits import Edit, Field, Mark, of
-from rbmcourse.grading.reports.likeness import Likeness
+from rbmcourse.grading.records.grades import Comment, QuestionGrade, StudentGrade
 from rbmcourse.grading.reports.pages import TEMPLATES
 from rbmcourse.grading.reports.rendering import render
 from rbmcourse.grading.reports.sections import Output, Section, asked_about, sections
+from rbmcourse.grading.reports.similarity import Similarity
 from rbmcourse.grading.rubric import Key
-from rbmcourse.grading.values import Comment, Line, Standing
+from rbmcourse.notebook.cells import digest
+from rbmcourse.notebook.questions import Item, Question
 
 _PNG = "data:image/png;base64,"
 _MAX_PIXELS = 4_000_000  # A larger figure is never unpacked here.
@@ -32,17 +33,17 @@ _SCRIPTS = ("storage", "marks", "format_2", "screen", "keys")
 
 
 @dataclass(frozen=True)
-class Pile:
+class ToMark:
     """All that there is to mark."""
 
     name: str
     course: str  # Tells this course's unsaved marks from another's, in a browser's storage.
     release: NotebookNode
     keys: Mapping[str, Key]
-    standings: Sequence[Standing]  # One for each submission.
+    student_grades: Sequence[StudentGrade]  # One for each submission.
     work: Mapping[str, Mapping[str, Section]]  # By submission, and then by question.
     wordings: Mapping[str, Mapping[str, str]]  # Likewise, where they were asked it in other words.
-    likeness: Likeness
+    similarity: Similarity
     amendments: Sequence[Edit]  # The edits that belong to the questions.
     aliases: Mapping[str, str]  # By submission. An id would hold a name.
     names: Mapping[str, str]  # Likewise, and only if the teacher asks for them.
@@ -55,11 +56,11 @@ class _Blocks(dict[str, int]):
         return self.setdefault(block, len(self))
 
 
-def shares(pile: Pile, questions: Sequence[Question], markers: int) -> list[list[Question]]:
+def shares(to_mark: ToMark, questions: Sequence[Question], markers: int) -> list[list[Question]]:
     """Whole questions, so that each is marked one way, and about as much reading for everyone."""
 
     def reading(question: Question) -> int:
-        answers = (work[question.id].answer for work in pile.work.values())
+        answers = (work[question.id].answer for work in to_mark.work.values())
         return sum(200 + min(len(cell.source), 2000) for cells in answers for cell in cells)
 
     piles: list[list[Question]] = [[] for _ in range(markers)]
@@ -68,15 +69,15 @@ def shares(pile: Pile, questions: Sequence[Question], markers: int) -> list[list
     return [sorted(share, key=list(questions).index) for share in piles]
 
 
-def page(pile: Pile, questions: Sequence[Question], part: str = "") -> str:
+def page(to_mark: ToMark, questions: Sequence[Question], part: str = "") -> str:
     shared = _Blocks()
-    asked = sections(pile.release)
+    asked = sections(to_mark.release)
     data = {
-        "assignment": pile.name,
-        "course": pile.course,
+        "assignment": to_mark.name,
+        "course": to_mark.course,
         "part": part,
-        "hasNames": bool(pile.names),
-        "questions": [_question(pile, question, asked[question.id], shared) for question in questions],
+        "hasNames": bool(to_mark.names),
+        "questions": [_question(to_mark, question, asked[question.id], shared) for question in questions],
     }
     folder = resources.files(__package__) / "templates" / "marking"
     script = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
@@ -99,14 +100,20 @@ def _compact(block: str) -> str:
     return block
 
 
-def _question(pile: Pile, question: Question, asked: Section, blocks: _Blocks) -> dict[str, Any]:
+def _question(to_mark: ToMark, question: Question, asked: Section, blocks: _Blocks) -> dict[str, Any]:
     groups: dict[str, dict[str, Any]] = {}
-    for standing in sorted(pile.standings, key=lambda standing: pile.aliases[standing.source]):
-        line = next(line for line in standing.lines if line.question.id == question.id)
-        answer, student = _work(pile, standing, line, asked, blocks)
-        answer["mark"] = _mark(standing, line)
+    for student_grade in sorted(
+        to_mark.student_grades, key=lambda student_grade: to_mark.aliases[student_grade.source]
+    ):
+        question_grade = next(
+            question_grade
+            for question_grade in student_grade.question_grades
+            if question_grade.question.id == question.id
+        )
+        answer, student = _work(to_mark, student_grade, question_grade, asked, blocks)
+        answer["mark"] = _mark(student_grade, question_grade)
         groups.setdefault(digest(_meaning(answer)), answer | {"students": []})["students"].append(student)
-    key = pile.keys[question.id]
+    key = to_mark.keys[question.id]
     # In an order that says nothing of who wrote what.
     order = sorted(groups, key=lambda name: (bool(groups[name]["html"]), name))
     return {
@@ -117,17 +124,21 @@ def _question(pile: Pile, question: Question, asked: Section, blocks: _Blocks) -
         "html": _text(asked.text[-1:]),
         "context": _text(asked.text[:-1]),
         "model": _cell(NotebookNode(key.cell, source=key.model)),
-        "items": [_item(item, question, pile.amendments) for item in question.items],
+        "items": [_item(item, question, to_mark.amendments) for item in question.items],
         "answers": [groups[name] for name in order],
     }
 
 
 def _work(
-    pile: Pile, standing: Standing, line: Line, asked: Section, blocks: _Blocks
+    to_mark: ToMark,
+    student_grade: StudentGrade,
+    question_grade: QuestionGrade,
+    asked: Section,
+    blocks: _Blocks,
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """What a mark may depend on, and then what else the page shows of one student."""
-    name = line.question.id
-    work = pile.work[standing.source]
+    name = question_grade.question.id
+    work = to_mark.work[student_grade.source]
     section = work[name]
     earlier = [work[other] for other in takewhile(name.__ne__, work)]
     others = [output for other in work.values() for output in other.outputs if output not in section.outputs]
@@ -136,25 +147,27 @@ def _work(
     in_view = [*section.outputs, *named] or nearest
     out_of_view = [output for other in earlier for output in other.outputs if output not in in_view]
 
-    wording = pile.wordings[standing.source].get(name, "")
+    wording = to_mark.wordings[student_grade.source].get(name, "")
     answer = {
         "html": "".join(map(_cell, section.answer)),
         "wording": blocks.number(render(wording) if wording else ""),
         "outputs": [_output(output, blocks) for output in in_view],
-        "key": render(line.outcome.key) if line.outcome.key else "",
+        "key": render(question_grade.outcome.key) if question_grade.outcome.key else "",
     }
-    if line.outcome.share is not None:  # It was left blank, though a figure may still earn something.
+    if (
+        question_grade.outcome.share is not None
+    ):  # It was left blank, though a figure may still earn something.
         answer |= {"html": "", "wording": blocks.number("")}
     code = [cell for other in [*earlier, section] for cell in other.work if cell.cell_type == "code"]
-    twins = pile.likeness.others(standing.source, name)[:20]
+    twins = to_mark.similarity.others(student_grade.source, name)[:20]
     student = {
-        "id": pile.aliases[standing.source],
-        "name": pile.names.get(standing.source, ""),
-        "read": f"{line.outcome.answer}:{line.question.wording}",
+        "id": to_mark.aliases[student_grade.source],
+        "name": to_mark.names.get(student_grade.source, ""),
+        "read": f"{question_grade.outcome.answer}:{question_grade.question.wording}",
         "earlier": [_output(output, blocks) for output in out_of_view],
         "code": [blocks.number(cell.source) for cell in code],
-        "model": pile.likeness.to_model.get((standing.source, name), 0),
-        "twins": [pile.names.get(twin, "") for twin in twins],
+        "model": to_mark.similarity.to_model.get((student_grade.source, name), 0),
+        "twins": [to_mark.names.get(twin, "") for twin in twins],
     }
     return answer, student
 
@@ -190,23 +203,29 @@ def _seen(edits: Sequence[Edit]) -> dict[str, Any]:
     }
 
 
-def _mark(standing: Standing, line: Line) -> dict[str, Any]:
+def _mark(student_grade: StudentGrade, question_grade: QuestionGrade) -> dict[str, Any]:
     """What the table holds. A blank answer's automatic 0 is not a marker's decision."""
     warnings = []
-    earlier = [edit for edit in line.stale if edit.field == Field.MARK]
-    if line.dispute:
-        warnings.append(f"Markers disagree: {' against '.join(line.sides)}. Your mark will settle it.")
+    earlier = [edit for edit in question_grade.stale if edit.field == Field.MARK]
+    if question_grade.dispute:
+        warnings.append(
+            f"Markers disagree: {' against '.join(question_grade.sides)}. Your mark will settle it."
+        )
     elif earlier:
         what = (
-            "wording of the question" if earlier[0].answer == line.outcome.answer else "version of the answer"
+            "wording of the question"
+            if earlier[0].answer == question_grade.outcome.answer
+            else "version of the answer"
         )
-        warnings.append(f"This got {line.mark.score:g}, perhaps for an earlier {what}. Mark it again.")
-    comment = standing.comments.get(line.question.id, Comment("", False))
+        warnings.append(
+            f"This got {question_grade.mark.score:g}, perhaps for an earlier {what}. Mark it again."
+        )
+    comment = student_grade.comments.get(question_grade.question.id, Comment("", False))
     if comment.stale:
         warnings.append("The comment was made on an earlier version.")
 
-    mark = Mark() if earlier else line.mark
-    edits = [edit for edit in line.history if edit.field in (Field.MARK, Field.COMMENT)]
+    mark = Mark() if earlier else question_grade.mark
+    edits = [edit for edit in question_grade.history if edit.field in (Field.MARK, Field.COMMENT)]
     return {
         "score": mark.score,
         "byRubric": mark.by_rubric,
@@ -217,7 +236,7 @@ def _mark(standing: Standing, line: Line) -> dict[str, Any]:
         "standing": {
             field: [
                 {"id": edit.id, "marker": edit.marker}
-                for edit in table.standing(of(edits, line.question.id, field))
+                for edit in table.standing(of(edits, question_grade.question.id, field))
             ]
             for field in (Field.MARK, Field.COMMENT)
         },

@@ -6,20 +6,21 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from rbmcourse import kit
 from rbmcourse.checks.exercise import Exercise
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import platforms, rubric
-from rbmcourse.grading.cells import digest, questions
+from rbmcourse.grading import rubric
 from rbmcourse.grading.notes import Note
-from rbmcourse.grading.reports import likeness, tables, upload
+from rbmcourse.grading.records.grades import StudentGrade
+from rbmcourse.grading.reports import similarity, tables
 from rbmcourse.grading.reports.pages import class_report, feedback_page
-from rbmcourse.grading.sheets import Column
-from rbmcourse.grading.values import Roster, Standing
-from rbmlib.storage import writing
+from rbmcourse.kit import put
+from rbmcourse.notebook.cells import digest
+from rbmcourse.notebook.questions import questions
 
 
 @dataclass(frozen=True)
-class Assignment:
+class Graded:
     name: str
     master: NotebookNode
     release: NotebookNode
@@ -41,58 +42,48 @@ def withdraw(results: Path) -> None:
 
 def publish(
     results: Path,
-    assignment: Assignment,
-    standings: Sequence[Standing],
+    assignment: Graded,
+    student_grades: Sequence[StudentGrade],
     strays: Sequence[Note],
-    read_page: Callable[[str], NotebookNode],
-    versions: Mapping[str, str],
+    read_autograded: Callable[[str], NotebookNode],
+    notebook_digests: Mapping[str, str],
 ) -> None:
-    """`versions` changes with all that a submission's page is made from, apart from its standing."""
-    name, max_score, texts = assignment.name, assignment.max_score, {}
-    pages = {results / "feedback" / f"{s.student.id}.html": s for s in standings if s.handed_in_as}
+    """Write the feedback pages, report.html and grades.csv."""
+    pages = {}
+    for student_grade in student_grades:
+        if student_grade.handed_in_as:
+            pages[results / "feedback" / f"{student_grade.student.id}.html"] = student_grade
     for path in set(results.glob("feedback/*.html")) - set(pages):
         path.unlink()
-    for path, standing in pages.items():
-        notebook = read_page(standing.source) if standing.lines else None
-        stamp = (
-            "<!-- "
-            f"{digest(repr(replace(standing, entry=None)), standing.group, versions[standing.source])} -->"
-        )
-        if not (path.exists() and path.read_bytes().endswith(stamp.encode())):
-            _write(path, feedback_page(name, standing, notebook) + stamp)
+
+    texts = {}
+    layout = _digest_of_this_folder()
+    for path, student_grade in pages.items():
+        source = student_grade.source
+        notebook = read_autograded(source) if student_grade.question_grades else None
+        # A page is slow to render, so it ends with a digest of all that it was made from.
+        made_from = digest(repr(replace(student_grade, entry=None)), notebook_digests[source], layout)
+        ending = f"<!-- {made_from} -->"
+        if not (path.exists() and path.read_bytes().endswith(ending.encode())):
+            page = feedback_page(assignment.name, student_grade, notebook) + ending
+            put(path, page.encode(errors="replace"))
         if notebook:
-            texts[standing.source] = likeness.own_texts(notebook, assignment.release)
-    groups = {standing.source: standing.group for standing in standings}
-    alike = likeness.compare(texts, groups, rubric.keys(assignment.master), assignment.release)
-    _write(
-        results / "report.html",
-        class_report(name, standings, max_score, strays, assignment.exercises, alike, assignment.unisolated),
+            texts[source] = similarity.own_texts(notebook, assignment.release)
+
+    groups = {student_grade.source: student_grade.group for student_grade in student_grades}
+    alike = similarity.compare(texts, groups, rubric.keys(assignment.master), assignment.release)
+    report = class_report(
+        assignment.name,
+        student_grades,
+        assignment.max_score,
+        strays,
+        assignment.exercises,
+        alike,
+        assignment.unisolated,
     )
-    tables.write_csv(results / "grades.csv", tables.grades(standings, max_score))
+    put(results / "report.html", report.encode(errors="replace"))
+    tables.write_csv(results / "grades.csv", tables.grades(student_grades, assignment.max_score))
 
 
-def for_platform(
-    results: Path,
-    standings: Sequence[Standing],
-    max_score: float,
-    roster: Roster | None,
-    meant: Sequence[Column],
-) -> list[str]:
-    """Returns what the teacher is to do with the files."""
-    exported = roster.platform if roster else ""
-    seen = {s.handed_in_as.platform for s in standings if s.handed_in_as} - {""}
-    said = ["When the marking is done:"] * any(standing.pending for standing in standings)
-    platform = exported or (seen.pop() if len(seen) == 1 else "")
-    if roster and exported:
-        said += upload.grades(results / "upload.csv", roster, meant, standings, max_score)
-    else:
-        said.append("For a file of grades to upload, run this again with the platform's export as --roster.")
-        said += [f"  {module.EXPORT}" for name, module in platforms.ALL.items() if platform in (name, "")]
-    if platform:
-        said += upload.feedback(results / "feedback.zip", results / "feedback", standings, platform)
-    return said
-
-
-def _write(path: Path, text: str) -> None:
-    with writing(path) as file:
-        file.write(text.encode(errors="replace"))
+def _digest_of_this_folder() -> str:
+    return digest([path.read_bytes().hex() for path in kit.files_under(Path(__file__).parent)])

@@ -5,18 +5,19 @@ from collections.abc import Iterator, Sequence
 
 from nbformat import NotebookNode
 
-from rbmcourse.grading.cells import grade_id, questions
 from rbmcourse.grading.notes import Kind
+from rbmcourse.grading.records.grades import StudentGrade
 from rbmcourse.grading.reports.screen import printable
-from rbmcourse.grading.values import Standing
+from rbmcourse.notebook.cells import grade_id
+from rbmcourse.notebook.questions import questions
 
 
 def describe(
     name: str,
     old: NotebookNode | None,
     new: NotebookNode,
-    before: Sequence[Standing],
-    after: Sequence[Standing],
+    before: Sequence[StudentGrade],
+    after: Sequence[StudentGrade],
 ) -> Iterator[str]:
     if old:
         yield from _cells(old, new, before)
@@ -36,13 +37,13 @@ def describe(
         )
 
 
-def _cells(old: NotebookNode, new: NotebookNode, standings: Sequence[Standing]) -> Iterator[str]:
+def _cells(old: NotebookNode, new: NotebookNode, student_grades: Sequence[StudentGrade]) -> Iterator[str]:
     was, now = ({question.id: question for question in questions(notebook)} for notebook in (old, new))
     for question in (was | now).values():
         if question.id not in now:
             yield f"Dropped: {question.name}. Any marks for it are kept, in case it returns."
         elif question.id not in was:
-            who = [standing.student.id for standing in standings]
+            who = [student_grade.student.id for student_grade in student_grades]
             listed = ", ".join(who[:10]) + f" and {len(who) - 10} more" * (len(who) > 10)
             warning = f" Work handed in without it gets 0 and a CHECK: {listed}." * bool(who)
             yield printable(f"Added: {question.name}, for {question.points:g}.{warning}")

@@ -4,34 +4,44 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from rbmcourse.grading import platforms
+from rbmcourse.grading.intake.roster import Roster
+from rbmcourse.grading.intake.submissions import Submission
 from rbmcourse.grading.notes import Kind, Note
+from rbmcourse.grading.records.grades import StudentGrade
 from rbmcourse.grading.reports.wording import sentence
-from rbmcourse.grading.values import Roster, Standing, Submission
 
 
 def plan(submissions: Mapping[str, Submission], to_grade: int) -> str:
     unusable = sum(not submission.work for submission in submissions.values())
     counts = f"{to_grade} to grade, {len(submissions) - to_grade - unusable} unchanged"
-    return f"{len(submissions)} submissions: {counts}{f', {unusable} unusable' * bool(unusable)}."
+    if unusable:
+        counts += f", {unusable} unusable"
+    return f"{len(submissions)} submissions: {counts}."
 
 
-def changes(standings: Sequence[Standing]) -> list[str]:
-    return [printable(f"{s.student.id}: {sentence(s.change, flagged=False)}.") for s in standings if s.change]
+def changes(student_grades: Sequence[StudentGrade]) -> list[str]:
+    return [
+        printable(f"{s.student.id}: {sentence(s.change, flagged=False)}.") for s in student_grades if s.change
+    ]
 
 
 def untimed(count: int) -> list[str]:
-    return [f"No late penalty was applied to the {count} submission(s) that came with no time."] * bool(count)
+    if not count:
+        return []
+    return [f"No late penalty was applied to the {count} submission(s) that came with no time."]
 
 
-def summary(standings: Sequence[Standing], strays: Sequence[Note], results: Path) -> list[str]:
+def summary(student_grades: Sequence[StudentGrade], strays: Sequence[Note], results: Path) -> list[str]:
     lines = [printable(f"Not graded: {sentence(note)}") for note in strays[:20]]
-    lines += [f"Not graded: {len(strays) - 20} more, listed in the report"] * (len(strays) > 20)
-    statuses = Counter(standing.status for standing in standings)
+    if len(strays) > 20:
+        lines.append(f"Not graded: {len(strays) - 20} more, listed in the report")
+    statuses = Counter(student_grade.status for student_grade in student_grades)
     lines.append(", ".join(f"{count} {status}" for status, count in statuses.items()) + ".")
-    if count := sum(standing.needs_attention for standing in standings):
+    if count := sum(student_grade.needs_attention for student_grade in student_grades):
         lines.append(f"Needing your attention: {count}. See report.html.")
-    if count := sum({standing.source: standing.pending for standing in standings}.values()):
+    if count := sum(
+        {student_grade.source: student_grade.pending for student_grade in student_grades}.values()
+    ):
         lines.append(
             f"Scores are not final. Written answers to mark with `rbmcourse mark {results.name}`: {count}."
         )
@@ -43,22 +53,24 @@ def imported(count: int, new: int, files: int) -> str:
     return said if new == count else f"{said} {count - new} had been imported before, and change nothing."
 
 
-def doubtful_marks(standings: Sequence[Standing]) -> list[str]:
+def doubtful_marks(student_grades: Sequence[StudentGrade]) -> list[str]:
     """A line for each student, or one for the class where the cause is the question's."""
     lines = []
     shared = Counter[Note]()
-    for standing in standings:
-        for note in standing.notes:
+    for student_grade in student_grades:
+        for note in student_grade.notes:
             if note.kind in (Kind.MARKERS_DISAGREE, Kind.WHICH_ANSWER, Kind.GROUP_MARKS_DIFFER):
-                lines.append(f"{standing.student.id}: {sentence(note)}.")
+                lines.append(f"{student_grade.student.id}: {sentence(note)}.")
             elif note.kind in (Kind.QUESTION_CHANGED, Kind.POINTS_DISPUTED):
                 shared[note] += 1
     lines += [f"{count} student(s): {sentence(note)}." for note, count in shared.items()]
     return list(map(printable, lines))
 
 
-def unused_groups(standings: Sequence[Standing]) -> list[str]:
-    alone = [standing for standing in standings if standing.entry and not standing.group]
+def unused_groups(student_grades: Sequence[StudentGrade]) -> list[str]:
+    alone = [
+        student_grade for student_grade in student_grades if student_grade.entry and not student_grade.group
+    ]
     present = {s.entry.group for s in alone if s.entry and s.handed_in_as}
     absent = {s.entry.group for s in alone if s.entry and not s.handed_in_as}
     if present & absent - {""}:
@@ -67,7 +79,7 @@ def unused_groups(standings: Sequence[Standing]) -> list[str]:
 
 
 def no_such_column(text: str, count: int, roster: Roster | None) -> str:
-    columns = platforms.ALL[roster.platform].columns(roster.sheet) if roster and roster.platform else []
+    columns = roster.platform.columns(roster.sheet) if roster else []
     titles = ", ".join(f'"{roster.sheet.header[column.index]}"' for column in columns if roster)
     choice = f"Choose among {titles}" if titles else "Give a platform's export as --roster"
     return printable(f"--column {text!r} fits {count} columns of grades. {choice}.")

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
-from rbmcourse.grading.cells import STUDENTS_OWN, Role, answer_cells, grade_id, headings, question, role
 from rbmcourse.grading.reports.rendering import picture
+from rbmcourse.notebook.cells import STUDENTS_OWN, Role, grade_id, headings, role
+from rbmcourse.notebook.questions import answer_cells, question
 
 _NUMBERS = r"\d+(?:\.\d+)*(?:(?:, and |, | and | et | & | to |–)\d+(?:\.\d+)*)*"
 _MENTION = re.compile(rf"(?i)\b(fig|tab)[a-z]*\.?\s({_NUMBERS})")

@@ -3,11 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from rbmcourse.grading.records.grades import StudentGrade
 from rbmcourse.grading.reports.wording import sentences
-from rbmcourse.grading.values import Standing
 from rbmlib.storage import writing
 
 Row = Sequence[str | float | None]
@@ -26,7 +26,9 @@ def write_rows(path: Path, rows: Iterable[Sequence[str]], encoding: str = "utf-8
 
 
 def _cell(value: str | float | None) -> str:
-    return as_text(value) if isinstance(value, str) else "" if value is None else f"{value:g}"
+    if value is None:
+        return ""
+    return as_text(value) if isinstance(value, str) else f"{value:g}"
 
 
 def as_text(text: str) -> str:
@@ -34,7 +36,16 @@ def as_text(text: str) -> str:
     return re.sub(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@])""", r"\1'", text)
 
 
-def grades(rows: Sequence[Standing], max_score: float) -> Iterator[Row]:
-    yield "student", "status", "score", "max_score", "manual_pending", "notes"
-    for row in rows:
-        yield row.student.id, row.status, row.score, max_score, row.pending, sentences(row.notes)
+def grades(student_grades: Sequence[StudentGrade], max_score: float) -> Iterator[Row]:
+    """The header and the rows of grades.csv. Teachers' scripts read it, so put a new column last."""
+    columns: dict[str, Callable[[StudentGrade], str | float | None]] = {
+        "student": lambda grade: grade.student.id,
+        "status": lambda grade: grade.status,
+        "score": lambda grade: grade.score,
+        "max_score": lambda _: max_score,
+        "manual_pending": lambda grade: grade.pending,
+        "notes": lambda grade: sentences(grade.notes),
+    }
+    yield list(columns)
+    for student_grade in student_grades:
+        yield [value_of(student_grade) for value_of in columns.values()]

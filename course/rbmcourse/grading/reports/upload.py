@@ -5,128 +5,172 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rbmcourse.grading import platforms
+from rbmcourse.grading.intake.roster import Roster
 from rbmcourse.grading.notes import Kind
-from rbmcourse.grading.platforms import brightspace, canvas, moodle
+from rbmcourse.grading.platforms.base import Platform
+from rbmcourse.grading.records.grades import StudentGrade
 from rbmcourse.grading.reports import tables
-from rbmcourse.grading.sheets import Column, number, points, spelt
-from rbmcourse.grading.values import Roster, Standing, Student
+from rbmcourse.grading.reports.wording import some
+from rbmcourse.grading.sheets import Column, Sheet
 from rbmlib.storage import writing
 
+# A platform finds its students by these columns, so they go back exactly as they came.
 _MATCHED_ON = {"identifier", "identifiant", "id", "username", "orgdefinedid", "sisuserid", "sisloginid"}
 
 
-def grades(
-    path: Path, roster: Roster, meant: Sequence[Column], standings: Sequence[Standing], max_score: float
+def for_platform(
+    results: Path,
+    student_grades: Sequence[StudentGrade],
+    max_score: float,
+    roster: Roster | None,
+    columns: Sequence[Column],
+) -> list[str]:
+    """Write upload.csv and feedback.zip, where that can be done. Returns what the teacher is to do."""
+    said = []
+    if any(student_grade.pending for student_grade in student_grades):
+        said.append("When the marking is done:")
+    if roster and roster.platform.name:
+        platform = roster.platform
+        said += _grades(results / "upload.csv", roster, columns, student_grades, max_score)
+    else:
+        platform = _platform_of_download(student_grades)
+        said.append("For a file of grades to upload, run this again with the platform's export as --roster.")
+        possible = [platform] if platform.name else platforms.ALL
+        said += [f"  {each.how_to_export}" for each in possible]
+    if platform.name:
+        said += _feedback(results / "feedback.zip", results / "feedback", student_grades, platform)
+    return said
+
+
+def _platform_of_download(student_grades: Sequence[StudentGrade]) -> Platform:
+    owners = [student_grade.handed_in_as for student_grade in student_grades]
+    names = {owner.platform for owner in owners if owner and owner.platform}
+    return platforms.named(names.pop() if len(names) == 1 else "")
+
+
+def _grades(
+    path: Path,
+    roster: Roster,
+    columns: Sequence[Column],
+    student_grades: Sequence[StudentGrade],
+    max_score: float,
 ) -> Iterator[str]:
-    """Writes the file if it can, and says what to do with it. Students with no score are left out of it."""
-    platform, sheet = platforms.ALL[roster.platform], roster.sheet
-    if obstacle := _obstacle(roster, meant, standings):
+    """Students with no score are left out, so that nothing on the platform is erased."""
+    if obstacle := _obstacle(roster, columns, student_grades):
         yield f"There is no upload.csv, because {obstacle}."
         return
-    (column,) = meant
+    platform = roster.platform
+    sheet = roster.sheet
+    (column,) = columns
     assert column.maximum
-    kept = [index for index in platform.kept(sheet, column) if sheet.keys[index] != "sameas"]
-    verbatim = {i for i in kept if sheet.keys[i] in _MATCHED_ON}
-    rows, locked, capped, changed = [sheet.header], list[str](), list[str](), list[str]()
-    read = number if platform is moodle else points  # Moodle never groups thousands.
-    rows += [canvas.points_row(sheet)] * (platform is canvas)
-    for standing in sorted((s for s in standings if s.entry), key=lambda s: s.entry.row if s.entry else 0):
-        if standing.score is None or not standing.entry or standing.entry.draft:
+
+    rows = platform.rows_above_students(sheet)
+    changed = []
+    capped = []
+    locked = []
+    by_row = {each.entry.row: each for each in student_grades if each.entry and not each.entry.draft}
+    for row, student_grade in sorted(by_row.items()):
+        if student_grade.score is None:
             continue
-        who, cells = standing.student.name or standing.student.id, sheet.rows[standing.entry.row]
-        cells = cells + [""] * (len(sheet.header) - len(cells))
-        score = round(standing.score * column.maximum / (max_score or 1) + 1e-9, 2)
-        if platform.CAPS and score > column.maximum:
-            score, capped = column.maximum, [*capped, who]
-        if platform.is_locked(sheet, standing.entry.row, column):
-            locked.append(who)
-            if platform is canvas:  # Canvas would take the grade, and so lift the excuse.
+        name = student_grade.student.name or student_grade.student.id
+        # The small number makes a half round up.
+        score = round(student_grade.score * column.maximum / (max_score or 1) + 1e-9, 2)
+        if platform.caps_grades and score > column.maximum:
+            score = column.maximum
+            capped.append(name)
+        cells = _cells(sheet, row)
+        if platform.is_locked(sheet, row, column):
+            locked.append(name)
+            if platform.unlocks_on_upload:
                 continue
-        elif read(cells[column.index]) not in (None, score):
-            changed.append(who)
-        cells = [
-            cell if i in verbatim or cell == "-" else tables.as_text(cell) for i, cell in enumerate(cells)
-        ]
+        elif platform.read_grade(cells[column.index]) not in (None, score):
+            changed.append(name)
         cells[column.index] = f"{score:.2f}"
         rows.append(cells)
-    lines = [[dict(enumerate(row)).get(index, "") for index in kept] for row in rows]
-    tables.write_rows(path, lines, "utf-8" if platform is brightspace else "utf-8-sig")
-    yield f'Grades: upload.csv fills in "{column.title}", out of {column.maximum:g}. {platform.UPLOAD}'
-    for names, words in [
-        (changed, "It replaces a different grade of"),
-        ([s.student.id for s in standings if s.handed_in_as and _is_draft(s)], "It lacks, as only a draft"),
-        (capped, "Extra credit is cut to the maximum for"),
-        (locked, "The platform's grade is locked or excused, and will not change, for"),
-        (
-            [s.student.id for s in standings if s.score is not None and not s.entry],
-            "It lacks, as not on the roster",
-        ),
-    ]:
+
+    kept = [index for index in platform.columns_to_upload(sheet, column) if sheet.keys[index] != "sameas"]
+    table = [[row[index] if index < len(row) else "" for index in kept] for row in rows]
+    tables.write_rows(path, table, platform.encoding)
+
+    yield f'Grades: upload.csv fills in "{column.title}", out of {column.maximum:g}. {platform.how_to_upload}'
+    drafts = [each.student.id for each in student_grades if each.handed_in_as and _is_draft(each)]
+    strangers = [each.student.id for each in student_grades if each.score is not None and not each.entry]
+    remarks = {
+        "It replaces a different grade of": changed,
+        "It lacks, as only a draft": drafts,
+        "Extra credit is cut to the maximum for": capped,
+        "The platform's grade is locked or excused, and will not change, for": locked,
+        "It lacks, as not on the roster": strangers,
+    }
+    for words, names in remarks.items():
         if names:
-            yield f"  {words}: {'; '.join(names[:10])}{f' and {len(names) - 10} more' * (len(names) > 10)}."
+            yield f"  {words}: {some(names, 10, '; ')}."
 
 
-def _is_draft(standing: Standing) -> bool:
-    return bool(standing.entry and standing.entry.draft)
+def _cells(sheet: Sheet, row: int) -> list[str]:
+    """A row of the export, at its full width, and with no cell that a spreadsheet would take for a
+    formula.
+    """
+    given = sheet.rows[row]
+    cells = []
+    for index, key in enumerate(sheet.keys):
+        cell = given[index] if index < len(given) else ""
+        cells.append(cell if key in _MATCHED_ON or cell == "-" else tables.as_text(cell))
+    return cells
 
 
-def _obstacle(roster: Roster, meant: Sequence[Column], standings: Sequence[Standing]) -> str:
-    scored = [standing for standing in standings if standing.score is not None]
-    if not any(standing.entry and not standing.entry.draft for standing in scored):
-        return _why_nobody(scored, roster)
-    titles = ", ".join(f'"{column.title}"' for column in platforms.ALL[roster.platform].columns(roster.sheet))
+def _is_draft(student_grade: StudentGrade) -> bool:
+    return bool(student_grade.entry and student_grade.entry.draft)
+
+
+def _obstacle(roster: Roster, columns: Sequence[Column], student_grades: Sequence[StudentGrade]) -> str:
+    """Why upload.csv cannot be written, or "" if it can."""
+    scored = [each for each in student_grades if each.score is not None]
+    if not any(each.entry and not each.entry.draft for each in scored):
+        return _why_nobody_has_a_score(scored, roster)
+    titles = ", ".join(f'"{column.title}"' for column in roster.platform.columns(roster.sheet))
     if not titles:
         return "the roster has no column of grades. Create the assignment on the platform, and export again"
-    if len(meant) != 1:
+    if len(columns) != 1:
         return f"it is not clear which column is this assignment's. Add --column TEXT, for one of: {titles}"
-    if not meant[0].maximum:
+    if not columns[0].maximum:
         return (
-            f'the export gives no clear maximum for "{meant[0].title}". Grade it in points, and export again'
+            f'the export gives no clear maximum for "{columns[0].title}". Grade it in points, and export '
+            "again"
         )
     return ""
 
 
-def _why_nobody(scored: Sequence[Standing], roster: Roster) -> str:
-    owners = [standing.handed_in_as for standing in scored if standing.handed_in_as and not standing.entry]
-    if any(owner.platform == "canvas" and not owner.number for owner in owners):
-        return canvas.ANONYMOUS
-    if roster.platform == "moodle" and any(owner.platform == "moodle" for owner in owners):
-        return "this worksheet numbers people otherwise than the download, so it may be another assignment's"
+def _why_nobody_has_a_score(scored: Sequence[StudentGrade], roster: Roster) -> str:
+    strangers = [each.handed_in_as for each in scored if each.handed_in_as and not each.entry]
+    for platform in platforms.ALL:
+        own = [student for student in strangers if student.platform == platform.name]
+        if own and (reason := platform.why_nobody_matches(own, roster.platform)):
+            return reason
     return "nobody on the roster has a score yet"
 
 
-def _for_moodle(standing: Standing, owner: Student) -> str:
-    """Work that matches nobody gets no name: its number may be a group's, and equal to someone else's."""
-    if not standing.entry:
-        return "" if any(note.kind == Kind.NOT_ON_ROSTER for note in standing.notes) else _by_number(owner)
-    in_the_groups_name = standing.group and spelt(owner.name) == spelt(standing.group)
-    return _by_number(owner if in_the_groups_name and owner.platform == "moodle" else standing.student)
-
-
-def _by_number(student: Student) -> str:
-    return moodle.feedback_name(student) if student.platform == "moodle" else ""
-
-
-def feedback(path: Path, pages: Path, standings: Sequence[Standing], platform: str) -> Iterator[str]:
-    """Named as the platform's bulk upload needs, where it has one."""
-    files, left_out = {}, 0
-    for standing in (standing for standing in standings if standing.handed_in_as and not _is_draft(standing)):
-        owner, page = standing.handed_in_as, pages / f"{standing.student.id}.html"
-        assert owner
-        name = page.name
-        if platform == "brightspace":
-            name = brightspace.feedback_name(owner)
-        elif platform == "moodle":  # It copies a group's page to every member.
-            name = _for_moodle(standing, owner)
-        files[name] = page
-        left_out += not name
-    files.pop("", None)
+def _feedback(
+    path: Path, pages: Path, student_grades: Sequence[StudentGrade], platform: Platform
+) -> Iterator[str]:
+    files = {}
+    left_out = 0
+    for student_grade in student_grades:
+        owner = student_grade.handed_in_as
+        if not owner or _is_draft(student_grade):
+            continue
+        is_stranger = any(note.kind == Kind.NOT_ON_ROSTER for note in student_grade.notes)
+        name = platform.feedback_name(student_grade.student, owner, student_grade.group, is_stranger)
+        if name:
+            files[name] = pages / f"{student_grade.student.id}.html"
+        else:
+            left_out += 1
     if not files:
         yield "Feedback: no page has a place in a zip for the platform. Send them from the folder feedback."
         return
     with writing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, page in files.items():
             archive.writestr(zipfile.ZipInfo(name), page.read_bytes())
-    yield f"Feedback: {platforms.ALL[platform].FEEDBACK}"
+    yield f"Feedback: {platform.how_to_return_feedback}"
     if left_out:
         yield f"  {left_out} page(s) have no place in it. Send those from the folder feedback."

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from rbmcourse.checks.exercise import Symptom, Verdict
-from rbmcourse.grading.notes import Cause, Kind, Note
-from rbmcourse.grading.values import Outcome
+from rbmcourse.grading.notes import Kind, Note
+from rbmcourse.grading.run.results import Outcome
 
 REVIEW = "CHECK: "  # Starts a note that a person should act on.
 
@@ -33,7 +33,7 @@ _SENTENCES = {
     Kind.PASSED_OVER: "graded the latest attempt, {0}, and not {rest}",
     Kind.UNUSED: "not used: {all}",
     Kind.UNTOUCHED: "the notebook is exactly as it was released",
-    Kind.MARKED_LATE: "Canvas marked it late, but gives no time to base a penalty on",
+    Kind.MARKED_LATE: "the platform marked it late, but gives no time to base a penalty on",
     Kind.KEPT_EARLIER: "a later download had no work to grade, so the earlier notebook was kept",
     Kind.KEPT_NEWER: "{0} seems older than the notebook already here, which was kept",
     Kind.REPLACED: "{0} replaced a notebook that came another way, and nothing says which is newer",
@@ -104,20 +104,10 @@ _SENTENCES = {
         "a row that lists these scores in a column `replaces`"
     ),
     Kind.PENALTY: "late penalty of {n}",
-    Kind.SCORE_CHANGED: "the score of unchanged work went from {n} to {m}, because {causes}",
+    Kind.SCORE_CHANGED: "the score of unchanged work went from {n} to {m}",
     Kind.FORMAT_1: "{0}",
 }
-_CAUSES: dict[str, str] = {
-    Cause.ASSIGNMENT: "the assignment was corrected",
-    Cause.DATA: "a data file changed",
-    Cause.EXERCISES: "the course's own exercises changed",
-    Cause.PACKAGE: "the course's package (the checks, rbmlib or what they run on) was upgraded or changed",
-    Cause.SEED: "the private seed changed",
-    Cause.LIMITS: "a limit was raised",
-    Cause.LATENESS: "its late penalty changed (the due date, an extension, its time or the late rule)",
-    Cause.CHANCE: "running it again gave another result",
-}
-_ADVICE: dict[str, str] = {
+_ADVICE: dict[Symptom | None, str] = {
     Symptom.DID_NOT_RUN: "An error kept your function from being defined. Run its cell to see the error.",
     Symptom.FRESH_INPUTS: "It passes the check in the notebook, but not on fresh inputs of the same kind.",
     Symptom.FAILED_TEST: "Your answer does not pass this question's tests.",
@@ -126,31 +116,31 @@ _ADVICE: dict[str, str] = {
 
 def sentence(note: Note, flagged: bool = True) -> str:
     names = [name or "an extra cell" for name in note.about]
-    n, m, *_ = [*(f"{number:g}" for number in note.numbers), "", ""]
-    causes = " and ".join(_CAUSES.get(name, name) for name in names)
-    text = _SENTENCES[note.kind].format(
-        *names, all=_some(names), rest=_some(names[1:]), n=n, m=m, causes=causes
-    )
-    return REVIEW * (note.review and flagged) + text
+    numbers = dict(zip("nm", (f"{number:g}" for number in note.numbers), strict=False))
+    text = _SENTENCES[note.kind].format(*names, all=some(names), rest=some(names[1:]), **numbers)
+    return REVIEW + text if note.review and flagged else text
 
 
 def sentences(notes: Iterable[Note]) -> str:
     return " | ".join(map(sentence, notes))
 
 
-def _some(names: Sequence[str]) -> str:
-    return ", ".join([*names[:5], *[f"and {len(names) - 5} more"] * (len(names) > 5)]) or "nothing"
+def some(names: Sequence[str], most: int = 5, separator: str = ", ") -> str:
+    """The first few, and how many more there are."""
+    shown = separator.join(names[:most]) or "nothing"
+    return f"{shown}{separator}and {len(names) - most} more" if len(names) > most else shown
 
 
 def verdict(outcome: Outcome) -> Verdict:
     """With advice, where the grader and not the check has decided."""
     found = outcome.verdict or Verdict(True)
-    if found.mistake == Symptom.STOPPED and outcome.stop:
+    if found.symptom == Symptom.STOPPED and outcome.stop:
         stop = sentence(replace(outcome.stop, about=("Your function",)), flagged=False)
         return replace(found, advice=f"{stop}. Look for a loop that never ends.")
-    return replace(found, advice=_ADVICE.get(found.mistake, found.advice))
+    return replace(found, advice=_ADVICE.get(found.symptom, found.advice))
 
 
 def explanation(outcome: Outcome) -> str:
     """What follows the name of the mistake."""
-    return verdict(outcome).message("").partition("\n")[2]
+    found = verdict(outcome)
+    return "\n".join(filter(None, [found.advice, found.evidence]))

@@ -17,7 +17,7 @@ class _RemoteAnswer:
     """One version of a function in the student's kernel."""
 
     def __init__(self, session: Session, name: str, index: int) -> None:
-        self.session, self.key, limits = session, (name, index), session.bench.limits
+        self.session, self.key, limits = session, (name, index), session.setup.limits
         self.allowed = max(limits.notebook_timeout, limits.timeout)
         self.deadline = session.seconds + self.allowed
         self.stop: Note | None = None  # The last limit that it ran into.
@@ -57,7 +57,7 @@ class Check:
         """At the end of the notebook, for students who ran their cells in another order."""
         if self.verdict.passed:
             return
-        self._verdicts = {i: v for i, v in self._verdicts.items() if v.mistake != Symptom.UNKNOWN_NAME}
+        self._verdicts = {i: v for i, v in self._verdicts.items() if v.symptom != Symptom.UNKNOWN_NAME}
         attempted = bool(self._attempts())
         self._examine_new_definitions()
         if not attempted:
@@ -67,7 +67,7 @@ class Check:
             self.notes.append(note(kind, self.exercise.name, review=attempted))
 
     def _attempts(self) -> dict[int, Verdict]:
-        return {index: v for index, v in self._verdicts.items() if v.mistake != Symptom.NOT_ATTEMPTED}
+        return {index: v for index, v in self._verdicts.items() if v.symptom != Symptom.NOT_ATTEMPTED}
 
     def _examine_new_definitions(self) -> None:
         for index in self.session.ask("definitions", self.exercise.name)[-MAX_VERSIONS:]:
@@ -81,8 +81,8 @@ class Check:
         verdict = found.verdict
         if verdict.passed:
             answer.stop = None
-            if not confirm(self.exercise, answer, found.own, self.session.bench.seed):
-                verdict = Verdict(False, Symptom.STOPPED if answer.stop else Symptom.FRESH_INPUTS)
+            if not confirm(self.exercise, answer, found.own, self.session.setup.seed):
+                verdict = Verdict.of(Symptom.STOPPED if answer.stop else Symptom.FRESH_INPUTS)
         if answer.stop and not verdict.passed:
             self.session.stopped, self.stop = True, answer.stop
         return verdict

@@ -14,28 +14,21 @@ from rbmcourse.checks import catalogue
 from rbmcourse.checks.errors import did_not_run
 from rbmcourse.checks.exercise import Exercise, Symptom, Verdict
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import (
-    Question,
-    Role,
-    answer_cells,
-    answers,
-    defined_names,
-    exercise_of,
-    grade_id,
-    role,
-    syntax_error,
-)
 from rbmcourse.grading.notes import Kind, Note, note
+from rbmcourse.grading.repair.rebuild import Repaired
 from rbmcourse.grading.run.checking import Check
-from rbmcourse.grading.run.kernel import Bench, Run
+from rbmcourse.grading.run.kernel import KernelSetup, Run
 from rbmcourse.grading.run.keys import read_variables, with_keys
+from rbmcourse.grading.run.results import Outcome, Result
 from rbmcourse.grading.run.session import Session
-from rbmcourse.grading.values import Edition, Outcome, Repaired, Result
+from rbmcourse.notebook.cells import Role, defined_names, exercise_of, grade_id, role, syntax_error
+from rbmcourse.notebook.history import Assignment
+from rbmcourse.notebook.questions import Question, answer_cells, answers
 
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 
 
-def exercises_for(edition: Edition, folder: Path) -> dict[str, Exercise]:
+def exercises_for(edition: Assignment, folder: Path) -> dict[str, Exercise]:
     """The package's exercises and those in `folder`, provided that they include every one that is checked."""
     exercises = catalogue.load(folder)
     for name in set(map(exercise_of, edition.notebook.cells)) - {"", *exercises}:
@@ -44,13 +37,15 @@ def exercises_for(edition: Edition, folder: Path) -> dict[str, Exercise]:
     return exercises
 
 
-def execute(work: Repaired, exercises: Mapping[str, Exercise], bench: Bench) -> tuple[Result, NotebookNode]:
+def execute(
+    work: Repaired, exercises: Mapping[str, Exercise], setup: KernelSetup
+) -> tuple[Result, NotebookNode]:
     """The result, and the notebook with the outputs of every cell but the checks."""
     notebook, notes = copy.deepcopy(work.notebook), list(work.notes)
     own = {index for index, cell in enumerate(notebook.cells) if role(cell) == Role.ANSWER}
     checks: dict[str, Check] = {}
     runs: dict[int, Run] = {}
-    with contextlib.closing(Session(bench, work.asked_for, defined_names(notebook))) as session:
+    with contextlib.closing(Session(setup, work.asked_for, defined_names(notebook))) as session:
         for index, cell in enumerate(notebook.cells):
             if name := exercise_of(cell):
                 checks[grade_id(cell)] = Check(exercises[name], session, own)
@@ -65,7 +60,7 @@ def execute(work: Repaired, exercises: Mapping[str, Exercise], bench: Bench) -> 
         for check in checks.values():
             check.last_look()
             notes += check.notes
-        variables = read_variables(session, bench.keys)
+        variables = read_variables(session, setup.keys)
 
     outcomes, digests = {}, answers(notebook)
     places = {grade_id(cell): index for index, cell in enumerate(notebook.cells)}
@@ -80,17 +75,20 @@ def execute(work: Repaired, exercises: Mapping[str, Exercise], bench: Bench) -> 
             notes += [replace(stop, about=(question.name,), review=not share)] if stop else []
         else:
             share, stop = _plain_test(runs[places[question.id]], question.points), None
-            verdict = Verdict(True) if share else Verdict(False, Symptom.FAILED_TEST)
+            verdict = Verdict(True) if share else Verdict.of(Symptom.FAILED_TEST)
         test_error = "" if question.id in checks else runs[places[question.id]].error
         if doubt := _never_ran(question, verdict, test_error, cells, errors):
             notes.append(doubt)
-            if verdict.mistake == Symptom.NOT_ATTEMPTED:
+            if verdict.symptom == Symptom.NOT_ATTEMPTED:
                 error = next(filter(None, (syntax_error(notebook.cells[i].source) for i in cells)), None)
-                verdict = did_not_run(error) if error else Verdict(False, Symptom.DID_NOT_RUN)
+                verdict = did_not_run(error) if error else Verdict.of(Symptom.DID_NOT_RUN)
         outcomes[question.id] = Outcome(share, digests[question.id], verdict, stop)
-    limits = bench.limits if session.stopped or session.overdue else None
-    result = Result(outcomes=outcomes, notes=tuple(notes), limits=limits)
-    return with_keys(result, bench.keys, variables), notebook
+    lacked_package = any(run.error in _IMPORT_ERRORS for run in runs.values()) or any(
+        check.verdict.symptom == Symptom.MISSING_PACKAGE for check in checks.values()
+    )
+    limits = setup.limits if session.stopped or session.overdue else None
+    result = Result(outcomes=outcomes, notes=tuple(notes), limits=limits, lacked_package=lacked_package)
+    return with_keys(result, setup.keys, variables), notebook
 
 
 def _is_given(cell: NotebookNode) -> bool:
@@ -113,12 +111,12 @@ def _never_ran(
     question: Question, verdict: Verdict, test_error: str, cells: list[int], errors: Mapping[int, str]
 ) -> Note | None:
     """Points lost because a cell failed or a package is absent here, which says little about the answer."""
-    if verdict.mistake == Symptom.MISSING_PACKAGE or test_error in _IMPORT_ERRORS:
+    if verdict.symptom == Symptom.MISSING_PACKAGE or test_error in _IMPORT_ERRORS:
         return note(Kind.DID_NOT_RUN, question.name, "ImportError", review=True)
     causes = [errors.get(index, "") for index in cells]
-    if verdict.mistake == Symptom.UNKNOWN_NAME or test_error == "NameError":
+    if verdict.symptom == Symptom.UNKNOWN_NAME or test_error == "NameError":
         causes += [error for error in errors.values() if error in _IMPORT_ERRORS]
-    elif verdict.mistake != Symptom.NOT_ATTEMPTED:
+    elif verdict.symptom != Symptom.NOT_ATTEMPTED:
         return None
     cause = next((error for error in causes if error not in ("", "NotImplementedError")), None)
     return note(Kind.DID_NOT_RUN, question.name, cause, review=True) if cause else None

@@ -14,7 +14,7 @@ from rbmcourse.checks.exercise import Exercise, small
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.run import sandbox
 from rbmcourse.grading.run.checking import Check
-from rbmcourse.grading.run.kernel import Bench, Stopped
+from rbmcourse.grading.run.kernel import KernelSetup, Stopped
 from rbmcourse.grading.run.session import Session
 
 _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
@@ -79,10 +79,10 @@ def _probe(folder: Path) -> str:
     decoy = folder / "decoy.txt"
     decoy.write_text("A stand-in for the teacher's files.", encoding="utf-8")
     name, content = catalogue.recorded(Path("probe"), [_NEGATE])
-    bench = Bench(exercises={name: content}, hidden=[folder])
+    setup = KernelSetup(exercises={name: content}, hidden=[folder])
     with (
         socket.create_server(("127.0.0.1", 0)) as server,
-        contextlib.closing(Session(bench, frozenset(), frozenset())) as session,
+        contextlib.closing(Session(setup, frozenset(), frozenset())) as session,
     ):
         for escape, code in _ESCAPES.items():
             attempt = code.format(decoy=str(decoy), port=server.getsockname()[1])

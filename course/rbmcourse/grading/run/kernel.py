@@ -38,7 +38,7 @@ from rbmcourse.checks.keys import Key
 from rbmcourse.grading.notes import Kind, Note, note
 from rbmcourse.grading.run import sandbox
 from rbmcourse.grading.run.clock import Clock, family
-from rbmcourse.grading.values import Limits
+from rbmcourse.grading.run.results import Limits
 
 _TICK = 0.05  # Seconds between looks at the clock and the memory.
 _GRACE = 2.0  # Seconds that an interrupted kernel has to stop before it is killed.
@@ -52,7 +52,7 @@ _INERT = ("text/plain", "image/png", "image/jpeg")  # formgrader would run HTML,
 
 
 @dataclass(frozen=True)
-class Bench:
+class KernelSetup:
     """What kernels are run with."""
 
     limits: Limits = field(default_factory=Limits)
@@ -87,8 +87,8 @@ class Stopped(Exception):
 class Kernel:
     """A fresh kernel of this very Python, in a folder of its own."""
 
-    def __init__(self, bench: Bench) -> None:
-        self.bench, self.limits, self.alive = bench, bench.limits, True
+    def __init__(self, setup: KernelSetup) -> None:
+        self.setup, self.limits, self.alive = setup, setup.limits, True
         self._cleanup = contextlib.ExitStack()
         try:
             self._start()
@@ -103,10 +103,10 @@ class Kernel:
         folder = tempfile.TemporaryDirectory(prefix="rbm", ignore_cleanup_errors=True)
         scratch = Path(self._cleanup.enter_context(folder))
         (scratch / "work").mkdir()
-        for name, path in self.bench.files.items():
+        for name, path in self.setup.files.items():
             kit.copy_missing(path, scratch / "work" / name)
-        for name, content in self.bench.exercises.items():
-            kit.write(scratch / "exercises" / name, content)
+        for name, content in self.setup.exercises.items():
+            kit.put(scratch / "exercises" / name, content)
         for fonts in _warm_caches():
             shutil.copy(fonts, scratch)
 
@@ -117,8 +117,8 @@ class Kernel:
         self._client = BlockingKernelClient(context=context, connection_file=connection, **sockets)
         self._client.write_connection_file()
         command = [sandbox.PYTHON, "-c", _LAUNCH, "-f", connection, "--HistoryManager.enabled=False"]
-        if self.bench.hidden is not None:
-            command = sandbox.wrap(command, scratch, self.bench.hidden)
+        if self.setup.hidden is not None:
+            command = sandbox.wrap(command, scratch, self.setup.hidden)
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         options: dict[str, Any] = {"cwd": str(scratch / "work"), "env": _environment(scratch), **quiet}
         self._process = launch_kernel(command, **options)
@@ -189,7 +189,7 @@ class Kernel:
             self._client.control_channel.send(self._client.session.msg("interrupt_request", {}))
 
     def _next_message(self, channel: Any, request: str) -> tuple[str, dict[str, Any]]:
-        if self.bench.cancelled.is_set():
+        if self.setup.cancelled.is_set():
             raise InterruptedError("grading was interrupted")
         with contextlib.suppress(queue.Empty):
             message = channel.get_msg(timeout=_TICK)

@@ -8,11 +8,11 @@ from typing import Any
 
 from rbmcourse.checks.keys import Key
 from rbmcourse.checks.values import from_json
-from rbmcourse.grading.cells import digest
 from rbmcourse.grading.notes import Kind, note
 from rbmcourse.grading.run.kernel import Stopped
+from rbmcourse.grading.run.results import Result
 from rbmcourse.grading.run.session import Session
-from rbmcourse.grading.values import Result
+from rbmcourse.notebook.cells import digest
 from rbmcourse.project.addresses import tidy
 
 _one_at_a_time = threading.Lock()  # Threads of many small numpy steps would only fight over the interpreter.

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from rbmcourse.grading.cells import statements
+from rbmcourse.notebook.cells import statements
 
 _WRAPPER = re.compile(r"\A(\s*(#.*\n|%%(time|timeit|capture|prun)\b.*\n))+")
 _START = re.compile(r"(?m)^(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rbmcourse.grading.notes import Kind, note
-from rbmcourse.grading.run.kernel import Bench, Kernel, Run, Stopped
+from rbmcourse.grading.run.kernel import Kernel, KernelSetup, Run, Stopped
 from rbmcourse.grading.run.salvage import is_quick, pieces
 
 
@@ -15,8 +15,8 @@ class Session:
     A step during which the kernel dies gets a second try, since the system may have killed it.
     """
 
-    def __init__(self, bench: Bench, asked_for: frozenset[str], in_answers: frozenset[str]) -> None:
-        self.bench, self._kernel = bench, Kernel(bench)
+    def __init__(self, setup: KernelSetup, asked_for: frozenset[str], in_answers: frozenset[str]) -> None:
+        self.setup, self._kernel = setup, Kernel(setup)
         self._asked_for = asked_for  # The names that the master's answers define.
         self._in_answers = in_answers  # Those that the student's do.
         self.stopped = False  # Whether anything has run into a limit.
@@ -29,11 +29,11 @@ class Session:
 
     @property
     def overdue(self) -> bool:
-        return self.seconds >= self.bench.limits.notebook_timeout
+        return self.seconds >= self.setup.limits.notebook_timeout
 
     def _live_kernel(self) -> Kernel:
         if not self._kernel.alive:
-            self._earlier, self._kernel = self.seconds, Kernel(self.bench)
+            self._earlier, self._kernel = self.seconds, Kernel(self.setup)
             for step in self._steps:
                 with contextlib.suppress(Stopped):
                     step(self._kernel)

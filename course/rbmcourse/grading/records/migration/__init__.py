@@ -5,11 +5,12 @@ from typing import Any
 import sqlalchemy as sql
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.records import history
+from rbmcourse.grading import platforms
 from rbmcourse.grading.records.folder import Folder
-from rbmcourse.grading.records.gradebook import Ledger
+from rbmcourse.grading.records.gradebook import Gradebook
 from rbmcourse.grading.records.migration import format_1, format_2
-from rbmcourse.grading.records.schema import DOSSIERS, FORMAT
+from rbmcourse.grading.records.schema import FORMAT, SUBMISSION_RECORDS
+from rbmcourse.notebook import history
 
 CURRENT = 3
 
@@ -19,13 +20,17 @@ def stored_format(connection: Any) -> int:
     tables = sql.inspect(connection).get_table_names()
     if FORMAT.name in tables and (number := connection.scalar(sql.select(FORMAT.c.number))):
         return number
-    return 2 if DOSSIERS.name in tables and connection.scalar(sql.select(DOSSIERS.c.student)) else 1
+    return (
+        2
+        if SUBMISSION_RECORDS.name in tables and connection.scalar(sql.select(SUBMISSION_RECORDS.c.student))
+        else 1
+    )
 
 
-def upgrade(folder: Folder, ledger: Ledger, stored: list[sql.Row], found_format: int) -> None:
+def upgrade(folder: Folder, gradebook: Gradebook, stored: list[sql.Row], found_format: int) -> None:
     """One assignment, whose dossiers in format 2 are `stored`."""
-    without_dossier = format_1.students(folder, ledger, {row.student for row in stored})
-    if not (stored or without_dossier):
+    without_record = format_1.students(folder, gradebook, {row.student for row in stored})
+    if not (stored or without_record):
         return
     for path in (folder.master, folder.release):
         if not path.exists():
@@ -38,11 +43,12 @@ def upgrade(folder: Folder, ledger: Ledger, stored: list[sql.Row], found_format:
         raise _lacking(
             folder, f"{format_1.state_folder(folder)}, which says whose each submission is. {cure}"
         )
-    ledger.store_questions(history.read_notebook(folder.release), history.read_notebook(folder.master))
-    format_2.adopt(stored, folder, ledger)
-    format_1.adopt(without_dossier, folder, ledger)
-    for unscaled in ("canvas.csv", "moodle.csv"):  # Nothing rewrites these now, so they would go stale.
-        (folder.results / unscaled).unlink(missing_ok=True)
+    gradebook.store_questions(history.read_notebook(folder.release), history.read_notebook(folder.master))
+    format_2.adopt(stored, folder, gradebook)
+    format_1.adopt(without_record, folder, gradebook)
+    # Earlier formats had a table of unscaled scores for some platforms. Nothing rewrites those now.
+    for platform in platforms.ALL:
+        (folder.results / f"{platform.name}.csv").unlink(missing_ok=True)
 
 
 def _lacking(folder: Folder, what: str) -> CourseError:

@@ -13,28 +13,33 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from rbmcourse.checks.exercise import Verdict
-from rbmcourse.grading.cells import answers, digest, grade_id
 from rbmcourse.grading.edits import Field
+from rbmcourse.grading.intake.attempts import Upload
 from rbmcourse.grading.notes import Kind, Note, note
+from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.records import scoring, view
-from rbmcourse.grading.records.folder import Folder, put
-from rbmcourse.grading.records.formgrader import Form, Grade
-from rbmcourse.grading.records.gradebook import Ledger
-from rbmcourse.grading.records.migration.format_2 import with_history
-from rbmcourse.grading.values import Dossier, Outcome, Receipt, Reported, Result, Student
+from rbmcourse.grading.records.folder import Folder
+from rbmcourse.grading.records.formgrader import Form, GradeRow
+from rbmcourse.grading.records.gradebook import Gradebook
+from rbmcourse.grading.records.migration.format_2 import with_history, with_symptom
+from rbmcourse.grading.records.submission_record import Reported, SubmissionRecord
+from rbmcourse.grading.run.results import Outcome, Result
+from rbmcourse.kit import put
+from rbmcourse.notebook.cells import digest, grade_id
+from rbmcourse.notebook.questions import answers
 
 
 def state_folder(folder: Folder) -> Path:
     return folder.results / ".state"
 
 
-def students(folder: Folder, ledger: Ledger, with_dossier: set[str]) -> list[str]:
+def students(folder: Folder, gradebook: Gradebook, with_record: set[str]) -> list[str]:
     graded = sql.select(api.SubmittedAssignment.student_id).filter_by(name=folder.name)
     remembered = {path.stem for path in state_folder(folder).glob("*.json")}
-    return sorted({*ledger.db.scalars(graded), *remembered} - with_dossier)
+    return sorted({*gradebook.db.scalars(graded), *remembered} - with_record)
 
 
-def adopt(students: list[str], folder: Folder, ledger: Ledger) -> None:
+def adopt(students: list[str], folder: Folder, gradebook: Gradebook) -> None:
     if (roster := state_folder(folder) / "roster.csv").exists():
         put(folder.roster, roster.read_bytes())
         roster.unlink()
@@ -46,42 +51,43 @@ def adopt(students: list[str], folder: Folder, ledger: Ledger) -> None:
         notes = _notes([intake["problem"]] if intake.get("problem") else intake.get("notes", []))
         if intake.get("problem"):
             folder.file(student, None)
-        form = ledger.formgrader.read(student) or Form()
-        result = _result(folder, student, ledger, form.grades)
+        form = gradebook.formgrader.read(student) or Form()
+        result = _result(folder, student, gradebook, form.grades)
 
         edits = []
-        for edit in view.changes(form, Form(), result, [], ledger.questions):
+        for edit in view.changes(form, Form(), result, [], gradebook.questions):
             outdated = edit.field != Field.COMMENT and form.grades[edit.question].needs_manual_grade
             edits.append(replace(edit, answer="") if outdated else edit)
-        raw_score = scoring.raw_score(result, edits, ledger.questions)
-        dossier = Dossier(
+        raw_score = scoring.raw_score(result, edits, gradebook.questions)
+        record = SubmissionRecord(
             Student(**state.get("student", {"id": student})),
-            Receipt(intake.get("work", ""), notes=notes),
+            (Upload(intake.get("work", ""), notes=notes),),
             result,
-            folder.page_digest(student) or "",
+            folder.autograded_digest(student) or "",
             reported=Reported(raw_score, form.penalty) if form.grades else None,
         )
-        ledger.overwrite(with_history(dossier, folder, ledger), edits)
+        gradebook.overwrite(with_history(record, folder, gradebook), edits)
 
 
 def _notes(sentences: list[str]) -> tuple[Note, ...]:
     return tuple(note(Kind.FORMAT_1, s.removeprefix("CHECK: "), review=s[:7] == "CHECK: ") for s in sentences)
 
 
-def _result(folder: Folder, student: str, ledger: Ledger, grades: dict[str, Grade]) -> Result:
+def _result(folder: Folder, student: str, gradebook: Gradebook, grades: dict[str, GradeRow]) -> Result:
     """Its rules are not known, so the next run repeats it, and reports any difference."""
     try:
-        page = folder.read_page(student)
+        page = folder.read_autograded(student)
     except (FileNotFoundError, ValueError):
         return Result()
-    record, outcomes, digests = page.metadata.get("rbmcourse", {}), {}, answers(page)
+    stored, outcomes, digests = page.metadata.get("rbmcourse", {}), {}, answers(page)
     said = {grade_id(cell): cell.metadata.get("rbmcourse", {}) for cell in page.cells}
     for question in (
-        question for question in ledger.questions if question.id in grades.keys() & digests.keys()
+        question for question in gradebook.questions if question.id in grades.keys() & digests.keys()
     ):
         score, mistake = grades[question.id].auto_score, said[question.id].get("mistake", "")
         share = score and min(1.0, score / (question.points or score))
         verdict = Verdict(not mistake, mistake, said[question.id].get("message", "").partition("\n")[2])
         outcomes[question.id] = Outcome(share, digests[question.id], verdict if question.automatic else None)
-    work = record["work"] if record.get("executed") else digest("unknown")
-    return Result(work, outcomes, _notes(record.get("notes", [])))
+    outcomes = {name: with_symptom(outcome) for name, outcome in outcomes.items()}
+    work = stored["work"] if stored.get("executed") else digest("unknown")
+    return Result(work, outcomes, _notes(stored.get("notes", [])))

@@ -1,19 +1,26 @@
 """Format 2 kept a student's marks, their comments and each marker's latest word in their dossier."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rbmcourse.grading.cells import Question
+from rbmcourse.checks.exercise import Symptom
 from rbmcourse.grading.edits import Edit, Field, Mark, identified, of, scaled
-from rbmcourse.grading.notes import Kind
+from rbmcourse.grading.intake.attempts import Upload
+from rbmcourse.grading.intake.marks import Tick
+from rbmcourse.grading.intake.notebooks import parse_notebook
+from rbmcourse.grading.notes import Kind, Note, Unusable
 from rbmcourse.grading.records import importing, scoring, view
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.grading.records.formgrader import Form
-from rbmcourse.grading.records.gradebook import NOBODY, Ledger
-from rbmcourse.grading.records.schema import DOSSIERS, decode
-from rbmcourse.grading.values import Dossier, Reading, Tick
+from rbmcourse.grading.records.gradebook import NOBODY, Gradebook
+from rbmcourse.grading.records.schema import SUBMISSION_RECORDS, decode
+from rbmcourse.grading.records.submission_record import Reading, SubmissionRecord
+from rbmcourse.grading.run.results import Outcome
+from rbmcourse.notebook.cells import digest
+from rbmcourse.notebook.questions import Question
 
 
 @dataclass(frozen=True)
@@ -38,34 +45,81 @@ class _Marking:
     opinions: dict[str, dict[str, _Mark]] = field(default_factory=dict)  # By grade id, then by marker.
 
 
-def adopt(rows: Sequence[Any], folder: Folder, ledger: Ledger) -> None:
+@dataclass(frozen=True)
+class _Receipt:
+    work: str = ""
+    path: str = ""
+    stamp: str = ""
+    saved: float = 0.0
+    notes: tuple[Note, ...] = ()
+    refused: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Intake:
+    receipt: _Receipt = _Receipt()
+
+
+def adopt(rows: Sequence[Any], folder: Folder, gradebook: Gradebook) -> None:
     markings = {row.student: decode(row, _Marking) for row in rows}
-    ledger.append(NOBODY, _changes_of_points(list(markings.values()), ledger.questions))
-    ledger.read_questions()
+    gradebook.append(NOBODY, _changes_of_points(list(markings.values()), gradebook.questions))
+    gradebook.read_questions()
     for row in rows:
-        dossier = decode(row, Dossier)
-        if folder.submitted(row.student).is_dir() or dossier.result.work:
+        record = _upgraded(row)
+        if folder.submitted(row.student).is_dir() or record.result.work:
             marking = markings[row.student]
-            edits = _edits(marking, dossier, ledger.questions)
-            if form := ledger.formgrader.read(row.student):
-                before = _as_shown(marking, dossier, edits, ledger.questions)
-                edits += view.changes(form, before, dossier.result, edits, ledger.questions)
-            ledger.overwrite(with_history(_without_guesses(dossier), folder, ledger), edits)
+            edits = _edits(marking, record, gradebook.questions)
+            if form := gradebook.formgrader.read(row.student):
+                before = _as_shown(marking, record, edits, gradebook.questions)
+                edits += view.changes(form, before, record.result, edits, gradebook.questions)
+            gradebook.overwrite(with_history(record, folder, gradebook), edits)
         else:  # It only held the id that a roster had suggested for someone absent.
-            ledger.db.execute(DOSSIERS.delete().filter_by(assignment=ledger.name, student=row.student))
+            gradebook.db.execute(
+                SUBMISSION_RECORDS.delete().filter_by(assignment=gradebook.name, student=row.student)
+            )
 
 
-def _without_guesses(dossier: Dossier) -> Dossier:
-    notes = tuple(note for note in dossier.receipt.notes if note.kind != Kind.UNCLEAR)
-    student = replace(dossier.student, login="")
-    return replace(dossier, student=student, receipt=replace(dossier.receipt, notes=notes))
+def _upgraded(row: Any) -> SubmissionRecord:
+    """It kept one upload, with notes on any that came after. Its guesses about who is who are dropped."""
+    record = decode(row, SubmissionRecord)
+    receipt = decode(row, _Intake).receipt
+    notes = [note for note in (*receipt.notes, *receipt.refused) if note.kind != Kind.UNCLEAR]
+    upload = Upload(
+        receipt.work, path=receipt.path, stamp=receipt.stamp, saved=receipt.saved, notes=tuple(notes)
+    )
+    outcomes = {name: with_symptom(outcome) for name, outcome in record.result.outcomes.items()}
+    return replace(
+        record,
+        student=replace(record.student, login=""),
+        uploads=(upload,),
+        result=replace(record.result, outcomes=outcomes),
+    )
 
 
-def with_history(dossier: Dossier, folder: Folder, ledger: Ledger) -> Dossier:
-    """Earlier answers were not listed. If a notebook was replaced, any of them may have been another."""
-    if not any(folder.replaced(dossier.student.id).glob("*.ipynb")):
-        return dossier
-    return replace(dossier, readings={question.id: (Reading("", ""),) for question in ledger.questions})
+def with_symptom(outcome: Outcome) -> Outcome:
+    """Earlier formats stored only a verdict's words."""
+    if not outcome.verdict:
+        return outcome
+    symptom = next((symptom for symptom in Symptom if symptom.label == outcome.verdict.mistake), None)
+    return replace(outcome, verdict=replace(outcome.verdict, symptom=symptom))
+
+
+def with_history(record: SubmissionRecord, folder: Folder, gradebook: Gradebook) -> SubmissionRecord:
+    """Earlier attempts were not listed, but their notebooks were kept."""
+    replaced = sorted(folder.replaced(record.student.id).glob("*.ipynb"))
+    if not replaced:
+        return record
+    (current,) = record.uploads
+    earlier = []
+    for path in replaced:
+        with contextlib.suppress(Unusable):
+            work = digest(parse_notebook(path.read_bytes(), path.name))
+            if current.work and work != current.work:
+                earlier.append(Upload(work, stamp=current.stamp))
+    # Any answer that a marker read may have been another.
+    unknown: tuple[Reading, ...] = (Reading("", ""),)
+    readings = {question.id: unknown for question in gradebook.questions}
+    return replace(record, uploads=(*earlier, current), readings=readings)
 
 
 def _changes_of_points(markings: Sequence[_Marking], questions: Sequence[Question]) -> Iterator[Edit]:
@@ -81,21 +135,26 @@ def _changes_of_points(markings: Sequence[_Marking], questions: Sequence[Questio
                 yield identified(Edit(question.id, Field.POINTS, item.version, "", change))
 
 
-def _edits(marking: _Marking, dossier: Dossier, questions: Sequence[Question]) -> list[Edit]:
+def _edits(marking: _Marking, record: SubmissionRecord, questions: Sequence[Question]) -> list[Edit]:
     asked = {question.id: question for question in questions}
     edits = []
     for name in {*marking.marks, *marking.opinions}:
         question = asked.get(name) or Question(name, name, 0.0, False)
-        edits += _marks(marking, dossier, question)
+        edits += _marks(marking, record, question)
 
     # A file's comment on a check was kept under the exercise's name.
     checks = {question.name: question.id for question in questions if question.id in marking.opinions}
     comments = {checks.get(name, name): text for name, text in marking.comments.items()}
-    lines = {question.id: scoring.line(dossier.result, edits, question) for question in questions}
-    shown = {cell: comment.text for cell, comment in scoring.comments(list(lines.values()), edits).items()}
+    question_grades = {
+        question.id: scoring.question_grade(record.result, edits, question) for question in questions
+    }
+    shown = {
+        cell: comment.text
+        for cell, comment in scoring.comments(list(question_grades.values()), edits).items()
+    }
     for cell in {*comments, *shown}:
         if comments.get(cell) != shown.get(cell):
-            answer, wording = scoring.reading(lines[cell]) if cell in lines else ("", "")
+            answer, wording = scoring.reading(question_grades[cell]) if cell in question_grades else ("", "")
             saw = tuple(edit.id for edit in of(edits, cell, Field.COMMENT))
             edits.append(
                 identified(Edit(cell, Field.COMMENT, answer, wording, text=comments.get(cell, ""), saw=saw))
@@ -103,7 +162,7 @@ def _edits(marking: _Marking, dossier: Dossier, questions: Sequence[Question]) -
     return edits
 
 
-def _marks(marking: _Marking, dossier: Dossier, question: Question) -> list[Edit]:
+def _marks(marking: _Marking, record: SubmissionRecord, question: Question) -> list[Edit]:
     """Each marker's word gets the id that their file would give it, so a second import does nothing."""
     live, retired, comments = [], [], []
     for marker, word in marking.opinions.get(question.id, {}).items():
@@ -120,7 +179,7 @@ def _marks(marking: _Marking, dossier: Dossier, question: Question) -> list[Edit
     edits = [*retired, *(replace(edit, saw=settled) for edit in live)]
 
     mark = marking.marks.get(question.id)
-    found = scoring.line(dossier.result, edits, question)
+    found = scoring.question_grade(record.result, edits, question)
     if mark:
         counted = Edit(
             question.id, Field.MARK, mark.read, "", Mark(mark.score), saw=tuple(e.id for e in edits)
@@ -143,12 +202,14 @@ def _edit(said: Edit, old: _Mark, question: Question) -> Edit:
     return replace(identified(said), mark=mark, answer=old.read, wording=question.wording)
 
 
-def _as_shown(marking: _Marking, dossier: Dossier, edits: list[Edit], questions: Sequence[Question]) -> Form:
+def _as_shown(
+    marking: _Marking, record: SubmissionRecord, edits: list[Edit], questions: Sequence[Question]
+) -> Form:
     """What format 2 last wrote to formgrader's rows."""
-    shown = view.form(dossier.result, edits, questions, lambda _score: 0.0)
+    shown = view.form(record.result, edits, questions, lambda _score: 0.0)
     for question in questions:
         if question.id in shown.grades:
             mark = marking.marks.get(question.id)
             score = scaled(Mark(mark.score, mark.points), question.points) if mark else None
             shown.grades[question.id] = shown.grades[question.id]._replace(manual_score=score)
-    return replace(shown, comments=marking.comments if dossier.result.work else {})
+    return replace(shown, comments=marking.comments if record.result.work else {})

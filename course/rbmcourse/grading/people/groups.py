@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rbmcourse.grading.intake.identity import spellings
+from rbmcourse.grading import platforms
+from rbmcourse.grading.intake.roster import Roster, RosterEntry
 from rbmcourse.grading.notes import Kind, Note, note
+from rbmcourse.grading.people.identity import spellings
+from rbmcourse.grading.platforms.base import Student
+from rbmcourse.grading.records.grades import Status, StudentGrade
 from rbmcourse.grading.sheets import spelt
-from rbmcourse.grading.values import Entry, Roster, Standing, Status, Student
 
 
 def named_after(student: Student, roster: Roster, by_teacher: bool) -> str:
@@ -20,23 +23,35 @@ def named_after(student: Student, roster: Roster, by_teacher: bool) -> str:
     return groups.pop()
 
 
-def handed_in_for(student: Student, entry: Entry, by_teacher: bool) -> str:
+def handed_in_for(student: Student, entry: RosterEntry, by_teacher: bool) -> str:
     """The group for which one member's submission counts. A column of tutorial groups makes none."""
     group = entry.group.casefold()
     if by_teacher:
         return group
-    copy_names = {spelt(entry.group) + name for name in spellings(entry)}  # Older Moodle: `Group-Full Name`.
-    return group if student.platform == "moodle" and spelt(student.name) in copy_names else ""
+    if not platforms.named(student.platform).puts_group_before_name:
+        return ""
+    copy_names = {spelt(entry.group) + name for name in spellings(entry)}
+    return group if spelt(student.name) in copy_names else ""
 
 
-def share(entry: Entry, own: Standing | None, offers: Sequence[Standing]) -> Standing | None:
+def share(
+    entry: RosterEntry, own: StudentGrade | None, offers: Sequence[StudentGrade]
+) -> StudentGrade | None:
     """Where a person stands, given their own submission and their group's. None if there is neither."""
     if not offers:
         return own and _noted(own, *_unknown_group(own.student, entry))
     graded = [offer for offer in offers if offer.score is not None]
     ids = [offer.student.id for offer in graded]
-    if len({tuple(line.outcome.answer for line in offer.lines) for offer in graded}) > 1:
-        found = own or Standing(Student(entry.label), Status.MISSING, ())
+    if (
+        len(
+            {
+                tuple(question_grade.outcome.answer for question_grade in offer.question_grades)
+                for offer in graded
+            }
+        )
+        > 1
+    ):
+        found = own or StudentGrade(Student(entry.label), Status.MISSING, ())
         found = _noted(found, note(Kind.GROUP_DIVIDED, entry.group, *ids, review=True))
     elif own and (own.score is not None or not graded):
         found = own
@@ -48,20 +63,26 @@ def share(entry: Entry, own: Standing | None, offers: Sequence[Standing]) -> Sta
     return replace(found, group=entry.group)
 
 
-def _marked_differently(copies: Sequence[Standing]) -> bool:
-    for lines in zip(*(copy.lines for copy in copies), strict=True):
-        same_answer = len({line.outcome.answer for line in lines}) == 1
-        if same_answer and len({line.score for line in lines if not line.pending}) > 1:
+def _marked_differently(copies: Sequence[StudentGrade]) -> bool:
+    for question_grades in zip(*(copy.question_grades for copy in copies), strict=True):
+        same_answer = len({question_grade.outcome.answer for question_grade in question_grades}) == 1
+        if (
+            same_answer
+            and len(
+                {question_grade.score for question_grade in question_grades if not question_grade.pending}
+            )
+            > 1
+        ):
             return True
     return False
 
 
-def _unknown_group(student: Student, entry: Entry) -> list[Note]:
+def _unknown_group(student: Student, entry: RosterEntry) -> list[Note]:
     """The download says that this is a group's, and the roster has no such group."""
-    renamed = student.platform == "canvas" and student.name and "," in entry.name
+    renamed = platforms.named(student.platform).names_file_after_group and student.name and "," in entry.name
     for_a_group = student.sender or (renamed and spelt(student.name) not in spellings(entry))
     return [note(Kind.GROUP_UNKNOWN, student.name, review=True)] if for_a_group else []
 
 
-def _noted(standing: Standing, *notes: Note) -> Standing:
-    return replace(standing, notes=(*standing.notes, *notes))
+def _noted(student_grade: StudentGrade, *notes: Note) -> StudentGrade:
+    return replace(student_grade, notes=(*student_grade.notes, *notes))

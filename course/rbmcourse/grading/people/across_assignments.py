@@ -1,4 +1,4 @@
-"""One person through the course, though Moodle numbers everyone anew for each assignment.
+"""One person through the course, though a platform may number everyone anew for each assignment.
 
 This is worked out from the rosters on every run, and never stored. So a right roster mends a wrong one.
 """
@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from rbmcourse.grading.intake.identity import match
-from rbmcourse.grading.platforms import moodle
+from rbmcourse.grading import platforms
+from rbmcourse.grading.intake.roster import Roster, RosterEntry
+from rbmcourse.grading.people.identity import match
+from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.sheets import spelt
-from rbmcourse.grading.values import Entry, Roster, Student
 
 
 @dataclass
@@ -37,7 +38,7 @@ class Cohort:
     roster: Roster | None
 
 
-Links = dict[str | Entry, Link]  # By a submission's id, or by the row of someone who has none.
+Links = dict[str | RosterEntry, Link]  # By a submission's id, or by the row of someone who has none.
 
 
 def link(cohorts: dict[str, Cohort]) -> dict[str, Links]:
@@ -75,24 +76,27 @@ def _link_cohort(cohort: Cohort, people: list[Person]) -> Links:
     return links
 
 
-def _present(cohort: Cohort) -> dict[str | Entry, tuple[Student, str]]:
-    """Everyone who has a number from Moodle, with what the roster says of them, and their `same as`."""
+def _present(cohort: Cohort) -> dict[str | RosterEntry, tuple[Student, str]]:
+    """Everyone whose number is for this assignment only, with what the roster says of them, and their `same
+    as`.
+    """
     roster = cohort.roster
     entries = match(cohort.students, roster) if roster else {}
-    present: dict[str | Entry, tuple[Student, str]] = {}
+    present: dict[str | RosterEntry, tuple[Student, str]] = {}
     for student in cohort.students:
-        if student.platform != "moodle":
+        if not platforms.named(student.platform).renumbers:
             continue
         if entry := entries.get(student.id):
             named = replace(student, name=entry.name or student.name, login=entry.login)
             present[student.id] = named, entry.same_as
         else:
             present[student.id] = student, ""
-    if roster and roster.platform == "moodle":
+    if roster and roster.platform.renumbers:
         matched = set(entries.values())
         for entry in roster.entries:
             if entry not in matched:
-                absent = Student(moodle.folder(entry.name, entry.number), entry.name, login=entry.login)
+                id = roster.platform.id_for(entry.name, entry.number)
+                absent = Student(id, entry.name, login=entry.login)
                 present[entry] = absent, entry.same_as
     return present
 

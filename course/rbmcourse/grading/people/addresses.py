@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from rbmcourse.grading.notes import Kind, note
-from rbmcourse.grading.values import Standing
+from rbmcourse.grading.records.grades import StudentGrade
 
 
-def flag_addresses(people: Sequence[Standing], addresses: Mapping[str, str]) -> list[Standing]:
+def flag_addresses(people: Sequence[StudentGrade], addresses: Mapping[str, str]) -> list[StudentGrade]:
     """`addresses` is by submission. A group may use any member's."""
     flagged = []
     for person in people:
-        address = addresses.get(person.source, "") if person.lines else ""
+        address = addresses.get(person.source, "") if person.question_grades else ""
         team = [other for other in people if _work_together(person, other)]
         sharing = [
             other.student.id
@@ -26,7 +26,7 @@ def flag_addresses(people: Sequence[Standing], addresses: Mapping[str, str]) -> 
     return flagged
 
 
-def _work_together(person: Standing, other: Standing) -> bool:
+def _work_together(person: StudentGrade, other: StudentGrade) -> bool:
     return person.source == other.source or (bool(person.group) and person.group == other.group)
 
 

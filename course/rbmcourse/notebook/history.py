@@ -1,5 +1,7 @@
 """The releases that students may have. Only their outlines are kept, so a handout can carry them."""
 
+import ast
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -8,8 +10,52 @@ from nbformat import NotebookNode
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.cells import Outline, outline
+from rbmcourse.notebook.cells import (
+    Role,
+    grade_id,
+    names,
+    role,
+    statements,
+    text_digest,
+)
 from rbmlib.storage import writing
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """Enough to recognise a cell of a release, and too little to read it."""
+
+    id: str
+    grade_id: str
+    role: Role
+    text: str
+    names: tuple[str, ...]  # Its functions and its title.
+    statements: tuple[str, ...]  # Of code that the student is not meant to edit.
+
+
+Outline = tuple[Fingerprint, ...]
+
+
+def outline(release: NotebookNode) -> Outline:
+    def fingerprint(cell: NotebookNode) -> Fingerprint:
+        given = cell.cell_type == "code" and role(cell) in (Role.LOCKED, Role.TEST)
+        code = tuple(text_digest(ast.unparse(s)) for s in statements(cell.source) or []) if given else ()
+        known_by = names(cell) if role(cell) == Role.ANSWER else ()
+        text = text_digest(cell.source)
+        return Fingerprint(cell.get("id", ""), grade_id(cell), role(cell), text, known_by, code)
+
+    return tuple(map(fingerprint, release.cells))
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """An assignment as it is now."""
+
+    name: str
+    notebook: NotebookNode  # The release, with its hidden tests put back.
+    outlines: tuple[Outline, ...]  # Of every release that a student may have, this one first.
+    files: dict[str, Path]  # What the grader puts beside the notebook, by name.
+    master: NotebookNode = field(default_factory=NotebookNode)  # Empty on a student's machine.
 
 
 def read_notebook(path: Path) -> NotebookNode:

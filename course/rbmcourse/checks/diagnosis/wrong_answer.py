@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbmcourse.checks.exercise import VISIBLE_SEEDS, Case, Exercise, Outcome, Special, Trial
+from rbmcourse.checks.exercise import VISIBLE_SEEDS, Case, Exercise, Outcome, Special, Symptom, Trial, Verdict
 from rbmcourse.checks.values import as_array, parts, result_of, same
 
 Call = Callable[..., list[Outcome]]  # Takes cases and, if it likes, the seconds to wait for each.
@@ -18,6 +18,11 @@ _BUDGET = 4.0  # Seconds of the answer's time for all the experiments.
 class Finding(NamedTuple):
     name: str  # The same for everyone who makes this mistake, so that a class report can count them.
     words: str
+    symptom: Symptom | None = None
+    says_it_all: bool = False  # Any other finding would only distract from it.
+
+    def verdict(self) -> Verdict:
+        return Verdict(False, self.name, self.words, symptom=self.symptom)
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ def problem_with(exercise: Exercise, case: Case, outcome: Outcome) -> str:
     return "" if same(outcome.value, result_of(exercise.solution, case)) else "another result"
 
 
-class Inquiry:
+class WrongAnswer:
     def __init__(self, exercise: Exercise, call: Call, cases: Sequence[Case]) -> None:
         self.exercise, self._call, self._spent = exercise, call, 0.0
         self.trials: list[tuple[Case, Outcome, str]] = []

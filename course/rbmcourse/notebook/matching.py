@@ -2,13 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
 from nbformat import NotebookNode
 
-from rbmcourse.grading.cells import STUDENTS_OWN, Fingerprint, Outline, Role, grade_id, names, text_digest
-from rbmcourse.grading.values import Effort
+from rbmcourse.notebook.cells import STUDENTS_OWN, Role, grade_id, names, text_digest
+from rbmcourse.notebook.history import Fingerprint, Outline
+
+
+class Effort(IntEnum):
+    """What a notebook is to an assignment."""
+
+    FOREIGN = auto()
+    UNTOUCHED = auto()
+    WORKED_ON = auto()
 
 
 @dataclass(eq=False)
@@ -37,15 +46,15 @@ def slots_of(outlines: Sequence[Outline]) -> list[Slot]:
         place = 0
         for cell in outline:
             free = [slot for slot in slots if release not in slot.versions]
-            slot = max(free, key=lambda slot: _likeness(slot.latest, cell), default=None)
-            if slot is None or not any(_likeness(slot.latest, cell)):
+            slot = max(free, key=lambda slot: _similarity(slot.latest, cell), default=None)
+            if slot is None or not any(_similarity(slot.latest, cell)):
                 slots.insert(place, slot := Slot({}))
             slot.versions[release] = cell
             place = slots.index(slot) + 1
     return slots
 
 
-def _likeness(a: Fingerprint, b: Fingerprint) -> tuple[bool, bool, bool]:
+def _similarity(a: Fingerprint, b: Fingerprint) -> tuple[bool, bool, bool]:
     same_text = a.text == b.text and a.role not in STUDENTS_OWN
     return a.grade_id == b.grade_id != "", a.id == b.id != "" and a.role == b.role, same_text
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from nbformat import NotebookNode
 
-from rbmcourse.grading.cells import STUDENTS_OWN, Role, grade_id, role
 from rbmcourse.grading.rubric import Key
+from rbmcourse.notebook.cells import STUDENTS_OWN, Role, grade_id, role
 
 SHORT_ANSWER = 80  # Characters without spaces. Below this, anyone might write the same.
 SHORT_CODE = 400  # The same, for all of a student's own code together.
@@ -21,7 +21,7 @@ Texts = dict[str, str]  # What one student wrote, by grade id, and under CODE.
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Similarity:
     to_model: dict[tuple[str, str], float]  # By submission and question: the share that matches.
     twins: dict[tuple[str, ...], list[str]]  # Submissions, and what is the same in all of them.
 
@@ -43,7 +43,7 @@ def own_texts(notebook: NotebookNode, release: NotebookNode) -> Texts:
 
 def compare(
     texts: Mapping[str, Texts], groups: Mapping[str, str], keys: Mapping[str, Key], release: NotebookNode
-) -> Likeness:
+) -> Similarity:
     """Members of one group may well hand in the same."""
     given = _runs(" ".join(cell.source for cell in release.cells))
     released = _tight("".join(cell.source for cell in release.cells))
@@ -63,7 +63,7 @@ def compare(
     for (question, _), people in same.items():
         if len({groups.get(who) or f"alone {who}" for who in people}) > 1:
             twins[tuple(people)].append(question)
-    return Likeness(to_model, dict(sorted(twins.items(), key=lambda twin: -len(twin[1]))))
+    return Similarity(to_model, dict(sorted(twins.items(), key=lambda twin: -len(twin[1]))))
 
 
 @lru_cache(1)

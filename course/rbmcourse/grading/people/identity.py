@@ -4,20 +4,22 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 
+from rbmcourse.grading import platforms
+from rbmcourse.grading.intake.roster import Roster, RosterEntry
+from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.sheets import spelt, squash
-from rbmcourse.grading.values import Entry, Roster, Student
 
 Keys = Iterable[str]
 
 
-def match(students: Collection[Student], roster: Roster) -> dict[str, Entry]:
+def match(students: Collection[Student], roster: Roster) -> dict[str, RosterEntry]:
     """Each student's entry, by the surest sign first. A pair counts only if neither could be anyone else."""
-    matched: dict[str, Entry] = {}
+    matched: dict[str, RosterEntry] = {}
 
     def pair_by(
         of_student: Callable[[Student], Keys],
-        of_entry: Callable[[Entry], Keys],
-        allowed: Callable[[Student, Entry, Roster], bool],
+        of_entry: Callable[[RosterEntry], Keys],
+        allowed: Callable[[Student, RosterEntry, Roster], bool],
     ) -> None:
         taken = set(matched.values())
         free = defaultdict(set)
@@ -41,7 +43,7 @@ def match(students: Collection[Student], roster: Roster) -> dict[str, Entry]:
     return matched
 
 
-def spellings(entry: Entry) -> set[str]:
+def spellings(entry: RosterEntry) -> set[str]:
     """The name in any rotation, since platforms disagree on whether the family name comes first."""
     words = re.split(r"[\s,]+", entry.name or entry.label)
     return {spelt("".join(words[i:] + words[:i])) for i in range(len(words))} - {""}
@@ -51,26 +53,26 @@ def _name(student: Student) -> str:
     return student.sender or student.name or student.id
 
 
-def _same_number(student: Student, entry: Entry, roster: Roster) -> bool:
-    """On Moodle a group's id can equal a person's number. An older one puts the group before the name."""
-    if student.platform != roster.platform:
+def _same_number(student: Student, entry: RosterEntry, roster: Roster) -> bool:
+    """Where a group's id can equal a person's number, the name must agree too. A group's may precede it."""
+    if student.platform != roster.platform.name:
         return False
-    if student.platform != "moodle" or not student.name:
+    if not platforms.named(student.platform).numbers_groups_like_people or not student.name:
         return True
     return bool(entry.name) and spelt(student.name).endswith(tuple(spellings(entry)))
 
 
-def _number_in_a_class_list(student: Student, entry: Entry, roster: Roster) -> bool:
-    """A teacher's own list may give Canvas's numbers. If the name is on another row, it gives others."""
-    if student.platform != "canvas" or roster.platform:
+def _number_in_a_class_list(student: Student, entry: RosterEntry, roster: Roster) -> bool:
+    """A teacher's own list may give the platform's numbers, unless the name is on another row."""
+    if roster.platform.name or not platforms.named(student.platform).numbers_are_in_class_lists:
         return False
     namesakes = [other for other in roster.entries if spelt(student.name) in spellings(other)]
     return not namesakes or entry in namesakes
 
 
-def _may_be(student: Student, entry: Entry, roster: Roster) -> bool:
+def _may_be(student: Student, entry: RosterEntry, roster: Roster) -> bool:
     """Whether no number, id or address says that they are two people."""
-    numbered = student.platform == roster.platform and student.number and entry.number
+    numbered = student.platform == roster.platform.name and student.number and entry.number
     if numbered and student.number != entry.number:
         return False
     if student.login.isdigit():  # A spreadsheet drops the zeros in front.
@@ -79,13 +81,12 @@ def _may_be(student: Student, entry: Entry, roster: Roster) -> bool:
     return not ("@" in student.login and "@" in entry.login and student.login != entry.login)
 
 
-def _may_be_by_name(student: Student, entry: Entry, roster: Roster) -> bool:
-    """Blackboard's downloads and exports both give user names, and these did not match."""
-    return roster.platform != "blackboard" and _may_be(student, entry, roster)
+def _may_be_by_name(student: Student, entry: RosterEntry, roster: Roster) -> bool:
+    return roster.platform.matches_by_name and _may_be(student, entry, roster)
 
 
-def _lost_its_accents(student: Student, entry: Entry, roster: Roster) -> bool:
+def _lost_its_accents(student: Student, entry: RosterEntry, roster: Roster) -> bool:
     """A name typed by hand may have none. Other accents make another name, and a platform keeps its own."""
-    one_platform = bool(student.platform) and student.platform == roster.platform
+    one_platform = bool(student.platform) and student.platform == roster.platform.name
     bare = _name(student).isascii() or (entry.name or entry.label).isascii()
     return bare and not one_platform and _may_be_by_name(student, entry, roster)

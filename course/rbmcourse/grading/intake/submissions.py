@@ -1,0 +1,119 @@
+"""Which of a student's attempts counts, over all the downloads. Newer work is never replaced by older."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from rbmcourse.grading.intake.attempts import TIMESTAMP, Appraise, Attempt, Upload, choose_in
+from rbmcourse.grading.intake.times import read_time
+from rbmcourse.grading.notes import Kind, Note, Unusable, note
+from rbmcourse.notebook.matching import Effort
+
+_ZIP_CLOCK = 2  # A zip keeps dates to this many seconds.
+
+
+@dataclass(frozen=True)
+class Submission:
+    """What is in one student's folder now."""
+
+    work: str  # A digest of the notebook's cells, or "" if there is nothing to grade.
+    notes: tuple[Note, ...]
+    time: datetime | None
+
+
+def attempt_in(folder: Path, appraise: Appraise) -> Attempt | None:
+    try:
+        return choose_in(folder, appraise) if folder.is_dir() else None
+    except Unusable:
+        return None
+
+
+def with_upload(uploads: Sequence[Upload], on_file: Attempt | None, new: Upload) -> tuple[Upload, ...]:
+    """A student's uploads, in the order in which they came. The same download again adds nothing."""
+    if not on_file:  # The teacher has emptied the folder, or it never held any work.
+        return (new,)
+    found = tuple(uploads)
+    if on_file.upload.work != latest(uploads).work:
+        found += (replace(on_file.upload, by_hand=True),)
+
+    downloaded = [old for old in uploads if not old.by_hand]
+    # Without a stamp, work that comes back after other work may be the student's change of mind.
+    earlier = downloaded if new.work and (new.stamp or new.time) else downloaded[-1:]
+    is_repeat = any(_is_same(old, new) for old in earlier)
+    return found if is_repeat else (*found, new)
+
+
+def _is_same(old: Upload, new: Upload) -> bool:
+    return old.matches(new) if new.work else old == new
+
+
+def latest(uploads: Sequence[Upload]) -> Upload:
+    """The one to grade, with a note if that choice is in doubt."""
+    chosen = Upload()
+    doubts: tuple[Note, ...] = ()
+    for place, new in enumerate(uploads):
+        is_later = _is_later(new, uploads[:place])
+        if not chosen.work or new.by_hand:
+            chosen = new
+            doubts = ()
+        elif not new.work:
+            doubts = (note(Kind.KEPT_EARLIER, review=True), *new.notes)
+        elif is_later is False:
+            continue
+        elif new.effort == Effort.UNTOUCHED < chosen.effort:
+            doubts = (note(Kind.KEPT_EARLIER, review=True), note(Kind.UNTOUCHED))
+        elif is_later is None and _seems_older(new, chosen, uploads[:place]):
+            doubts = (note(Kind.KEPT_NEWER, new.path, review=True),)
+        else:
+            chosen = _in_place_of(chosen, new)
+            doubts = ()
+    return replace(chosen, notes=(*chosen.notes, *doubts))
+
+
+def _is_later(new: Upload, earlier: Sequence[Upload]) -> bool | None:
+    """Whether it was handed in after all the others. None if neither the exchange nor the platform says."""
+    orders = []
+    for old in earlier:
+        if not old.work or old.effort == Effort.UNTOUCHED < new.effort:
+            continue
+        # One platform's stamps are times, and another's are numbers.
+        is_comparable = new.stamp and old.stamp and ("-" in new.stamp) == ("-" in old.stamp)
+        if new.time and old.time and new.time != old.time:
+            orders.append(new.time > old.time)
+        elif is_comparable and new.stamp != old.stamp:
+            orders.append(new.stamp > old.stamp)
+    return all(orders) if orders else None
+
+
+def _seems_older(new: Upload, chosen: Upload, earlier: Sequence[Upload]) -> bool:
+    if new.work == chosen.work:
+        return False
+    was_replaced = any(old.work == new.work for old in earlier)
+    return was_replaced or (not chosen.by_hand and new.saved < chosen.saved - _ZIP_CLOCK)
+
+
+def _in_place_of(old: Upload, new: Upload) -> Upload:
+    """Flagged if the two came by different ways, so that nothing says which is newer."""
+    came_another_way = old.by_hand or bool(new.stamp) != bool(old.stamp)
+    if new.work == old.work or (new.time and old.time) or not came_another_way:
+        return new
+    return replace(new, notes=(*new.notes, note(Kind.REPLACED, new.path, review=True)))
+
+
+def submission_in(folder: Path, uploads: Sequence[Upload], appraise: Appraise) -> Submission:
+    """What was noted when the work arrived still counts, as long as it is the same work."""
+    upload = latest(uploads)
+    timestamp = folder / TIMESTAMP
+    time = read_time(timestamp.read_text("utf-8-sig", "replace")) if timestamp.is_file() else None
+    try:
+        on_file = choose_in(folder, appraise).upload
+    except Unusable as error:
+        # An unusable file is not copied to the folder, so only its upload can say what it was.
+        is_empty = error.notes == (note(Kind.NO_NOTEBOOK),)
+        is_explained = is_empty and upload.notes and not upload.work
+        return Submission("", upload.notes if is_explained else error.notes, time)
+    notes = upload.notes if upload.work == on_file.work else on_file.notes
+    if timestamp.is_file() and not time:
+        notes += (note(Kind.BAD_TIMESTAMP, review=True),)
+    return Submission(on_file.work, notes, time)

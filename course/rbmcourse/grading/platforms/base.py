@@ -1,0 +1,144 @@
+"""What the kit needs to know of a learning platform."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from rbmcourse.grading.sheets import Column, Sheet, points
+
+
+@dataclass(frozen=True)
+class Student:
+    """Someone as a download names them."""
+
+    id: str  # It becomes the name of their folder and of their feedback page.
+    name: str = ""
+    platform: str = ""  # The `name` of the platform that gave them the `number`.
+    number: str = ""
+    # An e-mail address or a student number, from the school.
+    login: str = field(default="", compare=False)
+    # The member who handed in a group's work.
+    sender: str = field(default="", compare=False)
+    # Their folder in the download, if feedback has to be named after it.
+    folder: str = field(default="", compare=False)
+
+
+class Platform:
+    """A subclass in any file of this folder is found and used. This class itself means "no platform".
+
+    A new platform needs its `name`, its three instructions, `student`, `recognises`, `columns` and
+    `columns_to_upload`. The rest have defaults. brightspace.py is a short example.
+    """
+
+    name = ""  # In lower case. The gradebook stores it, so it must never change.
+    how_to_export = ""  # Sentences for the teacher: how to get the export,
+    how_to_upload = ""  # how to send upload.csv back,
+    how_to_return_feedback = ""  # and what to do with feedback.zip.
+    rank = 50  # If two platforms could read a name or an export, the lower rank does.
+
+    # Reading a download. `part` is the name of one file or one folder in it.
+
+    has_folders = True  # If not, only files at the top of the download are shown to `student`.
+
+    def student(self, part: str) -> Student | None:
+        """Whose it is, or None if the name is not in this platform's form."""
+        return None
+
+    def stamp(self, part: str) -> str:
+        """Text that sorts one student's attempts from the first to the last, or "" if there is none.
+
+        Stamps are compared as text, so pad a number with zeros. Write a time as 2026-01-30-20-30-10.
+        """
+        return ""
+
+    def is_late(self, part: str) -> bool:
+        return False
+
+    def is_receipt(self, part: str) -> bool:
+        """Whether the platform added this file to an attempt."""
+        return False
+
+    def for_download(
+        self,
+        paths: Iterable[str],
+        receipts: Iterable[tuple[str, bytes]],
+        assignment: str,
+        known: Mapping[str, str],
+    ) -> "Platform":
+        """For a platform whose names can be read only after a look at the whole download.
+
+        `known` has each id of the course or its roster, with the path of that student's last file.
+        """
+        return self
+
+    def is_test_student(self, name: str) -> bool:
+        """Whether this is the platform's name for its own dummy student."""
+        return False
+
+    # Knowing who is who.
+
+    can_hide_names = False  # If so, a student with no name is anonymous, and stays so for markers.
+    renumbers = False  # Whether a person gets a new number for each assignment. See `id_for`.
+    numbers_groups_like_people = False  # If so, a number counts only if the name agrees too.
+    puts_group_before_name = False  # As in "Team A-Ada Ames", on each member's copy.
+    names_file_after_group = False  # With the number of one member.
+    numbers_are_in_class_lists = False  # Whether a teacher's own roster may use its numbers as ids.
+    matches_by_name = True  # False if its downloads and its exports always share an id.
+
+    def id_for(self, name: str, number: str) -> str:
+        """The id that a download would give this person."""
+        return f"{name}_{number}"
+
+    # Reading an export. intake/roster.py finds the usual columns of names, ids and e-mail addresses.
+
+    def recognises(self, sheet: Sheet) -> bool:
+        """Whether this is its export. `sheet.keys` has the header in lower case, as letters and digits."""
+        return False
+
+    def columns(self, sheet: Sheet) -> list[Column]:
+        """The columns of grades."""
+        return []
+
+    def number(self, sheet: Sheet, row: int) -> str:
+        """The `number` that a download gives this row's student, if the export has it."""
+        return ""
+
+    numbers_every_row = False  # If so, a row with no number is not a student.
+
+    def is_own_row(self, name: str) -> bool:
+        """Whether a row with this name is one that the platform adds, and no student."""
+        return False
+
+    def is_draft(self, sheet: Sheet, row: int) -> bool:
+        """Whether this student uploaded work, and never submitted it."""
+        return False
+
+    # Writing upload.csv and feedback.zip.
+
+    encoding = "utf-8-sig"
+    caps_grades = False  # Whether it skips a grade above the maximum.
+    unlocks_on_upload = False  # If so, rows whose grade is locked are left out.
+
+    def columns_to_upload(self, sheet: Sheet, column: Column) -> list[int]:
+        """The places of the export's columns that its import wants, with `column` among them."""
+        return [column.index]
+
+    def rows_above_students(self, sheet: Sheet) -> list[list[str]]:
+        return [sheet.header]
+
+    def read_grade(self, cell: str) -> float | None:
+        return points(cell)
+
+    def is_locked(self, sheet: Sheet, row: int, column: Column) -> bool:
+        """Whether this grade is excused, or cannot be changed."""
+        return False
+
+    def why_nobody_matches(self, students: Sequence[Student], export: "Platform") -> str:
+        """If these students of its download are on no row of an export, the likely reason."""
+        return ""
+
+    def feedback_name(self, student: Student, owner: Student, group: str, is_stranger: bool) -> str:
+        """The page's path in feedback.zip, or "" to leave it out.
+
+        The work was handed in under the name of `owner`. A stranger is on no row of the roster.
+        """
+        return f"{student.id}.html"
