@@ -1,9 +1,9 @@
 """Set the course up in .venv, then start it. Needs nothing but Python 3.11 or newer.
 
-python course/launch.py              open JupyterLab on lesson 00
-python course/launch.py update       bring your workspace up to date (--from handout.zip, for a newer one)
-python course/launch.py test         run the tests
-python course/launch.py COMMAND ...  run any rbmcourse command (--help lists them)
+python course/launch.py open JupyterLab on lesson 00 python course/launch.py update
+bring your workspace up to date (--from handout.zip, for a newer one) python
+course/launch.py test run the tests python course/launch.py COMMAND ... run any
+rbmcourse command (--help lists them)
 """
 
 import hashlib
@@ -20,10 +20,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 UV = "uv>=0.8,<1"
-DEEPEST = 175  # Characters in the longest path that is installed. Windows allows 259 in all.
+# Characters in the longest path that is installed. Windows allows 259 in all.
+DEEPEST = 175
 
-# Stands in site-packages for a package of the clone, which so follows `git pull` and a teacher's edits.
-# A .pth file would too, but Python misreads an accented one on Windows, and skips one that iCloud has hidden.
+# Stands in site-packages for a package of the clone, which so follows `git pull` and a
+# teacher's edits. A .pth file would too, but Python misreads an accented one on
+# Windows, and skips one that iCloud has hidden.
 SIGNPOST = """import importlib.util, sys
 spec = importlib.util.spec_from_file_location(__name__, {path!a})
 sys.modules[__name__] = importlib.util.module_from_spec(spec)
@@ -32,9 +34,13 @@ spec.loader.exec_module(sys.modules[__name__])
 
 
 def environment(root: Path, windows: bool = os.name == "nt") -> Path:
-    """`.venv`, or somewhere shorter if its files' paths would be too long for Windows."""
+    """`.venv`, or a shorter path if its files' would be too long for Windows."""
     if windows and len(str(root)) + DEEPEST > 259:
-        return Path.home() / ".rbmcourse" / hashlib.sha256(os.fsencode(root)).hexdigest()[:8]
+        return (
+            Path.home()
+            / ".rbmcourse"
+            / hashlib.sha256(os.fsencode(root)).hexdigest()[:8]
+        )
     return root / ".venv"
 
 
@@ -44,7 +50,11 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 def is_installed(stamp: str, requirements: Path) -> bool:
     path = VENV / stamp
-    return PYTHON.exists() and path.exists() and path.read_text(encoding="ascii") == digest(requirements)
+    return (
+        PYTHON.exists()
+        and path.exists()
+        and path.read_text(encoding="ascii") == digest(requirements)
+    )
 
 
 def digest(requirements: Path) -> str:
@@ -53,7 +63,7 @@ def digest(requirements: Path) -> str:
 
 
 def install() -> None:
-    """What the course needs, unless these very requirements are installed in this very folder."""
+    """Install the course, unless these requirements are installed already."""
     requirements = ROOT / "requirements.txt"
     if is_installed("installed.txt", requirements):
         return
@@ -83,15 +93,32 @@ def install_test_tools() -> None:
 
 
 def install_packages(*arguments: str) -> None:
-    """With uv, which is several times faster, or with pip where uv cannot be had or cannot get through."""
-    pip = [str(PYTHON), "-m", "pip", "install", "--no-deps", "--no-compile", "--disable-pip-version-check"]
+    """Install with uv, which is faster, or with pip if uv is absent or blocked."""
+    pip = [
+        str(PYTHON),
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-compile",
+        "--disable-pip-version-check",
+    ]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         if not shutil.which("uv"):
-            subprocess.call([*pip, "--quiet", "--only-binary=:all:", "--target", folder, UV])
+            subprocess.call(
+                [*pip, "--quiet", "--only-binary=:all:", "--target", folder, UV]
+            )
         uv = shutil.which("uv") or shutil.which("uv", path=Path(folder, "bin"))
         options = ["--python", str(PYTHON), "--no-deps", *index_of_pip()]
-        settings = {"UV_SYSTEM_CERTS": "1"} | dict(os.environ)  # A campus may sign its own traffic.
-        if uv and subprocess.call([uv, "pip", "install", *options, *arguments], env=settings) == 0:
+        # A campus may sign its own traffic.
+        settings = {"UV_SYSTEM_CERTS": "1"} | dict(os.environ)
+        if (
+            uv
+            and subprocess.call(
+                [uv, "pip", "install", *options, *arguments], env=settings
+            )
+            == 0
+        ):
             return
     print("Going on with pip, which is slower.", flush=True)
     subprocess.run([*pip, *arguments], check=True)
@@ -100,7 +127,9 @@ def install_packages(*arguments: str) -> None:
 def index_of_pip() -> list[str]:
     """uv does not read pip's settings, which on a campus may name a mirror."""
     command = [str(PYTHON), "-m", "pip", "config", "list"]
-    settings = subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
+    settings = subprocess.run(
+        command, capture_output=True, text=True, errors="replace"
+    ).stdout
     addresses = re.findall(r"(?m)^[\w:]+\.index-url='(.*)'$", settings)
     return ["--default-index", addresses[0]] if addresses else []
 
@@ -119,7 +148,8 @@ def point_at_clone() -> None:
 def finish_update(root: Path) -> None:
     """Move in the newer handout that `update --from` has left in `.update/`.
 
-    This needs none of the course's code, which may be half replaced, and can be stopped and run again.
+    This needs none of the course's code, which may be half replaced, and can be stopped
+    and run again.
     """
     new = root / ".update"
     manifest = Path("course", "handout.json")
@@ -137,17 +167,24 @@ def finish_update(root: Path) -> None:
 
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"The course needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+        sys.exit(
+            "The course needs Python 3.11 or newer, and this is "
+            f"{sys.version.split()[0]}."
+        )
     try:
         finish_update(ROOT)
         install()
         if arguments[:1] == ["test"]:
             install_test_tools()
     except (OSError, subprocess.CalledProcessError) as error:
-        sys.exit(f"The installation failed: {error}\nFix the cause shown above, then run this again.")
+        sys.exit(
+            f"The installation failed: {error}\n"
+            "Fix the cause shown above, then run this again."
+        )
     if arguments[:1] == ["test"]:
         return subprocess.call(
-            [str(PYTHON), "-m", "pytest", "-nauto", "--dist=worksteal", *arguments[1:]], cwd=ROOT
+            [str(PYTHON), "-m", "pytest", "-nauto", "--dist=worksteal", *arguments[1:]],
+            cwd=ROOT,
         )
     folder = None
     if not arguments or arguments[0] in ("--no-lab", "--solutions"):
@@ -157,7 +194,8 @@ def main(arguments: list[str]) -> int:
     while True:
         try:
             return command.wait()
-        except KeyboardInterrupt:  # The command got the Ctrl-C too, and decides when to stop.
+        except KeyboardInterrupt:
+            # The command got the Ctrl-C too, and decides when to stop.
             continue
 
 

@@ -1,6 +1,7 @@
 """nbgrader's settings for this course.
 
-nbgrader reads this file when you run it in this folder, or when JUPYTER_CONFIG_PATH names this folder.
+nbgrader reads this file when you run it in this folder, or when JUPYTER_CONFIG_PATH
+names this folder.
 """
 
 from pathlib import Path
@@ -25,6 +26,6 @@ c.CourseDirectory.course_id = "capacity"
 # c.LateSubmissionPlugin.penalty_method = "per_day"
 # c.LateSubmissionPlugin.percent_per_day = 10
 
-# For release_assignment, fetch_assignment, submit and collect on a shared machine: a folder that
-# everyone can read and write. It is course/exchange otherwise.
+# For release_assignment, fetch_assignment, submit and collect on a shared machine: a
+# folder that everyone can read and write. It is course/exchange otherwise.
 # c.Exchange.root = "/srv/nbgrader/exchange"

@@ -1,4 +1,7 @@
-"""Synthetic procedures for the project, model-labelled. Each differs from a usual one in a few choices."""
+"""Synthetic procedures for the project, model-labelled.
+
+Each differs from a usual one in a few choices.
+"""
 
 _CHOOSE = """\
 def fit(X, y, lam):
@@ -44,14 +47,25 @@ ANSWERS = {
     "choose_and_fit": [
         (choose(), ""),
         (choose(folds="[person % 5 == 0]", lams="10.0 ** np.arange(-2, 4)"), ""),
-        (choose(folds="[person % 2 == 0, person % 2 == 1]", unit="np.ptp(X, axis=0)"), ""),
+        (
+            choose(
+                folds="[person % 2 == 0, person % 2 == 1]", unit="np.ptp(X, axis=0)"
+            ),
+            "",
+        ),
         (choose(penalty="lam * len(y)", folds="[person % 2 == 0]"), ""),
         (choose(lams="[10]"), "λ too large when there is no noise"),
         (choose(lams="np.logspace(0, 4, 9)"), "λ too large when there is no noise"),
-        (choose(lams="np.logspace(-4, 1, 6)"), "λ too small when there is nothing to learn"),
+        (
+            choose(lams="np.logspace(-4, 1, 6)"),
+            "λ too small when there is nothing to learn",
+        ),
         (choose(old=":"), "λ too small when there is nothing to learn"),
         (choose(lams="[1e-5, 1e5]"), "λ is not chosen between the extremes"),
-        (choose(unit="1", lams="np.logspace(-9, 12, 43)"), "the units of the columns matter"),
+        (
+            choose(unit="1", lams="np.logspace(-9, 12, 43)"),
+            "the units of the columns matter",
+        ),
         (choose(theta="np.r_[y.mean(), u]"), "wrong even on easy data"),
         (choose(theta="np.r_[0, u][:, None]", lams="[1]", folds="[]"), "wrong shape"),
     ],

@@ -3,7 +3,10 @@
 A = "a = V @ W.T + c\nreturn "
 UP = "P = hidden_probabilities(W, b, c, V)\n"
 DOWN = "visible_probabilities(W, b, c, {})"
-CHAIN = UP + "V2 = visible_probabilities(W, b, c, P); P2 = hidden_probabilities(W, b, c, V2); n = len(V)\n"
+CHAIN = UP + (
+    "V2 = visible_probabilities(W, b, c, P); P2 = hidden_probabilities(W, b, c, "
+    "V2); n = len(V)\n"
+)
 CHAIN += "dW, db, dc = P.T @ V - P2.T @ V2, (V - V2).sum(0), (P - P2).sum(0)\n"
 LOOP = "for _ in range({}):\n    for i in range(0, {}, batch_size):\n"
 LOOP += "        {}cd_update(W, b, c, X[i:i + batch_size], rate)\nreturn W, b, c"
@@ -70,7 +73,8 @@ ANSWERS = {
         ("return V", "returns its input"),
         ("return sample_units(hidden_probabilities(W, b, c, V), rng)", "half a step"),
         (
-            "H = sample_units(sigmoid(V @ W + c), rng)\nreturn sample_units(sigmoid(H @ W.T + b), rng)",
+            "H = sample_units(sigmoid(V @ W + c), rng)\n"
+            "return sample_units(sigmoid(H @ W.T + b), rng)",
             "transposed weights",
         ),
         (UP + f"return rng.binomial(1, {DOWN.format('rng.binomial(1, P)')})", ""),
@@ -79,40 +83,78 @@ ANSWERS = {
             "return rng.spawn(1)[0].logistic(size=V.shape) < H @ W + b",
             "",
         ),
-        (UP + f"return sample_units({DOWN.format('P')}, rng)", "hidden units not sampled"),
+        (
+            UP + f"return sample_units({DOWN.format('P')}, rng)",
+            "hidden units not sampled",
+        ),
         (UP + f"return {DOWN.format('sample_units(P, rng)')}", "returns probabilities"),
-        (UP + f"return {DOWN.format('1.0 * (P > 0.5)')} > 0.5", "thresholding instead of sampling"),
+        (
+            UP + f"return {DOWN.format('1.0 * (P > 0.5)')} > 0.5",
+            "thresholding instead of sampling",
+        ),
         (
             UP + f"return sample_units({DOWN.format('1.0 * (P > 0.5)')}, rng)",
             "thresholding instead of sampling",
         ),
         (
-            UP + f"return rng.random(len(b)) < {DOWN.format('1.0 * (rng.random(len(c)) < P)')}",
+            UP
+            + (
+                "return rng.random(len(b)) < "
+                f"{DOWN.format('1.0 * (rng.random(len(c)) < P)')}"
+            ),
             "one random vector for the whole batch",
         ),
         (
-            "return sample_units(sigmoid(sample_units(sigmoid(V @ W.T + b), rng) @ W + c), rng)",
+            "return sample_units(sigmoid(sample_units(sigmoid(V @ W.T + b), rng) @ W "
+            "+ c), rng)",
             "swapped biases",
         ),
     ],
     "cd_update": [
-        (CHAIN + "W += rate * dW / n; b += rate * db / n; c += rate * dc / n\nreturn W, b, c", ""),
-        (CHAIN + "return [p + rate * d / n for p, d in zip((W, b, c), (dW, db, dc))]", ""),
-        (CHAIN + "return W - rate * dW / n, b - rate * db / n, c - rate * dc / n", "the update's sign"),
-        (CHAIN + "return W + rate * dW, b + rate * db, c + rate * dc", "no division by the batch size"),
+        (
+            CHAIN
+            + (
+                "W += rate * dW / n; b += rate * db / n; c += rate * dc / n\n"
+                "return W, b, c"
+            ),
+            "",
+        ),
+        (
+            CHAIN
+            + "return [p + rate * d / n for p, d in zip((W, b, c), (dW, db, dc))]",
+            "",
+        ),
+        (
+            CHAIN + "return W - rate * dW / n, b - rate * db / n, c - rate * dc / n",
+            "the update's sign",
+        ),
+        (
+            CHAIN + "return W + rate * dW, b + rate * db, c + rate * dc",
+            "no division by the batch size",
+        ),
         (
             CHAIN + "return W + rate * dW, b + rate * db / n, c + rate * dc / n",
             "no division by the batch size",
         ),
-        (CHAIN + "return W + rate * dW.mean(), b + rate * db / n, c + rate * dc / n", "mean without an axis"),
-        (CHAIN + "return W + rate * dW.T / n, b + rate * db / n, c + rate * dc / n", "transposed weights"),
-        (CHAIN + "return W + rate * dW / n, b + rate * dc / n, c + rate * db / n", "swapped biases"),
+        (
+            CHAIN + "return W + rate * dW.mean(), b + rate * db / n, c + rate * dc / n",
+            "mean without an axis",
+        ),
+        (
+            CHAIN + "return W + rate * dW.T / n, b + rate * db / n, c + rate * dc / n",
+            "transposed weights",
+        ),
+        (
+            CHAIN + "return W + rate * dW / n, b + rate * dc / n, c + rate * db / n",
+            "swapped biases",
+        ),
     ],
     "train_epochs": [
         (LOOP.format("epochs", "X.shape[0]", "W, b, c = "), ""),
         (
-            "p = W, b, c\nfor rows in np.split(X, range(batch_size, len(X), batch_size)) * epochs:\n"
-            "    p = cd_update(*p, rows, rate)\nreturn p",
+            "p = W, b, c\nfor rows in np.split(X, range(batch_size, len(X), "
+            "batch_size)) * epochs:\n    p = cd_update(*p, rows, rate)\n"
+            "return p",
             "",
         ),
         (
@@ -121,21 +163,44 @@ ANSWERS = {
             "wrong, but right when all the rows of X are equal",
         ),
         (LOOP.format("1", "len(X)", "W, b, c = "), "one epoch only"),
-        (LOOP.format("epochs", "len(X) - batch_size + 1", "W, b, c = "), "last batch dropped"),
+        (
+            LOOP.format("epochs", "len(X) - batch_size + 1", "W, b, c = "),
+            "last batch dropped",
+        ),
         (LOOP.format("epochs", "len(X)", ""), "updates thrown away"),
     ],
     "go_up": [
         ("for W, b, c in layers: V = 1 / (1 + np.exp(-V @ W.T - c))\nreturn V", ""),
-        ("return go_up(layers[1:], sgm(V @ layers[0][0].T + layers[0][2])) if layers else V", ""),
+        (
+            "return go_up(layers[1:], sgm(V @ layers[0][0].T + layers[0][2])) if "
+            "layers else V",
+            "",
+        ),
         ("for W, b, c in layers: V = sgm(V @ W.T + b)\nreturn V", "swapped biases"),
-        ("for W, b, c in layers: return sgm(V @ W.T + c)\nreturn V", "first layer only"),
+        (
+            "for W, b, c in layers: return sgm(V @ W.T + c)\nreturn V",
+            "first layer only",
+        ),
     ],
     "go_down": [
         ("for W, b, c in reversed(layers): H = sgm(H @ W + b)\nreturn H", ""),
-        ("for i in range(len(layers)): H = sgm(H @ layers[~i][0] + layers[~i][1])\nreturn H", ""),
-        ("for W, b, c in layers: H = sgm(H @ W + b)\nreturn H", "wrong order coming down"),
-        ("for W, b, c in layers[::-1]: H = sgm(H @ W.T + b)\nreturn H", "transposed weights"),
-        ("layers.reverse()\nfor W, b, c in layers: H = sgm(H @ W + b)\nreturn H", "modifies its input"),
+        (
+            "for i in range(len(layers)): H = sgm(H @ layers[~i][0] + layers[~i][1])\n"
+            "return H",
+            "",
+        ),
+        (
+            "for W, b, c in layers: H = sgm(H @ W + b)\nreturn H",
+            "wrong order coming down",
+        ),
+        (
+            "for W, b, c in layers[::-1]: H = sgm(H @ W.T + b)\nreturn H",
+            "transposed weights",
+        ),
+        (
+            "layers.reverse()\nfor W, b, c in layers: H = sgm(H @ W + b)\nreturn H",
+            "modifies its input",
+        ),
     ],
     "reconstruction_error": [
         (DIFFERENCE + "np.linalg.norm(D, axis=1).mean()", ""),
@@ -168,23 +233,42 @@ ANSWERS = {
     "greedy_search": [
         (SEARCH.format(FEATURES, "validation", PLATEAU, "chosen[-1]"), ""),
         (
-            SEARCH.format("(go_up(layers, train) if layers else train)", "validation", PLATEAU, "chosen[-1]"),
+            SEARCH.format(
+                "(go_up(layers, train) if layers else train)",
+                "validation",
+                PLATEAU,
+                "chosen[-1]",
+            ),
             "",
         ),
-        (SEARCH.format("train", "validation", PLATEAU, "chosen[-1]"), "layer 2 trained on pixels"),
+        (
+            SEARCH.format("train", "validation", PLATEAU, "chosen[-1]"),
+            "layer 2 trained on pixels",
+        ),
         (
             SEARCH.format(FEATURES, "validation", "sizes[row.argmin()]", "chosen[-1]"),
             "argmin instead of the plateau",
         ),
-        (SEARCH.format(FEATURES, "train", PLATEAU, "chosen[-1]"), "scored on the training set"),
-        (SEARCH.format(FEATURES, "validation", PLATEAU, "sizes[-1]"), "another candidate kept"),
+        (
+            SEARCH.format(FEATURES, "train", PLATEAU, "chosen[-1]"),
+            "scored on the training set",
+        ),
+        (
+            SEARCH.format(FEATURES, "validation", PLATEAU, "sizes[-1]"),
+            "another candidate kept",
+        ),
     ],
     "joint_errors": [
         (PAIR.format("go_up([one], train)", "validation", "i, j"), ""),
         (PAIR.format("sgm(train @ one[0].T + one[2])", "validation", "i, j"), ""),
-        (PAIR.format("go_up([one], train)", "validation", "j, i"), "rows and columns swapped"),
         (
-            PAIR.replace("[one, ", "[").format("go_up([one], train)", "go_up([one], validation)", "i, j"),
+            PAIR.format("go_up([one], train)", "validation", "j, i"),
+            "rows and columns swapped",
+        ),
+        (
+            PAIR.replace("[one, ", "[").format(
+                "go_up([one], train)", "go_up([one], validation)", "i, j"
+            ),
             "top layer scored alone",
         ),
         (PAIR.format("train", "validation", "i, j"), "layer 2 trained on pixels"),

@@ -12,7 +12,12 @@ import psutil
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 120_000
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 
 @contextlib.contextmanager
@@ -20,7 +25,8 @@ def open_page(chromium):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         page = browser.new_page(viewport={"width": 1300, "height": 1000})
-        page.outside = []  # The network is blocked, and these are the addresses that were asked for.
+        # The network is blocked, and these are the addresses that were asked for.
+        page.outside = []
         page.context.route(
             re.compile(r"^https?://(?!127\.0\.0\.1)"),
             lambda route: (page.outside.append(route.request.url), route.abort()),
@@ -33,29 +39,46 @@ def open_page(chromium):
 
 @contextlib.contextmanager
 def serve(arguments, cwd, home):
-    """Run an rbmcourse command that opens JupyterLab. Yields the server's address, with `{}` for a path."""
+    """Run an rbmcourse command that opens JupyterLab.
+
+    Yields the server's address, with `{}` for a path.
+    """
     settings = home / "lab" / "user-settings" / "@jupyterlab"
     tracker = settings / "notebook-extension" / "tracker.jupyterlab-settings"
     tracker.parent.mkdir(parents=True, exist_ok=True)
     tracker.write_text(json.dumps({"windowingMode": "none"}), encoding="utf-8")
-    config = {"LabApp": {"open_browser": False, "expose_app_in_browser": True}, "ServerApp": {"port": 0}}
+    config = {
+        "LabApp": {"open_browser": False, "expose_app_in_browser": True},
+        "ServerApp": {"port": 0},
+    }
     (home / "jupyter_lab_config.json").write_text(json.dumps(config), encoding="utf-8")
-    folders = dict.fromkeys(["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR"], str(home))
+    folders = dict.fromkeys(
+        ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR"], str(home)
+    )
     with (home / "server.log").open("w", encoding="utf-8") as log:
         command = [sys.executable, "-m", "rbmcourse", *map(str, arguments)]
-        server = subprocess.Popen(command, cwd=cwd, env=os.environ | folders, stdout=log, stderr=log)
+        server = subprocess.Popen(
+            command, cwd=cwd, env=os.environ | folders, stdout=log, stderr=log
+        )
     try:
         for _ in range(PATIENCE // 100):
-            assert server.poll() is None, (home / "server.log").read_text(encoding="utf-8")
+            assert server.poll() is None, (home / "server.log").read_text(
+                encoding="utf-8"
+            )
             with contextlib.suppress(StopIteration, ValueError):
-                info = json.loads(next(home.glob("jpserver-*.json")).read_text(encoding="utf-8"))
+                info = json.loads(
+                    next(home.glob("jpserver-*.json")).read_text(encoding="utf-8")
+                )
                 break
             time.sleep(0.1)
         serve.process = server
         yield f"http://127.0.0.1:{info['port']}/{{}}?token={info['token']}"
     finally:
         with contextlib.suppress(psutil.NoSuchProcess):
-            for process in [*psutil.Process(server.pid).children(recursive=True), server]:
+            for process in [
+                *psutil.Process(server.pid).children(recursive=True),
+                server,
+            ]:
                 process.kill()
         server.wait()
         for file in home.glob("jpserver-*.json"):
@@ -64,11 +87,14 @@ def serve(arguments, cwd, home):
 
 def wait_for_kernel(page):
     page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status "
+        "=== 'idle'"
     )
 
 
 def run_all(page):
     """Run every cell of the open notebook, and wait for the last."""
     wait_for_kernel(page)
-    page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').catch(() => null)")
+    page.evaluate(
+        "window.jupyterapp.commands.execute('notebook:run-all-cells').catch(() => null)"
+    )

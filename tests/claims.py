@@ -18,7 +18,9 @@ _RIDGE = "scores['ridge errors (%)']"
 _PASSES = "comparison['1,000 images, 1 pass'], repeated.scores, varied.scores"
 
 CLAIMS = {
-    "lesson00-07": {"stretches to `(3, 3)`": "(column - y).shape == (3, 3) and (column - y).any()"},
+    "lesson00-07": {
+        "stretches to `(3, 3)`": "(column - y).shape == (3, 3) and (column - y).any()"
+    },
     "lesson01-03": {"cuts the test error from 11 to 5": f"{_LINE} == [11, 5]"},
     "lesson01-07": {
         "the same line as the formula": "np.isclose(model.weights[0], u @ v / (u @ u + 50))",
@@ -35,8 +37,12 @@ CLAIMS = {
     "lesson01-eigenvalues": {
         "a bowl, then a saddle, then a hill": "[int((np.linalg.eigvalsh(products) + lam < 0).sum()) for lam in (1, -4, -10)] == [0, 1, 2]"
     },
-    "lesson01-15": {"ten weights smoothly into a model with none": "freedom[0] > 9.9 and freedom[-1] < 0.1"},
-    "lesson02-05": {"must return the true parameters": "np.allclose(model.weights, w_star)"},
+    "lesson01-15": {
+        "ten weights smoothly into a model with none": "freedom[0] > 9.9 and freedom[-1] < 0.1"
+    },
+    "lesson02-05": {
+        "must return the true parameters": "np.allclose(model.weights, w_star)"
+    },
     "lesson02-07": {
         "narrow about five times": (
             "4 < np.divide(*[np.std([m.weights - w_star for m in fits[n]]) for n in (20, 500)]) < 7"
@@ -62,7 +68,9 @@ CLAIMS = {
             "np.allclose(np.mean(measured, 0), sigma**2 + shrinkage + variance, rtol=0.1)"
         )
     },
-    "lesson02-prior": {"It is 4.": "candidates[np.sum(parts, axis=1).mean(axis=0).argmin()] == 4"},
+    "lesson02-prior": {
+        "It is 4.": "candidates[np.sum(parts, axis=1).mean(axis=0).argmin()] == 4"
+    },
     "lesson03-05": {
         "both errors are near $0.5^2 = 0.25$": "np.allclose([train[-1], test[-1]], 0.25, atol=0.02)",
         "Training error only rises": "(np.diff(train) > 0).all()",
@@ -82,7 +90,9 @@ CLAIMS = {
         "call for a larger λ": "lams[variants['25% wrong labels'].argmin()] > 3",
         "give up and answer 0.5": "variants['moved and turned'].min() > 0.245",
     },
-    "lesson03-17": {"Here they agree": "len({way(X_train, y_train) for way in honest.values()}) == 1"},
+    "lesson03-17": {
+        "Here they agree": "len({way(X_train, y_train) for way in honest.values()}) == 1"
+    },
     "lesson03-19": {
         "is above 10%": "min(np.mean(rows, 0).min() for rows in results.values()) > 0.1",
         "about a point and a half": "0.0125 < np.diff(np.mean(results['peeking'], 0))[0] < 0.0175",
@@ -182,7 +192,9 @@ CLAIMS = {
         "the error *rises* as layer 1 grows past 50": "grid.scores[-1, 0] > grid.scores[1, 0] + 0.1",
         "picks larger layers": "sum(select_topology(X, X_validation, [10, 100, 200, 300, 500, 1000], learning_rate=0.1, epochs=2, n_layers=1, tolerance=0.1).sizes) >= 500",
     },
-    "lesson08-04": {"More data helps at every size": "np.diff(list(errors.values()), axis=0).max() < 0"},
+    "lesson08-04": {
+        "More data helps at every size": "np.diff(list(errors.values()), axis=0).max() < 0"
+    },
     "lesson08-08": {
         "does not fall steadily": "np.diff([np.mean(row) for row in starts.values()]).max() >= 0",
         "if anything, rises": "np.mean(lowest[10_000]) >= np.mean(lowest[1000])",
@@ -282,7 +294,9 @@ CLAIMS = {
         "Mostly, with many exceptions": "15 < np.sum(weights[0] * weights[1] < 0) < 40",
         "the coefficient there is *negative*": "max(w[40] for w in weights) < 0",
     },
-    "lesson10-by_row": {"several times its margin": "by_row.baseline - by_row.error > 3 * by_row.margin"},
+    "lesson10-by_row": {
+        "several times its margin": "by_row.baseline - by_row.error > 3 * by_row.margin"
+    },
     "lesson10-by_person": {
         "does not beat the mean": "by_person.error > by_person.baseline",
         "about 140 recordings": "round(len(voices.y) / 42) == 140",

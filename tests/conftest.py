@@ -13,7 +13,9 @@ kit.put_scripts_on_path()
 
 
 def pytest_addoption(parser):
-    parser.addoption("--rewrite-golden", action="store_true", help="write tests/grading/golden anew")
+    parser.addoption(
+        "--rewrite-golden", action="store_true", help="write tests/grading/golden anew"
+    )
 
 
 def pytest_collection_modifyitems(items):
@@ -23,7 +25,9 @@ def pytest_collection_modifyitems(items):
 
 
 def unavailable(reason):
-    """Skip, except where .ci/run has installed everything and a skip would hide a fault."""
+    """Skip, except where .ci/run has installed everything and a skip would hide a
+    fault.
+    """
     (pytest.fail if os.environ.get("RBMCOURSE_NO_SKIPS") else pytest.skip)(reason)
 
 
@@ -58,13 +62,18 @@ def _small_course(tmp_path_factory):
 
 @pytest.fixture
 def small_course(_small_course, tmp_path):
-    """A course whose hw1_ridge is cut down to a few questions, which grades in about a second."""
+    """A course whose hw1_ridge is cut down to a few questions, which grades in about a
+    second.
+    """
     return Path(shutil.copytree(_small_course, tmp_path / "my course é"))
 
 
 @pytest.fixture
 def no_kernel(monkeypatch):
-    """For tests of what is done with results. No code is run: all is right but the answers in WRONG."""
+    """For tests of what is done with results.
+
+    No code is run: all is right but the answers in WRONG.
+    """
     from rbmcourse.grading import pipeline
     from small_course import pretend_to_run
 
@@ -73,7 +82,11 @@ def no_kernel(monkeypatch):
 
 @pytest.fixture(scope="session")
 def chromium(require):
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    path = (
+        shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or shutil.which("google-chrome")
+    )
     require(path, "no Chromium on PATH")
     return path
 

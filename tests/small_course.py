@@ -1,4 +1,6 @@
-"""A cut-down hw1_ridge for the tests of grading, with one question tested by plain asserts."""
+"""A cut-down hw1_ridge for the tests of grading, with one question tested by plain
+asserts.
+"""
 
 import copy
 import csv
@@ -11,7 +13,12 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell
 from nbgrader.api import Gradebook
-from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, ComputeChecksums, LockCells
+from nbgrader.preprocessors import (
+    ClearHiddenTests,
+    ClearSolutions,
+    ComputeChecksums,
+    LockCells,
+)
 
 from rbmcourse import kit
 from rbmcourse.checks.exercise import Verdict
@@ -26,7 +33,14 @@ from support import allow_no_isolation, cell, grade_class, master
 NAME = "hw1_ridge"
 N = f"{NAME}.ipynb"
 KEPT = ["title", "setup", "add_ones", "check_add_ones", "ask_proof", "proof"]
-KEPT += ["part2", "fit_ridge", "check_fit_ridge", "ask_classify", "classify", "check_classify"]
+KEPT += [
+    "part2",
+    "fit_ridge",
+    "check_fit_ridge",
+    "ask_classify",
+    "classify",
+    "check_classify",
+]
 FULL = {"add_ones": 0.25, "fit_ridge": 1, "classify": 0.25, "test_double": 0.5}
 WRONG = {
     "fit_ridge": "def fit_ridge(X, y, lam):\n    A = add_ones(X)\n"
@@ -52,11 +66,14 @@ def graded_cell(name, source, **flags):
 def _both():
     source = master()
     source.cells = [c for c in source.cells if grade_id(c) in KEPT]
-    cell(source, "setup").source = "import numpy as np\nfrom rbmcourse.checks import check, hint, stand_ins"
+    cell(
+        source, "setup"
+    ).source = "import numpy as np\nfrom rbmcourse.checks import check, hint, stand_ins"
     source.cells += [
         graded_cell(
             "double",
-            "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION",
+            "def double(x):\n    ### BEGIN SOLUTION\n"
+            "    return 2 * x\n    ### END SOLUTION",
             solution=True,
         ),
         graded_cell("test_double", TEST, grade=True, locked=True, points=0.5),
@@ -76,21 +93,29 @@ def answered(**given):
     notebook = small_release()
     for c, worked in zip(notebook.cells, _both()[0].cells, strict=True):
         if c.metadata.nbgrader.solution:
-            code = "\n".join(line for line in worked.source.splitlines() if "###" not in line)
-            c.source = given.get(grade_id(c), code if c.cell_type == "code" else "My proof.")
+            code = "\n".join(
+                line for line in worked.source.splitlines() if "###" not in line
+            )
+            c.source = given.get(
+                grade_id(c), code if c.cell_type == "code" else "My proof."
+            )
     return notebook
 
 
-def pretend_to_run(work, _exercises, _bench):
+def pretend_to_run(work, _exercises, _setup):
     notebook, outcomes = work.notebook, {}
     digests = answers(notebook)
     for question, places in answer_cells(notebook):
-        right = not any(notebook.cells[place].source.strip() in WRONG.values() for place in places)
+        right = not any(
+            notebook.cells[place].source.strip() in WRONG.values() for place in places
+        )
         if question.automatic:
             verdict = Verdict(True) if right else Verdict(False, "wrong result")
             outcomes[question.id] = Outcome(float(right), digests[question.id], verdict)
         else:
-            outcomes[question.id] = Outcome(0.0 if question.id in work.blank else None, digests[question.id])
+            outcomes[question.id] = Outcome(
+                0.0 if question.id in work.blank else None, digests[question.id]
+            )
     return Result(outcomes=outcomes, notes=work.notes), notebook
 
 
@@ -105,7 +130,9 @@ def make_small_course(root):
 
 
 def as_bytes(content):
-    return content if isinstance(content, bytes) else nbformat.v4.writes(content).encode()
+    return (
+        content if isinstance(content, bytes) else nbformat.v4.writes(content).encode()
+    )
 
 
 def write_zip(path, members):
@@ -153,14 +180,18 @@ def mark(root, student, score, comment=None, question="proof"):
         grade = book.find_grade(question, NAME, NAME, student)
         grade.manual_score, grade.needs_manual_grade = score, False
         if comment:
-            book.find_comment(question.removeprefix("check_"), NAME, NAME, student).manual_comment = comment
+            book.find_comment(
+                question.removeprefix("check_"), NAME, NAME, student
+            ).manual_comment = comment
         book.db.commit()
 
 
 def download(root, members, **options):
     """Grade a new zip of these files, and return what was said."""
     folder = Path(tempfile.mkdtemp(dir=root.parent))
-    return grade_class(root, NAME, write_zip(folder / "download.zip", members), **options)
+    return grade_class(
+        root, NAME, write_zip(folder / "download.zip", members), **options
+    )
 
 
 def configure(root, *lines):
@@ -183,13 +214,17 @@ def revise(root, change, trial=False):
 
 
 def worth(points):
-    """A change of the master: other points for the proof, and for its rubric in proportion."""
+    """A change of the master: other points for the proof, and for its rubric in
+    proportion.
+    """
 
     def change(master):
         proof = cell(master, "proof")
         factor = points / proof.metadata.nbgrader.points
         model, rubric = proof.source.split("**Rubric")
-        rubric = re.sub(r"\b([\d.]+): ", lambda item: f"{float(item[1]) * factor:.10g}: ", rubric)
+        rubric = re.sub(
+            r"\b([\d.]+): ", lambda item: f"{float(item[1]) * factor:.10g}: ", rubric
+        )
         proof.source = f"{model}**Rubric{rubric}"
         proof.metadata.nbgrader.points = points
 

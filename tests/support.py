@@ -24,7 +24,9 @@ ASSIGNMENTS = sorted(kit.releases(kit.ROOT))
 
 
 def master(name="hw1_ridge"):
-    return nbformat.read(kit.ROOT / "assignments" / "source" / name / f"{name}.ipynb", 4)
+    return nbformat.read(
+        kit.ROOT / "assignments" / "source" / name / f"{name}.ipynb", 4
+    )
 
 
 def release(name="hw1_ridge"):
@@ -40,7 +42,9 @@ def position(notebook, name):
 
 
 def solved(name="hw1_ridge", figures=False, **answers):
-    """The release with every function and written answer filled in, but for the given `answers`."""
+    """The release with every function and written answer filled in, but for the given
+    `answers`.
+    """
     notebook, solutions = release(name), master(name)
     functions = {exercise_of(c) for c in notebook.cells}
     for c in notebook.cells:
@@ -56,7 +60,9 @@ def without_experiments(notebook):
     """With no code but the setup, the functions and their checks."""
     functions = {"setup", *(exercise_of(c) for c in notebook.cells)} - {None, ""}
     notebook.cells = [
-        c for c in notebook.cells if c.cell_type != "code" or exercise_of(c) or grade_id(c) in functions
+        c
+        for c in notebook.cells
+        if c.cell_type != "code" or exercise_of(c) or grade_id(c) in functions
     ]
     return notebook
 
@@ -69,9 +75,11 @@ def run_cell(source, namespace):
     return namespace
 
 
-def edition(*releases, master=None):
+def assignment(*releases, master=None):
     """Of an assignment that has had these releases, the current one first."""
-    return Assignment("hw1_ridge", releases[0], tuple(map(outline, releases)), {}, master)
+    return Assignment(
+        "hw1_ridge", releases[0], tuple(map(outline, releases)), {}, master
+    )
 
 
 class Graded:
@@ -80,11 +88,17 @@ class Graded:
     def __init__(self, submitted, template, limits=None, hidden=None, master=None):
         setup = KernelSetup(limits or Limits(), "a private seed", hidden=hidden)
         self.result, self.notebook = execute(
-            rebuild(edition(template, master=master), submitted), catalogue(), setup
+            rebuild(assignment(template, master=master), submitted), catalogue(), setup
         )
-        tests = [(q, self.result.outcomes[q.id]) for q in questions(template) if q.automatic]
+        tests = [
+            (q, self.result.outcomes[q.id]) for q in questions(template) if q.automatic
+        ]
         self.scores = {q.name: q.points * outcome.share for q, outcome in tests}
-        self.mistakes = {q.name: outcome.verdict.mistake for q, outcome in tests if outcome.verdict.mistake}
+        self.mistakes = {
+            q.name: outcome.verdict.mistake
+            for q, outcome in tests
+            if outcome.verdict.mistake
+        }
         self.notes = sentences(self.result.notes)
 
 
@@ -105,7 +119,9 @@ def grade_class(root, name, source=None, limits=None, **options):
 
 
 def run(module, *arguments, cwd, expect=0, python=sys.executable, **environment):
-    """Run `python -m module`, check its exit code, and return everything that it printed."""
+    """Run `python -m module`, check its exit code, and return everything that it
+    printed.
+    """
     result = subprocess.run(
         [str(python), "-m", module, *map(str, arguments)],
         cwd=cwd,

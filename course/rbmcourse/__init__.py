@@ -1,1 +1,1 @@
-"""The course around rbmlib: checks for students, grading for instructors, and the command for both."""
+"""The course around rbmlib: checks for students, and grading for instructors."""

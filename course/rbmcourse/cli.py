@@ -1,4 +1,4 @@
-"""The `rbmcourse` command. Each subcommand imports what it needs, so that all of them start quickly."""
+"""The `rbmcourse` command. Each subcommand imports what it needs, to start quickly."""
 
 import io
 import json
@@ -15,34 +15,52 @@ from rbmcourse.errors import CourseError
 from rbmcourse.workspace.lab import FOR_AN_EXCHANGE, FOR_INSTRUCTORS, open_lab
 
 app = typer.Typer(
-    help="A course on choosing a model's capacity, from ridge regression to stacked RBMs.",
+    help=(
+        "A course on choosing a model's capacity, from ridge regression to stacked "
+        "RBMs."
+    ),
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-STUDENTS, INSTRUCTORS, ANYONE = "For students", "For instructors", "For anyone"
+STUDENTS = "For students"
+INSTRUCTORS = "For instructors"
+ANYONE = "For anyone"
 Timeout = Annotated[
-    float | None, Option(min=0.1, help="Seconds allowed for each cell, and each call of an answer.")
+    float | None,
+    Option(min=0.1, help="Seconds allowed for each cell, and each call of an answer."),
 ]
 
 
 @app.command(rich_help_panel=STUDENTS)
 def start(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Where your work is kept.")] = Path("workspace"),
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="Where your work is kept.")
+    ] = Path("workspace"),
     lab: Annotated[bool, Option(help="Open JupyterLab afterwards.")] = True,
-    solutions: Annotated[bool, Option("--solutions", help="Add the worked assignments.")] = False,
+    solutions: Annotated[
+        bool, Option("--solutions", help="Add the worked assignments.")
+    ] = False,
 ) -> None:
-    """Copy the lessons and assignments to DIR, never over your work, and open the first lesson."""
+    """Copy the lessons and assignments to DIR, and open the first lesson.
+
+    It never replaces your work.
+    """
     from rbmcourse.workspace import exchange
     from rbmcourse.workspace.folder import Workspace
 
     workspace = Workspace(folder, Path.cwd())
     added = workspace.fill(solutions)
-    print(f"Your workspace is {workspace.folder} ({len(added)} files added).", flush=True)
+    print(
+        f"Your workspace is {workspace.folder} ({len(added)} files added).", flush=True
+    )
     if solutions:
         print("The worked assignments are in its solutions folder.", flush=True)
     if outdated := workspace.outdated():
-        print(f"There is an update to {len(outdated)} of its files, which keeps your work. To get it, run:")
+        print(
+            f"There is an update to {len(outdated)} of its files, which keeps your "
+            "work. To get it, run:"
+        )
         print(f'  python course/launch.py update "{workspace.folder}"', flush=True)
     hidden = FOR_INSTRUCTORS
     if not exchange.connect(folder, kit.course_or_kit(Path.cwd())):
@@ -55,13 +73,24 @@ def start(
 def update(
     folder: Annotated[
         Path | None,
-        Argument(metavar="DIR", help="Your workspace. The default is the one you are in, or `workspace`."),
+        Argument(
+            metavar="DIR",
+            help="Your workspace. The default is the one you are in, or `workspace`.",
+        ),
     ] = None,
     handout: Annotated[
-        Path | None, Option("--from", metavar="ZIP", help="A newer handout, which replaces the code too.")
+        Path | None,
+        Option(
+            "--from",
+            metavar="ZIP",
+            help="A newer handout, which replaces the code too.",
+        ),
     ] = None,
 ) -> None:
-    """Bring a workspace up to date, keeping your work and the old files. Close its notebooks first."""
+    """Bring a workspace up to date, keeping your work and the old files.
+
+    Close its notebooks first.
+    """
     from rbmcourse.workspace.folder import Workspace, find_workspace
     from rbmcourse.workspace.newer_handout import update_from
 
@@ -72,12 +101,18 @@ def update(
     for line in workspace.update():
         print(line, flush=True)
         count += 1
-    print("Your workspace is up to date." if count else "Your workspace was already up to date.")
+    print(
+        "Your workspace is up to date."
+        if count
+        else "Your workspace was already up to date."
+    )
 
 
 @app.command(rich_help_panel=STUDENTS)
 def check(
-    notebook: Path, timeout: Timeout = None, as_json: Annotated[bool, Option("--json", hidden=True)] = False
+    notebook: Path,
+    timeout: Timeout = None,
+    as_json: Annotated[bool, Option("--json", hidden=True)] = False,
 ) -> None:
     """Run an assignment as the grader will, and print the score for each question."""
     from rbmcourse.grading.preview import preview
@@ -89,14 +124,17 @@ def check(
 
 @app.command(rich_help_panel=INSTRUCTORS)
 def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
-    """Make a course folder: nbgrader's configuration, the assignments and the lessons."""
+    """Make a course folder, with its configuration, assignments and lessons."""
     added = kit.make_course(folder)
     print(f"Your course folder is {folder.resolve()} ({len(added)} files added).")
 
 
 @app.command(rich_help_panel=INSTRUCTORS)
 def release(assignment: str) -> None:
-    """Check a master and make its release, before or after grading. If a check fails, nothing changes."""
+    """Check a master and make its release, before or after grading.
+
+    If a check fails, nothing changes.
+    """
     from rbmcourse.grading import release, settings
 
     release.release(settings.load_course(kit.find_course(Path.cwd())), assignment)
@@ -106,7 +144,8 @@ def release(assignment: str) -> None:
 def handout(
     output: Annotated[Path, Option(help="The zip to write.")] = Path("handout.zip"),
     colab: Annotated[
-        bool, Option("--colab", help="Notebooks for Colab, and the wheel that they install.")
+        bool,
+        Option("--colab", help="Notebooks for Colab, and the wheel that they install."),
     ] = False,
 ) -> None:
     """Make a zip from which a student can install and start, with no master in it."""
@@ -122,36 +161,67 @@ def handout(
 def grade(
     assignment: str,
     submissions: Annotated[
-        Path | None, Argument(help="A zip or a folder. Without it, what the course already has is used.")
+        Path | None,
+        Argument(
+            help="A zip or a folder. Without it, what the course already has is used."
+        ),
     ] = None,
     roster: Annotated[
-        Path | None, Option(help="The platform's export, to fill in, or any CSV of the class.")
+        Path | None,
+        Option(help="The platform's export, to fill in, or any CSV of the class."),
     ] = None,
-    column: Annotated[str, Option(metavar="TEXT", help="Which of the export's columns to fill in.")] = "",
+    column: Annotated[
+        str, Option(metavar="TEXT", help="Which of the export's columns to fill in.")
+    ] = "",
     marks: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="A CSV of marks to import. Repeat for more.")
+        list[Path] | None,
+        Option(metavar="FILE", help="A CSV of marks to import. Repeat for more."),
     ] = None,
     reworded: Annotated[
         list[str] | None,
-        Option(metavar="QUESTION", help="It still asks the same, so its marks hold. Repeat for more."),
+        Option(
+            metavar="QUESTION",
+            help="It still asks the same, so its marks hold. Repeat for more.",
+        ),
     ] = None,
     groups: Annotated[
-        bool | None, Option("--groups/--no-groups", help="Group work, by the roster's column `group`.")
+        bool | None,
+        Option(
+            "--groups/--no-groups", help="Group work, by the roster's column `group`."
+        ),
     ] = None,
     jobs: Annotated[
         int | None,
-        Option(min=1, help="Notebooks to run at once. The default is the number of cores, plus one."),
+        Option(
+            min=1,
+            help=(
+                "Notebooks to run at once. The default is the number of cores, plus "
+                "one."
+            ),
+        ),
     ] = None,
     timeout: Timeout = None,
-    memory_mb: Annotated[int | None, Option(min=200, help="Memory allowed for each notebook.")] = None,
-    output_mb: Annotated[float | None, Option(min=0.1, help="Output allowed from each cell.")] = None,
-    force: Annotated[bool, Option("--force", help="Regrade unchanged submissions too.")] = False,
+    memory_mb: Annotated[
+        int | None, Option(min=200, help="Memory allowed for each notebook.")
+    ] = None,
+    output_mb: Annotated[
+        float | None, Option(min=0.1, help="Output allowed from each cell.")
+    ] = None,
+    force: Annotated[
+        bool, Option("--force", help="Regrade unchanged submissions too.")
+    ] = False,
     no_isolation: Annotated[
         bool,
-        Option("--no-isolation", help="Run students' code with your own rights, where it has no sandbox."),
+        Option(
+            "--no-isolation",
+            help="Run students' code with your own rights, where it has no sandbox.",
+        ),
     ] = False,
 ) -> None:
-    """Grade a class, and write grades.csv, feedback pages and a report. Run it again after marking."""
+    """Grade a class, and write grades.csv, feedback pages and a report.
+
+    Run it again after marking.
+    """
     from rbmcourse.grading import pipeline, settings
 
     options = {"timeout": timeout, "memory_mb": memory_mb, "output_mb": output_mb}
@@ -174,11 +244,20 @@ def grade(
 @app.command(rich_help_panel=INSTRUCTORS)
 def mark(
     assignment: str,
-    markers: Annotated[int, Option(min=1, help="Split the questions over this many pages.")] = 1,
-    names: Annotated[bool, Option("--names", help="Put students' names in the page, for its N key.")] = False,
-    browser: Annotated[bool, Option("--open/--no-open", help="Open the first page afterwards.")] = True,
+    markers: Annotated[
+        int, Option(min=1, help="Split the questions over this many pages.")
+    ] = 1,
+    names: Annotated[
+        bool, Option("--names", help="Put students' names in the page, for its N key.")
+    ] = False,
+    browser: Annotated[
+        bool, Option("--open/--no-open", help="Open the first page afterwards.")
+    ] = True,
 ) -> None:
-    """Write a page on which to mark the written answers, a question at a time. It needs no server."""
+    """Write a page on which to mark the written answers, a question at a time.
+
+    It needs no server.
+    """
     import webbrowser
 
     from rbmcourse.grading import marking, settings
@@ -189,13 +268,18 @@ def mark(
         print(f"{page} ({page.stat().st_size / 1e6:.1f} MB)")
     named = "with their names" if names else "and no names but those that they typed"
     print(f"A page is for markers: it holds model answers and students' work, {named}.")
-    print(f"When it has saved its file of marks, run: rbmcourse grade {assignment} --marks FILE")
+    print(
+        f"When it has saved its file of marks, run: rbmcourse grade {assignment} "
+        "--marks FILE"
+    )
     if browser:
         webbrowser.open(pages[0].as_uri())
 
 
 @app.command(rich_help_panel=ANYONE)
-def demo(folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
+def demo(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
+) -> None:
     """Make a small synthetic class and grade it."""
     kit.need_masters()
     from rbmcourse.demo import run_demo
@@ -205,16 +289,24 @@ def demo(folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty fo
 
 @app.command(rich_help_panel=INSTRUCTORS)
 def formgrader() -> None:
-    """Open JupyterLab on this course folder. To mark written answers, choose Nbgrader > Formgrader."""
+    """Open JupyterLab on this course folder.
+
+    To mark written answers, choose Nbgrader > Formgrader.
+    """
     root = kit.find_course(Path.cwd())
     open_lab(root, "/lab", root / "course")
 
 
 @app.command(rich_help_panel=ANYONE)
 def site(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder, or that of an earlier build.")],
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="A new folder, or that of an earlier build.")
+    ],
     url: Annotated[
-        str, Option(metavar="ADDRESS", help="Where it will be. This adds editions for Colab.")
+        str,
+        Option(
+            metavar="ADDRESS", help="Where it will be. This adds editions for Colab."
+        ),
     ] = "",
 ) -> None:
     """Run the lessons, and build the course as a static site."""
@@ -222,22 +314,32 @@ def site(
 
     for line in build(folder, Path.cwd(), url):
         print(line)
-    print(f"Open {folder.resolve() / 'index.html'}, or give that folder to any web host.")
+    print(
+        f"Open {folder.resolve() / 'index.html'}, or give that folder to any web host."
+    )
 
 
 @app.command(rich_help_panel=ANYONE)
 def reproduce(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Run it again on the same one to resume.")],
-    quick: Annotated[bool, Option("--quick", help="Small models on the shipped sample, in seconds.")] = False,
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="Run it again on the same one to resume.")
+    ],
+    quick: Annotated[
+        bool, Option("--quick", help="Small models on the shipped sample, in seconds.")
+    ] = False,
     mnist: Annotated[
-        Path | None, Option(help="A folder with the four MNIST files, to skip the download.")
+        Path | None,
+        Option(help="A folder with the four MNIST files, to skip the download."),
     ] = None,
-    seeds: Annotated[int, Option(min=1, help="How many times to repeat everything.")] = 3,
+    seeds: Annotated[
+        int, Option(min=1, help="How many times to repeat everything.")
+    ] = 3,
     rate: Annotated[
-        list[float] | None, Option(help="A learning rate; repeat for more. The first is drawn.")
+        list[float] | None,
+        Option(help="A learning rate; repeat for more. The first is drawn."),
     ] = None,
 ) -> None:
-    """Redo the topology paper's experiments: figures 3 to 9, and the numbers behind them."""
+    """Redo the topology paper's figures 3 to 9, and the numbers behind them."""
     from rbmcourse.reproduce import run
 
     run(folder, quick, mnist, seeds, rate)
@@ -245,10 +347,12 @@ def reproduce(
 
 
 def main() -> None:
-    # jsonschema takes seconds to load this optional checker of web addresses, which notebooks never use.
+    # jsonschema takes seconds to load this optional checker of web addresses, which
+    # notebooks never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # Not every Windows code page has λ and ✓.
+        # Not every Windows code page has λ and ✓.
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="rbmcourse")
     except (CourseError, OSError) as error:

@@ -1,4 +1,4 @@
-"""`rbmcourse demo`: a synthetic class, each member named after what happened to its notebook."""
+"""`rbmcourse demo`: a synthetic class, each named after the fate of their notebook."""
 
 import copy
 import zipfile
@@ -24,7 +24,10 @@ def run_demo(folder: Path) -> None:
         raise CourseError(f"{folder} is not empty. The demo needs a folder of its own.")
     if folder / kit.CONFIG in kit.make_course(folder):
         with (folder / kit.CONFIG).open("a", encoding="utf-8") as config:
-            config.write("\nc.ExecuteChecks.timeout = 8  # The demo waits this long for its endless loop.\n")
+            config.write(
+                "\nc.ExecuteChecks.timeout = 8  # The demo waits this long for its "
+                "endless loop.\n"
+            )
     roster = [
         "Student,ID,SIS Login ID,Section,Homework 1: Ridge (7)",
         "Points Possible,,,,20",
@@ -41,17 +44,21 @@ def run_demo(folder: Path) -> None:
     print(f"  {command}\n" if isolate else f"  {command} --no-isolation\n")
     request = pipeline.Request(download, folder / "synthetic_roster.csv")
     pipeline.grade(settings.load_course(folder, {"isolate": isolate}), NAME, request)
-    print(f"\nTo try marking its written answers, go to that folder and run: rbmcourse mark {NAME}")
+    print(
+        "\nTo try marking its written answers, go to that folder and run: rbmcourse "
+        f"mark {NAME}"
+    )
 
 
 def _submissions(root: Path) -> Iterator[tuple[str, str]]:
-    master, release = (
-        nbformat.read(root / "assignments" / d / NAME / f"{NAME}.ipynb", 4) for d in ("source", "release")
-    )
+    master = nbformat.read(root / f"assignments/source/{NAME}/{NAME}.ipynb", 4)
+    release = nbformat.read(root / f"assignments/release/{NAME}/{NAME}.ipynb", 4)
     solved = copy.deepcopy(release)
     for cell, worked in zip(solved.cells, master.cells, strict=True):
         if role(cell) == Role.ANSWER:
-            cell.source = "\n".join(line for line in worked.source.splitlines() if "###" not in line)
+            cell.source = "\n".join(
+                line for line in worked.source.splitlines() if "###" not in line
+            )
 
     def edited(*changes: tuple[str, str, str]) -> NotebookNode:
         notebook = copy.deepcopy(solved)
@@ -60,27 +67,39 @@ def _submissions(root: Path) -> Iterator[tuple[str, str]]:
             cell.source = cell.source.replace(old, new)
         return notebook
 
-    penalised, strict = ("fit_ridge", "] = 0", "] = 1"), ("classify", ">=", ">")
-    stripped, two_versions = edited(), edited()
+    penalised = ("fit_ridge", "] = 0", "] = 1")
+    strict = ("classify", ">=", ">")
+    stripped = edited()
+    two_versions = edited()
     for cell in stripped.cells:
         cell.metadata = {}
     place = [grade_id(cell) for cell in solved.cells].index("classify")
     two_versions.cells.insert(place, edited(strict).cells[place])
     two_versions.cells[place].id = "pasted"
     notebooks = {
-        "endlessloop": edited(("gradient", "    return", "    while True:\n        pass\n    return")),
+        "endlessloop": edited(
+            ("gradient", "    return", "    while True:\n        pass\n    return")
+        ),
         "allright": solved,
         "penalisedbias": edited(penalised),
-        "threemistakes": edited(penalised, strict, ("squared_error", "np.mean", "np.sum")),
+        "threemistakes": edited(
+            penalised, strict, ("squared_error", "np.mean", "np.sum")
+        ),
         "métadonnéesperdues": stripped,
         "twoversions": two_versions,
     }
     keys = rubric.keys(master)
     for number, (name, notebook) in enumerate(notebooks.items()):
-        for place, cell in enumerate(c for c in notebook.cells if c.id.removeprefix("hw1-") in keys):
+        for place, cell in enumerate(
+            c for c in notebook.cells if c.id.removeprefix("hw1-") in keys
+        ):
             question = cell.id.removeprefix("hw1-")
             choices = [*WRITTEN[question], "I am not sure.", cell.source]
             copied = name == "twoversions" and question == "choosing_lambda"
-            cell.source = keys[question].model if copied else choices[(number + place) % len(choices)]
+            cell.source = (
+                keys[question].model
+                if copied
+                else choices[(number + place) % len(choices)]
+            )
         yield name, nbformat.writes(notebook)
     yield "cutshort", nbformat.writes(solved)[:5000]

@@ -1,4 +1,7 @@
-"""Synthetic written answers to hw1_ridge, for the demo. All are short, and each misses something."""
+"""Synthetic written answers to hw1_ridge, for the demo.
+
+All are short, and each misses something.
+"""
 
 WRITTEN = {
     "proof": [

@@ -1,4 +1,4 @@
-"""Which of a teacher's files go to students: those that the course names, and no others."""
+"""Which of a teacher's files go to students: only those that the course names."""
 
 import ast
 import contextlib
@@ -24,20 +24,26 @@ _LISTABLE = ("notebooks", "assignments/source", "assignments/release", kit.EXERC
 
 class Course(Configurable):
     files = List(
-        Unicode(), help="Files for students that no notebook names, from the top of the course."
+        Unicode(),
+        help="Files for students that no notebook names, from the top of the course.",
     ).tag(config=True)
 
     def lists(self, place: str) -> bool:
-        """`place` is a path from the top of the course. A master's file is listed for its release too."""
+        """Whether `files` has this path. A master's file counts for its release too."""
         return any(_is_match(place, entry) for entry in self.files)
 
     def refuse_unused_entries(self, root: Path) -> None:
-        paths = [path for folder in _LISTABLE for path in kit.files_under(root / folder)]
+        paths = [
+            path for folder in _LISTABLE for path in kit.files_under(root / folder)
+        ]
         for entry in self.files:
-            if not any(_is_match(path.relative_to(root).as_posix(), entry) for path in paths):
+            if not any(
+                _is_match(path.relative_to(root).as_posix(), entry) for path in paths
+            ):
                 raise CourseError(
-                    f"c.Course.files has {entry!r}, which is no file of a lesson, a master or an exercise. "
-                    "Write it from the top of the course folder, as in 'notebooks/data/*.csv'."
+                    f"c.Course.files has {entry!r}, which is no file of a lesson, a "
+                    "master or an exercise. Write it from the top of the course "
+                    "folder, as in 'notebooks/data/*.csv'."
                 )
 
 
@@ -56,21 +62,36 @@ class Selection:
     kept: dict[str, Path]
 
 
-def select(root: Path, folder: Path, text: str, course: Course, notebooks: Sequence[Path]) -> Selection:
-    """`text` is all that students can read of the `notebooks`. A Python file that they get can name more."""
-    kept = {name: path for name, path in kit.files_by_name(folder).items() if path not in notebooks}
+def select(
+    root: Path, folder: Path, text: str, course: Course, notebooks: Sequence[Path]
+) -> Selection:
+    """Choose the files that the `text` of these `notebooks` names.
+
+    A Python file that is chosen can name more.
+    """
+    kept = {
+        name: path
+        for name, path in kit.files_by_name(folder).items()
+        if path not in notebooks
+    }
     given: dict[str, Path] = {}
-    new = [name for name, path in kept.items() if course.lists(path.relative_to(root).as_posix())]
+    new = [
+        name
+        for name, path in kept.items()
+        if course.lists(path.relative_to(root).as_posix())
+    ]
     while new := list(dict.fromkeys([*new, *named(kept, text)])):
         given |= {name: kept.pop(name) for name in new}
         modules = [given[name] for name in new if name.endswith(".py")]
-        text = "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in modules)
+        text = "\n".join(
+            path.read_text(encoding="utf-8", errors="replace") for path in modules
+        )
         new = []
     return Selection(dict(sorted(given.items())), kept)
 
 
 def named(names: Iterable[str], text: str) -> list[str]:
-    """Those that `text` gives in full, as a path, as the parts of one in quotes, or as a module to import."""
+    """The names that `text` gives as a path, in quoted parts, or as an import."""
     text = re.sub(r"\\+(?=[\w ./\\-]*\.\w)", "/", unquote(text))  # Windows' separators.
     text = re.sub(r"""["']\)?\s*/\s*["']""", "/", text)  # Path("data") / "train.csv"
     quoted = {string.strip("/") for string in _QUOTED.findall(text)}
@@ -79,7 +100,11 @@ def named(names: Iterable[str], text: str) -> list[str]:
     for name in names:
         path = PurePosixPath(name)
         in_full = path.suffix and name in text and re.search(_whole(name), text)
-        in_parts = name in quoted or quoted.issuperset(path.parts) or {str(path.parent), path.name} <= quoted
+        in_parts = (
+            name in quoted
+            or quoted.issuperset(path.parts)
+            or {str(path.parent), path.name} <= quoted
+        )
         module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
         if in_full or in_parts or (path.suffix == ".py" and module in modules):
             found.append(name)
@@ -103,23 +128,29 @@ def _imported(text: str) -> Iterator[str]:
 
 
 def patterns(code: str, names: Iterable[str]) -> dict[str, list[str]]:
-    """Each string in the code that could be a folder, a wildcard or an f-string for some of these files."""
+    """The files that each string in the code could mean, as a folder or a pattern."""
     names = list(names)
     found = {}
     for string in _QUOTED.findall(code):
-        pattern = re.sub(r"\{[^}]*\}|%\d*[ds]", "*", string).removeprefix("./").rstrip("/")
+        pattern = (
+            re.sub(r"\{[^}]*\}|%\d*[ds]", "*", string).removeprefix("./").rstrip("/")
+        )
         if re.search(r"\w", pattern):
             found[string] = [name for name in names if _is_match(name, pattern)]
     return {string: matches for string, matches in found.items() if matches}
 
 
 def unnamed_needs(code: str, selection: Selection, place: str) -> Iterator[str]:
-    """A loop over files that are not there may well raise no error, so no trial would notice."""
+    """Find code that loops over files which would stay behind.
+
+    Such a loop may raise no error, so no trial would notice.
+    """
     for string, matches in patterns(code, [*selection.given, *selection.kept]).items():
         if not any(name in selection.given for name in matches):
             yield (
-                f'Its code reads "{string}", and {place}/{matches[0]} would stay behind, since nothing names '
-                "it. List what students need in c.Course.files, or move it away."
+                f'Its code reads "{string}", and {place}/{matches[0]} would stay '
+                "behind, since nothing names it. List what students need in "
+                "c.Course.files, or move it away."
             )
 
 
@@ -129,7 +160,7 @@ def text_of(notebooks: Iterable[NotebookNode], kind: str | None = None) -> str:
 
 
 def lessons(root: Path) -> list[Path]:
-    """The notebooks named NN_….ipynb, but for a copy such as 03_polygons-Copy1.ipynb beside its original."""
+    """The notebooks named NN_….ipynb, without copies such as 03_polygons-Copy1."""
     paths = sorted(root.glob("notebooks/[0-9][0-9]_*.ipynb"))
     return [path for path in paths if not any(_is_copy(path, other) for other in paths)]
 
@@ -138,7 +169,8 @@ def _is_copy(path: Path, original: Path) -> bool:
     if path.name[:2] != original.name[:2] or len(path.name) <= len(original.name):
         return False
     try:
-        cells, originals = _sources(path), _sources(original)
+        cells = _sources(path)
+        originals = _sources(original)
     except (ValueError, KeyError):
         return path.stem.startswith(original.stem)
     return 2 * len(cells & originals) >= len(originals)
@@ -149,7 +181,10 @@ def _sources(path: Path) -> set[str]:
 
 
 def report(groups: Mapping[str, Sequence[str]]) -> list[str]:
-    """A line for each group that has any files. Many files of one folder are counted."""
+    """A line for each group that has any files.
+
+    Many files of one folder are counted.
+    """
     lines = []
     for title, names in groups.items():
         by_folder: dict[str, list[str]] = {}
@@ -157,7 +192,11 @@ def report(groups: Mapping[str, Sequence[str]]) -> list[str]:
             by_folder.setdefault(name.rpartition("/")[0], []).append(name)
         shown = []
         for folder, inside in by_folder.items():
-            shown += inside if len(inside) <= 20 or not folder else [f"{len(inside)} files in {folder}/"]
+            shown += (
+                inside
+                if len(inside) <= 20 or not folder
+                else [f"{len(inside)} files in {folder}/"]
+            )
         if shown:
             lines.append(f"{title}: {', '.join(shown)}")
     return lines

@@ -1,4 +1,4 @@
-"""The course's own files: where they are, and copying them for a student or an instructor."""
+"""The course's own files: where they are, and how to copy them."""
 
 import contextlib
 import json
@@ -13,7 +13,8 @@ from rbmcourse.errors import CourseError
 from rbmlib.storage import writing
 
 PACKAGE = Path(__file__).resolve().parent
-# An installed package carries the files with it. In a clone they are at the top of the repository.
+# An installed package carries the files with it. In a clone they are at the top of the
+# repository.
 ROOT = PACKAGE / "kit" if (PACKAGE / "kit").is_dir() else PACKAGE.parents[1]
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
 CONFIG = "course/nbgrader_config.py"
@@ -23,12 +24,21 @@ SYLLABUS = "course/syllabus.md"
 MANIFEST = "course/handout.json"  # Only a handout has one.
 ORIGIN = ".given/origin.json"  # In a workspace: where its files came from.
 # What the packages hold besides modules.
-_DATA = ("mnist_sample.npz", "parkinsons.csv", "tecator.csv", "tecator_permission.txt", "trained_rbm.npz")
+_DATA = (
+    "mnist_sample.npz",
+    "parkinsons.csv",
+    "tecator.csv",
+    "tecator_permission.txt",
+    "trained_rbm.npz",
+)
 _RESOURCES = {
     "rbmlib": ["py.typed", *(f"datasets/{name}" for name in _DATA)],
     "rbmcourse": [
         *("py.typed", "site/front.md", "site/static/*.css", "site/static/*.js"),
-        *(f"grading/reports/templates/**/*.{suffix}" for suffix in ("html", "j2", "js", "css")),
+        *(
+            f"grading/reports/templates/**/*.{suffix}"
+            for suffix in ("html", "j2", "js", "css")
+        ),
     ],
 }
 
@@ -36,9 +46,9 @@ _RESOURCES = {
 def files_under(folder: Path) -> Iterator[Path]:
     """The files in a folder, without checkpoints, caches and other hidden files."""
     for path in sorted(folder.rglob("*")):
-        if path.is_file() and not any(
-            p.startswith((".", "__pycache__")) for p in path.relative_to(folder).parts
-        ):
+        parts = path.relative_to(folder).parts
+        is_hidden = any(part.startswith((".", "__pycache__")) for part in parts)
+        if path.is_file() and not is_hidden:
             yield path
 
 
@@ -71,7 +81,7 @@ def remove(path: Path) -> None:
 
 
 def _make_writable(path: Path) -> None:
-    """nbgrader leaves files read-only, and Windows will neither replace nor delete those."""
+    """nbgrader leaves files read-only, and Windows will not replace those."""
     with contextlib.suppress(OSError):
         path.chmod(path.stat().st_mode | 0o200)
 
@@ -84,18 +94,29 @@ def code() -> dict[str, Path]:
         for pattern in ("**/*.py", *_RESOURCES[package]):
             for path in sorted(folder.glob(pattern)):
                 found[f"{package}/{path.relative_to(folder).as_posix()}"] = path
-    return {name: path for name, path in found.items() if "/." not in name and "/kit/" not in name}
+    return {
+        name: path
+        for name, path in found.items()
+        if "/." not in name and "/kit/" not in name
+    }
 
 
 def make_course(folder: Path) -> list[Path]:
-    """Give an instructor the configuration, the masters, the releases and the lessons, in private."""
+    """Copy the configuration, the assignments and the lessons to a private folder."""
     need_masters()
     if not any(folder.glob("*")):
         folder.mkdir(parents=True, exist_ok=True)
         folder.chmod(0o700)
     for name in ("assignments", "course"):  # In case the folder is one that others use.
         (folder / name).mkdir(mode=0o700, exist_ok=True)
-    names = [CONFIG, SYLLABUS, "assignments/source", "assignments/release", HISTORY, "notebooks"]
+    names = [
+        CONFIG,
+        SYLLABUS,
+        "assignments/source",
+        "assignments/release",
+        HISTORY,
+        "notebooks",
+    ]
     added = [new for name in names for new in copy_missing(ROOT / name, folder / name)]
     rules = (ROOT / ".gitignore").read_bytes()
     with (folder / ".gitignore").open("a+b") as ignore:
@@ -111,11 +132,14 @@ def find_course(start: Path) -> Path:
     for folder in (start, *start.parents):
         if (folder / CONFIG).is_file():
             return folder
-    raise CourseError(f"{start} is not in a course folder. Go to one, or make one with `rbmcourse init DIR`.")
+    raise CourseError(
+        f"{start} is not in a course folder. Go to one, or make one with `rbmcourse "
+        "init DIR`."
+    )
 
 
 def course_or_kit(start: Path) -> Path:
-    """The course folder that holds `start`, or that filled the workspace which holds it, or else the kit."""
+    """The course folder of `start` or of its workspace, or else the kit's own."""
     for folder in (start, *start.parents):
         if (folder / CONFIG).is_file():
             return folder
@@ -129,24 +153,30 @@ def course_or_kit(start: Path) -> Path:
 def releases(root: Path) -> dict[str, Path]:
     """The released notebook of each assignment."""
     folders = sorted((root / "assignments" / "release").glob("*"))
-    return {f.name: path for f in folders if (path := f / f"{f.name}.ipynb").is_file()}
+    paths = {folder.name: folder / f"{folder.name}.ipynb" for folder in folders}
+    return {name: path for name, path in paths.items() if path.is_file()}
 
 
 def companions(notebook: Path) -> dict[str, Path]:
     """The data files beside a notebook."""
-    return {name: path for name, path in files_by_name(notebook.parent).items() if path.suffix != ".ipynb"}
+    return {
+        name: path
+        for name, path in files_by_name(notebook.parent).items()
+        if path.suffix != ".ipynb"
+    }
 
 
 def unpack_companions(assignment: str = "") -> None:
-    """An assignment's data, or else the lessons', for a notebook that came without it, as in Colab."""
+    """Copy an assignment's data, or else the lessons', to here. Colab needs this."""
     notebook = releases(ROOT)[assignment] if assignment else ROOT / FIRST_LESSON
     for name, path in companions(notebook).items():
         copy_missing(path, Path(name))
 
 
 def put_scripts_on_path() -> None:
-    """The launcher does not activate its environment, so its programs are not on PATH otherwise."""
-    scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "").split(os.pathsep)
+    """Put this Python's programs on PATH, since the launcher does not activate it."""
+    scripts = sysconfig.get_path("scripts")
+    path = os.environ.get("PATH", "").split(os.pathsep)
     if path[0] != scripts:
         os.environ["PATH"] = os.pathsep.join([scripts, *path])
 
@@ -158,5 +188,6 @@ def has_masters(root: Path | None = None) -> bool:
 def need_masters(root: Path | None = None) -> None:
     if not has_masters(root):
         raise CourseError(
-            "This copy of the course is for students, so it holds no solutions that you can read."
+            "This copy of the course is for students, so it holds no solutions that "
+            "you can read."
         )

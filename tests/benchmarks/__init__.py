@@ -1,1 +1,3 @@
-"""Run these from tests/, such as `python -m benchmarks.library`. docs/performance.md has the figures."""
+"""Run these from tests/, such as `python -m benchmarks.library`. docs/performance.md
+has the figures.
+"""

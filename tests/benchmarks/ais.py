@@ -1,4 +1,6 @@
-"""AIS at its defaults against the exact log Z of trained models, and against a published one."""
+"""AIS at its defaults against the exact log Z of trained models, and against a
+published one.
+"""
 
 import os
 import time
@@ -25,14 +27,38 @@ def report(name, rbm, X, test, log_z, seed=0):
 if __name__ == "__main__":
     digits = datasets.load_mnist()
     X, test = digits.train_images > 0.5, digits.test_images > 0.5
-    row("Model", "log Z", "AIS (interval)", "Seconds", "Log-likelihood", "Reconstruction error")
-    for method, epochs in [("mean-field", 2), ("mean-field", 30), ("cd", 2), ("cd", 30), ("pcd", 30)]:
+    row(
+        "Model",
+        "log Z",
+        "AIS (interval)",
+        "Seconds",
+        "Log-likelihood",
+        "Reconstruction error",
+    )
+    for method, epochs in [
+        ("mean-field", 2),
+        ("mean-field", 30),
+        ("cd", 2),
+        ("cd", 30),
+        ("pcd", 30),
+    ]:
         rbm = train_rbm(X, 16, method=method, epochs=epochs, progress=False)
-        report(f"16 units, {method}, {epochs} epochs", rbm, X, test, exact_log_partition(rbm, progress=False))
+        report(
+            f"16 units, {method}, {epochs} epochs",
+            rbm,
+            X,
+            test,
+            exact_log_partition(rbm, progress=False),
+        )
     if folder := os.environ.get("RBMLIB_REFERENCE_DATA"):
         data = np.load(Path(folder, "rbm_cd25_500.npz"))
         rbm = RBM(data["weights"], data["visible_bias"], data["hidden_bias"])
         for seed in range(3):
             report(
-                f"500 units, CD-25, seed {seed}", rbm, data["test_images"], data["test_images"], 451.28, seed
+                f"500 units, CD-25, seed {seed}",
+                rbm,
+                data["test_images"],
+                data["test_images"],
+                451.28,
+                seed,
             )

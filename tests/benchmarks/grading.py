@@ -25,16 +25,28 @@ del c["ExecuteChecks"]
 
 
 def synthetic_class(name, count, folder):
-    """Right code, with its outputs. Everyone's written answers and figures are their own."""
+    """Right code, with its outputs.
+
+    Everyone's written answers and figures are their own.
+    """
     notebook = solved(name, figures=True)
     nbclient.execute(notebook, cwd=str(folder), store_widget_state=False)
-    words = " ".join(c.source for c in notebook.cells if c.cell_type == "markdown").replace("$", "").split()
+    words = (
+        " ".join(c.source for c in notebook.cells if c.cell_type == "markdown")
+        .replace("$", "")
+        .split()
+    )
     for number in range(count):
         own, rng = copy.deepcopy(notebook), random.Random(number)
         for c in own.cells:
-            c.source = c.source.replace("plt.show()", f'plt.title("Student {number}")\nplt.show()')
+            c.source = c.source.replace(
+                "plt.show()", f'plt.title("Student {number}")\nplt.show()'
+            )
             if role(c) == "written":
-                c.source = " ".join(rng.sample(words, 70)) + rf" So $\sigma^2 (1 - {number} / n)$."
+                c.source = (
+                    " ".join(rng.sample(words, 70))
+                    + rf" So $\sigma^2 (1 - {number} / n)$."
+                )
         yield f"s{number}/{name}/{name}.ipynb", nbformat.v4.writes(own).encode()
 
 
@@ -57,8 +69,13 @@ def measure(name, count, tool, keep):
 
 
 def timed(command, root):
-    start, quiet = time.perf_counter(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = psutil.Popen([sys.executable, "-m", *command], cwd=root / "course", **quiet)
+    start, quiet = (
+        time.perf_counter(),
+        {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL},
+    )
+    process = psutil.Popen(
+        [sys.executable, "-m", *command], cwd=root / "course", **quiet
+    )
     with resident_memory(lambda: [process]) as samples:
         assert process.wait() == 0
     return time.perf_counter() - start, round(max(samples))
@@ -68,15 +85,28 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("counts", type=int, nargs="+")
     parser.add_argument("--assignment", default="hw1_ridge")
-    parser.add_argument("--keep", type=Path, help="a new folder for the course, for benchmarks.marking")
+    parser.add_argument(
+        "--keep", type=Path, help="a new folder for the course, for benchmarks.marking"
+    )
     parser.add_argument(
         "--tools",
         nargs="+",
         default=["ours", "stock"],
-        help="rbmcourse grade; nbgrader autograde as it is without this course's pipeline",
+        help=(
+            "rbmcourse grade; nbgrader autograde as it is without this course's "
+            "pipeline"
+        ),
     )
     options = parser.parse_args()
-    row("Assignment", "Tool", "Submissions", "Seconds", "Each", "Peak MB of the grader", "Rerun")
+    row(
+        "Assignment",
+        "Tool",
+        "Submissions",
+        "Seconds",
+        "Each",
+        "Peak MB of the grader",
+        "Rerun",
+    )
     for count in options.counts:
         for tool in options.tools:
             measure(options.assignment, count, tool, options.keep)

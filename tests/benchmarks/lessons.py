@@ -1,4 +1,6 @@
-"""Each lesson in JupyterLab in Chromium: its time and memory, and each slider against `interact`."""
+"""Each lesson in JupyterLab in Chromium: its time and memory, and each slider against
+`interact`.
+"""
 
 import argparse
 import shutil
@@ -13,7 +15,8 @@ from benchmarks.measuring import resident_memory, row
 from browser import open_page, run_all, serve
 from rbmcourse import kit
 
-# The same figure and the same update behind `interact`, which spares it the usual cost of rebuilding both.
+# The same figure and the same update behind `interact`, which spares it the usual cost
+# of rebuilding both.
 TWINS = """
 import gc, ipywidgets
 from rbmlib.widgets import Explorer
@@ -30,7 +33,8 @@ for explorer in [thing for thing in gc.get_objects() if isinstance(thing, Explor
     twin(explorer)
 """
 
-# From a key press on the slider's handle until the new picture is decoded and a frame has been drawn.
+# From a key press on the slider's handle until the new picture is decoded and a frame
+# has been drawn.
 LATENCY = """async (box, key) => {
     const old = box.querySelector("img").src, start = performance.now();
     box.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
@@ -55,7 +59,11 @@ def latency(box):
 
 
 def kernels():
-    return [p for p in psutil.Process().children(recursive=True) if "ipykernel_launcher" in p.cmdline()]
+    return [
+        p
+        for p in psutil.Process().children(recursive=True)
+        if "ipykernel_launcher" in p.cmdline()
+    ]
 
 
 def measure(page, address, path, screenshots):
@@ -70,12 +78,18 @@ def measure(page, address, path, screenshots):
     assert page.locator(".jp-OutputArea [data-mime-type$='stderr']").count() == 0
     ours = {
         box.locator(".widget-label").first.inner_text(): latency(box)
-        for box in page.locator(".jp-OutputArea", has=page.locator(".widget-slider")).all()
+        for box in page.locator(
+            ".jp-OutputArea", has=page.locator(".widget-slider")
+        ).all()
     }
     if screenshots:
-        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        page.evaluate(
+            "document.querySelectorAll('details').forEach(fold => fold.open = true)"
+        )
         cells = page.locator(".jp-WindowedPanel-viewport").first
-        page.set_viewport_size({"width": 1300, "height": round(cells.bounding_box()["height"]) + 1000})
+        page.set_viewport_size(
+            {"width": 1300, "height": round(cells.bounding_box()["height"]) + 1000}
+        )
         time.sleep(2)
         cells.screenshot(path=screenshots / f"{path.stem}.png")
         page.set_viewport_size({"width": 1300, "height": 1000})
@@ -105,11 +119,23 @@ def measure(page, address, path, screenshots):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lessons", nargs="*", default=["0", "1"], help="how their names start, such as 03")
-    parser.add_argument("--screenshots", type=Path, help="a folder for a picture of each lesson")
+    parser.add_argument(
+        "lessons",
+        nargs="*",
+        default=["0", "1"],
+        help="how their names start, such as 03",
+    )
+    parser.add_argument(
+        "--screenshots", type=Path, help="a folder for a picture of each lesson"
+    )
     options = parser.parse_args()
-    row("Lesson", "Seconds", "Peak MB", "Slider", "Ours (ms)", "interact (ms)", "Faster")
-    with tempfile.TemporaryDirectory() as folder, open_page(shutil.which("chromium")) as page:
+    row(
+        "Lesson", "Seconds", "Peak MB", "Slider", "Ours (ms)", "interact (ms)", "Faster"
+    )
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        open_page(shutil.which("chromium")) as page,
+    ):
         page.on("dialog", lambda dialog: dialog.accept())
         with serve(["start", "work"], folder, Path(folder, "home")) as address:
             for path in sorted((kit.ROOT / "notebooks").glob("*.ipynb")):

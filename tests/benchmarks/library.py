@@ -1,4 +1,7 @@
-"""rbmlib against scikit-learn, and the layer-wise search against the grid. See docs/performance.md."""
+"""rbmlib against scikit-learn, and the layer-wise search against the grid.
+
+See docs/performance.md.
+"""
 
 import argparse
 import subprocess
@@ -24,7 +27,8 @@ LAMS = np.geomspace(1e-3, 1e4, 50)
 def bare_products(n, visible, hidden, batch):
     """Only the four matrix products of each CD-1 update."""
     W, v, h = (
-        np.ones(shape, np.float32) for shape in [(hidden, visible), (2 * batch, visible), (2 * batch, hidden)]
+        np.ones(shape, np.float32)
+        for shape in [(hidden, visible), (2 * batch, visible), (2 * batch, hidden)]
     )
     for _ in range(n // batch):
         _ = W @ v[:batch].T, W.T @ h[:batch].T, W @ v[:batch].T, h.T @ v
@@ -32,7 +36,13 @@ def bare_products(n, visible, hidden, batch):
 
 def compare(name, ours, peer, repeats):
     mine, theirs = side_by_side(ours, peer, repeats=repeats)
-    row(name, mine, theirs, f"{theirs / mine:.1f}×", f"{allocated_mb(ours):.0f} / {allocated_mb(peer):.0f}")
+    row(
+        name,
+        mine,
+        theirs,
+        f"{theirs / mine:.1f}×",
+        f"{allocated_mb(ours):.0f} / {allocated_mb(peer):.0f}",
+    )
     return mine
 
 
@@ -46,15 +56,24 @@ def against_scikit_learn(scale, repeats):
             lambda batch=batch: rbmlib.train_rbm(
                 X, 300, method="cd", batch_size=batch, epochs=1, progress=False
             ),
-            lambda batch=batch: BernoulliRBM(300, batch_size=batch, n_iter=1, random_state=0).fit(X),
+            lambda batch=batch: BernoulliRBM(
+                300, batch_size=batch, n_iter=1, random_state=0
+            ).fit(X),
             repeats,
         )
-        (bare,) = side_by_side(lambda batch=batch: bare_products(len(X), 784, 300, batch), repeats=repeats)
+        (bare,) = side_by_side(
+            lambda batch=batch: bare_products(len(X), 784, 300, batch), repeats=repeats
+        )
         row("its bare matrix products", bare, f"we take {seconds / bare:.1f}× as long")
     compare(
         f"Eight sizes, {len(X):,} images",
-        lambda: rbmlib.select_topology(X, digits.test_images, SIZES, n_layers=1, epochs=1, progress=False),
-        lambda: [BernoulliRBM(size, batch_size=20, n_iter=1, random_state=0).fit(X) for size in SIZES],
+        lambda: rbmlib.select_topology(
+            X, digits.test_images, SIZES, n_layers=1, epochs=1, progress=False
+        ),
+        lambda: [
+            BernoulliRBM(size, batch_size=20, n_iter=1, random_state=0).fit(X)
+            for size in SIZES
+        ],
         min(repeats, 3),
     )
     y = np.tile(digits.train_labels[:2000], scale).astype(float)
@@ -69,7 +88,10 @@ def against_scikit_learn(scale, repeats):
             lambda A=A: [Ridge(lam).fit(A, y) for lam in LAMS],
         )
         compare(f"50 values of λ, {size}", path, loop, min(repeats, 3))
-        ours, peer = lambda A=A: rbmlib.ridge.leave_one_out(A, y, LAMS), lambda A=A: RidgeCV(LAMS).fit(A, y)
+        ours, peer = (
+            lambda A=A: rbmlib.ridge.leave_one_out(A, y, LAMS),
+            lambda A=A: RidgeCV(LAMS).fit(A, y),
+        )
         compare(f"Leave-one-out, {size}", ours, peer, min(repeats, 3))
 
 
@@ -83,7 +105,9 @@ def on_a_busy_machine(repeats):
         )
         for size in (20, 100)
     }
-    work["Ten ridge fits, 200 × 100"] = lambda: [rbmlib.ridge.fit(A, A[:, 0], 1.0) for _ in range(10)]
+    work["Ten ridge fits, 200 × 100"] = lambda: [
+        rbmlib.ridge.fit(A, A[:, 0], 1.0) for _ in range(10)
+    ]
 
     def limited(job):
         with threadpool_limits(1):
@@ -95,13 +119,21 @@ def on_a_busy_machine(repeats):
 
     row("Work", "Busy programs", "As shipped (s)", "One thread", "All threads")
     for count in (0, 2):
-        others = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]
+        others = [
+            subprocess.Popen([sys.executable, "-c", "while True: pass"])
+            for _ in range(count)
+        ]
         try:
             for name, job in work.items():
                 row(
                     name,
                     count,
-                    *side_by_side(job, partial(limited, job), partial(unlimited, job), repeats=repeats),
+                    *side_by_side(
+                        job,
+                        partial(limited, job),
+                        partial(unlimited, job),
+                        repeats=repeats,
+                    ),
                 )
         finally:
             for other in others:
@@ -119,9 +151,17 @@ def against_the_grid():
                 lambda: found.append(search(*arguments, progress=False)),  # noqa: B023
                 repeats=1,
             )
-        row(search.__name__, found[0].sizes, found[0].models_trained, seconds, round(max(samples)))
+        row(
+            search.__name__,
+            found[0].sizes,
+            found[0].models_trained,
+            seconds,
+            round(max(samples)),
+        )
     jobs = [
-        delayed(bare_products)(60_000, visible, size, 20) for visible in (784, 300) for size in SIZES[::-1]
+        delayed(bare_products)(60_000, visible, size, 20)
+        for visible in (784, 300)
+        for size in SIZES[::-1]
     ]
     with threadpool_limits(1):
         row(
@@ -132,10 +172,18 @@ def against_the_grid():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=int, default=1, help="times the usual amount of data")
+    parser.add_argument(
+        "--scale", type=int, default=1, help="times the usual amount of data"
+    )
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--grid", action="store_true", help="the two searches on full MNIST instead")
-    parser.add_argument("--busy", action="store_true", help="threads, on a quiet and a busy machine, instead")
+    parser.add_argument(
+        "--grid", action="store_true", help="the two searches on full MNIST instead"
+    )
+    parser.add_argument(
+        "--busy",
+        action="store_true",
+        help="threads, on a quiet and a busy machine, instead",
+    )
     options = parser.parse_args()
     warnings.simplefilter("ignore", rbmlib.NoPlateauWarning)
     if options.busy:

@@ -1,4 +1,6 @@
-"""The marking page in Chromium, for a course that `benchmarks.grading --keep` has made."""
+"""The marking page in Chromium, for a course that `benchmarks.grading --keep`
+has made.
+"""
 
 import shutil
 import statistics
@@ -10,7 +12,8 @@ from benchmarks.measuring import row
 from browser import open_page
 from support import run
 
-# From the key to the frame after the one in which the next answer's figures are decoded.
+# From the key to the frame after the one in which the next answer's figures are
+# decoded.
 NEXT = """async () => {
   const start = performance.now();
   document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true}));
@@ -22,7 +25,10 @@ NEXT = """async () => {
 if __name__ == "__main__":
     root, start = Path(sys.argv[1]).resolve(), time.perf_counter()
     run("rbmcourse", "mark", "hw1_ridge", "--no-open", cwd=root)
-    written, path = time.perf_counter() - start, root / "course/results/hw1_ridge/marking.html"
+    written, path = (
+        time.perf_counter() - start,
+        root / "course/results/hw1_ridge/marking.html",
+    )
     with open_page(shutil.which("chromium")) as page:
         start = time.perf_counter()
         page.goto(path.as_uri())
@@ -33,5 +39,17 @@ if __name__ == "__main__":
                 page.keyboard.press("1")
                 delays.append(page.evaluate(NEXT))
             page.keyboard.press("q")
-    row("Written in (s)", "MB", "Opens in (s)", "Next answer, median (ms)", "Slowest (ms)")
-    row(written, path.stat().st_size / 1e6, opened, statistics.median(delays), max(delays))
+    row(
+        "Written in (s)",
+        "MB",
+        "Opens in (s)",
+        "Next answer, median (ms)",
+        "Slowest (ms)",
+    )
+    row(
+        written,
+        path.stat().st_size / 1e6,
+        opened,
+        statistics.median(delays),
+        max(delays),
+    )

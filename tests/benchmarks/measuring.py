@@ -10,7 +10,10 @@ import psutil
 
 
 def side_by_side(*functions, repeats=5):
-    """The median seconds of each. They take turns, so that a slow spell of the machine hits all alike."""
+    """The median seconds of each.
+
+    They take turns, so that a slow spell of the machine hits all alike.
+    """
     times = [[] for _ in functions]
     for _ in range(repeats):
         for function, seconds in zip(functions, times, strict=True):
@@ -31,13 +34,17 @@ def allocated_mb(function):
 
 @contextlib.contextmanager
 def resident_memory(processes):
-    """Yields a list of samples, in MB, of the memory of whatever `processes()` returns."""
+    """Yields a list of samples, in MB, of the memory of whatever `processes()`
+    returns.
+    """
     samples, done = [0], threading.Event()
 
     def watch():
         while not done.wait(0.1):
             with contextlib.suppress(psutil.Error):
-                samples.append(sum(process.memory_info().rss for process in processes()) / 1e6)
+                samples.append(
+                    sum(process.memory_info().rss for process in processes()) / 1e6
+                )
 
     threading.Thread(target=watch, daemon=True).start()
     try:
@@ -49,7 +56,9 @@ def resident_memory(processes):
 def row(*cells):
     print(
         "|",
-        " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells),
+        " | ".join(
+            f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells
+        ),
         "|",
         flush=True,
     )

@@ -16,11 +16,18 @@ QUICK = {"epochs": 2, "progress": False}
 def ridge_error(features, X, Y, X_test, Y_test):
     inputs, lams = features(X), np.geomspace(1e-8, 1e4, 13)
     lam = lams[ridge.leave_one_out(inputs, Y, lams).argmin()]
-    return round(metrics.classification_error(ridge.fit(inputs, Y, lam).predict(features(X_test)), Y_test), 3)
+    return round(
+        metrics.classification_error(
+            ridge.fit(inputs, Y, lam).predict(features(X_test)), Y_test
+        ),
+        3,
+    )
 
 
 def wider():
-    halves = datasets.split_halves(*datasets.make_polygons(8000, shift=2, rotation=np.pi))
+    halves = datasets.split_halves(
+        *datasets.make_polygons(8000, shift=2, rotation=np.pi)
+    )
     rbm = rbmlib.train_rbm(halves[0], 1000, epochs=10, progress=False)
     by_cd = rbmlib.train_rbm(halves[0], 1000, method="cd", epochs=10, progress=False)
     models = (rbm, baselines.untrained(rbm), by_cd)
@@ -30,7 +37,10 @@ def wider():
 def few_labels():
     rbm = rbmlib.train_rbm(X, 500, method="cd", **QUICK)
     inputs = (np.asarray, rbm.hidden_probabilities)
-    return {n: [ridge_error(f, X[:n], Y[:n], X_TEST, Y_TEST) for f in inputs] for n in (100, 1000, 10_000)}
+    return {
+        n: [ridge_error(f, X[:n], Y[:n], X_TEST, Y_TEST) for f in inputs]
+        for n in (100, 1000, 10_000)
+    }
 
 
 def by_the_task():
@@ -38,13 +48,20 @@ def by_the_task():
         return ridge_error(stack.up, X[:9000], Y[:9000], validation, Y[9000:])
 
     sizes = [20, 100, 300, 500, 1000]
-    found = rbmlib.select_topology(X[:9000], X[9000:], sizes, n_layers=1, criterion=criterion, **QUICK)
+    found = rbmlib.select_topology(
+        X[:9000], X[9000:], sizes, n_layers=1, criterion=criterion, **QUICK
+    )
     return found.sizes, found.layers[0].scores
 
 
 def other_data():
-    small = [images.reshape(-1, 14, 2, 14, 2).mean(axis=(2, 4)).reshape(-1, 196) for images in (X, X_TEST)]
-    return rbmlib.select_topology(*small, [10, 20, 50, 100, 200, 300, 500, 1000], **QUICK)
+    small = [
+        images.reshape(-1, 14, 2, 14, 2).mean(axis=(2, 4)).reshape(-1, 196)
+        for images in (X, X_TEST)
+    ]
+    return rbmlib.select_topology(
+        *small, [10, 20, 50, 100, 200, 300, 500, 1000], **QUICK
+    )
 
 
 def longer():
@@ -61,7 +78,9 @@ def longer():
 
 def three_layers():
     searches = (rbmlib.select_topology, rbmlib.grid_search)
-    return [search(X, X_TEST, [30, 100, 300], n_layers=3, **QUICK) for search in searches]
+    return [
+        search(X, X_TEST, [30, 100, 300], n_layers=3, **QUICK) for search in searches
+    ]
 
 
 if __name__ == "__main__":

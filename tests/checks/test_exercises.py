@@ -1,4 +1,6 @@
-"""Every exercise against right and wrong answers: in the notebook's way, and through the grader."""
+"""Every exercise against right and wrong answers: in the notebook's way, and through
+the grader.
+"""
 
 import contextlib
 import copy
@@ -18,14 +20,28 @@ from rbmcourse.checks.judging import confirm, examine
 from rbmcourse.checks.questions import Question
 from rbmcourse.checks.recording import record
 from rbmcourse.notebook.questions import questions
-from support import ASSIGNMENTS, Graded, cell, master, release, run_cell, solved, without_experiments
+from support import (
+    ASSIGNMENTS,
+    Graded,
+    cell,
+    master,
+    release,
+    run_cell,
+    solved,
+    without_experiments,
+)
 
 ANSWERS = answers_ridge.ANSWERS | answers_rbm.ANSWERS | answers_project.ANSWERS
-QUESTIONS = [name for name, exercise in catalogue().items() if isinstance(exercise, Question)]
+QUESTIONS = [
+    name for name, exercise in catalogue().items() if isinstance(exercise, Question)
+]
 NUMBERS = [name for name in QUESTIONS if not find(name).replies]
 FUNCTIONS = [name for name in catalogue() if name not in QUESTIONS]
 RELEASES = {name: release(name) for name in ASSIGNMENTS}
-POINTS = {name: {q.name: q.points for q in questions(RELEASES[name]) if q.automatic} for name in ASSIGNMENTS}
+POINTS = {
+    name: {q.name: q.points for q in questions(RELEASES[name]) if q.automatic}
+    for name in ASSIGNMENTS
+}
 HOME = {exercise: name for name in ASSIGNMENTS for exercise in POINTS[name]}
 
 
@@ -36,26 +52,38 @@ def source(name, body):
 
 def test_every_exercise_has_two_hints_and_several_right_and_wrong_answers():
     assert all(len(exercise.hints) >= 2 for exercise in catalogue().values())
-    assert ANSWERS.keys() == HOME.keys() == {name for name, e in catalogue().items() if not e.practice}
+    assert (
+        ANSWERS.keys()
+        == HOME.keys()
+        == {name for name, e in catalogue().items() if not e.practice}
+    )
     for name, answers in ANSWERS.items():
         wrong = sum(bool(mistake) for _, mistake in answers)
         assert wrong >= 2 and len(answers) - wrong >= 2, name
 
 
 @pytest.mark.parametrize(
-    ("name", "number"), [(name, i) for name in ANSWERS for i in range(len(ANSWERS[name]))]
+    ("name", "number"),
+    [(name, i) for name in ANSWERS for i in range(len(ANSWERS[name]))],
 )
 def test_diagnosis_and_verdict_on_other_seeds(name, number):
     body, mistake = ANSWERS[name][number]
-    namespace = run_cell(cell(RELEASES[HOME[name]], "setup").source + "\n" + source(name, body), {})
+    namespace = run_cell(
+        cell(RELEASES[HOME[name]], "setup").source + "\n" + source(name, body), {}
+    )
     assert passing.judge(name, namespace).verdict.mistake == mistake
     answer = passing.LocalAnswer(find(name), namespace[name], namespace)
-    assert {confirm(find(name), answer, False, str(seed)) for seed in range(2)} == {not mistake}
+    assert {confirm(find(name), answer, False, str(seed)) for seed in range(2)} == {
+        not mistake
+    }
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_every_listed_mistake_is_refused_under_its_own_name(name):
-    """Those with an imitation are tried here. The others need an answer above that makes them."""
+    """Those with an imitation are tried here.
+
+    The others need an answer above that makes them.
+    """
     exercise, tried = find(name), {mistake for _, mistake in ANSWERS.get(name, [])}
     for mistake in exercise.mistakes:
         if mistake.imitate:
@@ -66,14 +94,21 @@ def test_every_listed_mistake_is_refused_under_its_own_name(name):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in FUNCTIONS if not find(name).judge and name not in answers_project.ANSWERS]
+    "name",
+    [
+        name
+        for name in FUNCTIONS
+        if not find(name).judge and name not in answers_project.ANSWERS
+    ],
 )
 def test_a_recording_gives_the_same_verdicts_and_names_the_same_mistakes(name):
     exercise = find(name)
     recorded = pickle.loads(pickle.dumps(record(exercise)))
 
     def verdict(function):
-        return examine(recorded, passing.LocalAnswer(recorded, Service(name, function), {})).verdict
+        return examine(
+            recorded, passing.LocalAnswer(recorded, Service(name, function), {})
+        ).verdict
 
     assert verdict(exercise.solution).passed
     for mistake in exercise.mistakes:
@@ -89,8 +124,17 @@ def test_a_number_is_judged_and_never_given_away(name):
 
     question = find(name)
     assert verdict(float(f"{question.solution():.2g}")).passed
-    assert [verdict(v).mistake for v in (None, "3", [1, 2], float("nan"), -1e9, 1e9)] == [
-        *("not attempted", "not one number", "not one number", "not one number", "too low", "too high")
+    assert [
+        verdict(v).mistake for v in (None, "3", [1, 2], float("nan"), -1e9, 1e9)
+    ] == [
+        *(
+            "not attempted",
+            "not one number",
+            "not one number",
+            "not one number",
+            "too low",
+            "too high",
+        )
     ]
     for mistake in question.mistakes:
         assert verdict(mistake.imitate()).mistake == f"perhaps {mistake.name}"
@@ -99,25 +143,36 @@ def test_a_number_is_judged_and_never_given_away(name):
 @pytest.mark.parametrize("name", sorted(set(QUESTIONS) - set(NUMBERS)))
 def test_one_letter_passes_and_each_has_its_reply(name):
     verdicts = [passing.judge(name, {name: letter}).verdict for letter in "abcz"]
-    assert sum(v.passed for v in verdicts) == 1 and len({v.advice for v in verdicts}) == 4
+    assert (
+        sum(v.passed for v in verdicts) == 1 and len({v.advice for v in verdicts}) == 4
+    )
 
 
 ROUNDS = [
     (assignment, number)
     for assignment in ASSIGNMENTS
     for number in range(max(len(ANSWERS[name]) for name in POINTS[assignment]))
-    if assignment != "hw4_project" or number in (0, 4)  # Each of its rounds takes several seconds.
+    # Each of its rounds takes several seconds.
+    if assignment != "hw4_project" or number in (0, 4)
 ]
 
 
 @pytest.mark.parametrize(("assignment", "number"), ROUNDS)
 @pytest.mark.slow
 def test_scores_in_a_real_kernel(assignment, number):
-    """Answer number `number` to every exercise, in one notebook, so each also sits on others' bugs."""
+    """Answer number `number` to every exercise, in one notebook, so each also sits on
+    others' bugs.
+    """
     points = POINTS[assignment]
-    chosen = {name: ANSWERS[name][number] for name in points if number < len(ANSWERS[name])}
-    submitted = solved(assignment, **{name: source(name, body) for name, (body, _) in chosen.items()})
-    graded = Graded(without_experiments(submitted), without_experiments(release(assignment)))
+    chosen = {
+        name: ANSWERS[name][number] for name in points if number < len(ANSWERS[name])
+    }
+    submitted = solved(
+        assignment, **{name: source(name, body) for name, (body, _) in chosen.items()}
+    )
+    graded = Graded(
+        without_experiments(submitted), without_experiments(release(assignment))
+    )
     expected = {name: mistake for name, (_, mistake) in chosen.items() if mistake}
     assert graded.mistakes == expected
     assert graded.scores == points | dict.fromkeys(expected, 0)
@@ -129,7 +184,13 @@ def kind(value):
         return "array", value.ndim, "f" if value.dtype.kind == "f" else "i"
     if isinstance(value, list | tuple):
         return type(value).__name__, kind(value[0]) if value else None
-    return "function" if callable(value) else "float" if isinstance(value, float) else type(value).__name__
+    return (
+        "function"
+        if callable(value)
+        else "float"
+        if isinstance(value, float)
+        else type(value).__name__
+    )
 
 
 @pytest.mark.slow
@@ -139,7 +200,14 @@ def test_checks_use_every_type_that_the_experiments_do(assignment):
 
     def spy(name, function):
         def call(*arguments):
-            used.update(zip([name] * 9, find(name).parameters, map(kind, arguments), strict=False))
+            used.update(
+                zip(
+                    [name] * 9,
+                    find(name).parameters,
+                    map(kind, arguments),
+                    strict=False,
+                )
+            )
             return function(*arguments)
 
         return call
@@ -154,5 +222,7 @@ def test_checks_use_every_type_that_the_experiments_do(assignment):
     checked = set()
     for name in POINTS[assignment]:
         for case in copy.deepcopy(find(name).draw("visible")):
-            checked |= {(name, parameter, kind(value)) for parameter, value in case.items()}
+            checked |= {
+                (name, parameter, kind(value)) for parameter, value in case.items()
+            }
     assert used and used - checked == set()

@@ -1,4 +1,6 @@
-"""No wrong answer passes: every mutant of a solution that differs from it within the question's terms."""
+"""No wrong answer passes: every mutant of a solution that differs from it within the
+question's terms.
+"""
 
 import contextlib
 import copy
@@ -17,7 +19,9 @@ from rbmcourse.checks.passing import LocalAnswer
 from rbmcourse.checks.questions import Question
 
 SOLUTIONS = solutions()
-FUNCTIONS = [name for name, e in catalogue().items() if not isinstance(e, Question | Procedure)]
+FUNCTIONS = [
+    name for name, e in catalogue().items() if not isinstance(e, Question | Procedure)
+]
 
 
 def survivors(name):
@@ -42,29 +46,45 @@ def survivors(name):
 def result(function, arguments):
     with warnings.catch_warnings(action="ignore"), contextlib.suppress(Exception):
         value = function(*copy.deepcopy(arguments))
-        return [np.asarray(part, dtype=float) for part in (value if isinstance(value, tuple) else [value])]
+        return [
+            np.asarray(part, dtype=float)
+            for part in (value if isinstance(value, tuple) else [value])
+        ]
 
 
 def agree(mine, theirs):
     if mine is None or [part.shape for part in mine] != [part.shape for part in theirs]:
         return False
-    return all(np.allclose(a, b, rtol=1e-3, atol=1e-4) for a, b in zip(mine, theirs, strict=True))
+    return all(
+        np.allclose(a, b, rtol=1e-3, atol=1e-4)
+        for a, b in zip(mine, theirs, strict=True)
+    )
 
 
 def alike_on_average(mutant, solution, arguments):
-    """Random functions may use their generator differently. This compares each result's first two moments."""
+    """Random functions may use their generator differently.
+
+    This compares each result's first two moments.
+    """
 
     def moments(function):
-        draws = [result(function, [*arguments[:-1], np.random.default_rng(seed)]) for seed in range(150)]
+        draws = [
+            result(function, [*arguments[:-1], np.random.default_rng(seed)])
+            for seed in range(150)
+        ]
         if None in draws:
             return [], np.nan
         shapes = [part.shape for part in draws[0]]
-        return shapes, np.array([[np.mean(part**power) for part in d for power in (1, 2)] for d in draws])
+        return shapes, np.array(
+            [[np.mean(part**power) for part in d for power in (1, 2)] for d in draws]
+        )
 
     (shapes, mine), (due_shapes, theirs) = moments(mutant), moments(solution)
     if shapes != due_shapes:
         return False
-    margin = 6 * np.sqrt(2 * theirs.var(axis=0) / 150) + 0.02 * (1 + abs(theirs.mean(axis=0)))
+    margin = 6 * np.sqrt(2 * theirs.var(axis=0) / 150) + 0.02 * (
+        1 + abs(theirs.mean(axis=0))
+    )
     return bool((abs(mine.mean(axis=0) - theirs.mean(axis=0)) <= margin).all())
 
 
@@ -72,14 +92,22 @@ def wrong_survivors(name):
     solution, passed = survivors(name)
     rng = np.random.default_rng(0)
     inputs = [allowed_input(name, rng) for _ in range(200)]
-    inputs = [[values[parameter] for parameter in find(name).parameters] for values in inputs]
+    inputs = [
+        [values[parameter] for parameter in find(name).parameters] for values in inputs
+    ]
     expected = [result(solution, arguments) for arguments in inputs]
     assert None not in expected
     wrong = []
     for code, mutant in passed.items():
-        differing = [a for a, due in zip(inputs, expected, strict=True) if not agree(result(mutant, a), due)]
+        differing = [
+            a
+            for a, due in zip(inputs, expected, strict=True)
+            if not agree(result(mutant, a), due)
+        ]
         if find(name).random:
-            differing = [a for a in differing[:8] if not alike_on_average(mutant, solution, a)]
+            differing = [
+                a for a in differing[:8] if not alike_on_average(mutant, solution, a)
+            ]
         if differing:
             wrong.append(code)
     return wrong

@@ -1,4 +1,6 @@
-"""What a student sees in a real kernel: Run All, a syntax error, and the hand-in check."""
+"""What a student sees in a real kernel: Run All, a syntax error, and the
+hand-in check.
+"""
 
 import nbclient
 import nbformat
@@ -13,12 +15,26 @@ SETUP = cell(master(), "setup").source
 def shown(sources, folder):
     notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
     nbclient.execute(notebook, cwd=str(folder), allow_errors=True)
-    return ["\n".join(o.get("data", {}).get("text/plain", "") for o in c.outputs) for c in notebook.cells]
+    return [
+        "\n".join(o.get("data", {}).get("text/plain", "") for o in c.outputs)
+        for c in notebook.cells
+    ]
 
 
 def test_after_a_syntax_error_the_older_function_is_not_judged(tmp_path):
     right, check = cell(master(), "classify").source, "check('classify')"
-    said = shown([SETUP, right, check, "def classify(p):\n    return (p > 0", check, right, check], tmp_path)
+    said = shown(
+        [
+            SETUP,
+            right,
+            check,
+            "def classify(p):\n    return (p > 0",
+            check,
+            right,
+            check,
+        ],
+        tmp_path,
+    )
     assert said[2] == said[6] == "✓ classify: correct."
     assert "syntax error" in said[4] and "Line 2" in said[4]
 
@@ -31,7 +47,9 @@ def test_run_all_reaches_the_end_of_an_untouched_assignment(tmp_path):
 
 
 def test_with_no_file_it_judges_the_kernel(tmp_path):
-    said = shown([SETUP, cell(master(), "classify").source, "scoreboard()"], tmp_path)[-1]
+    said = shown([SETUP, cell(master(), "classify").source, "scoreboard()"], tmp_path)[
+        -1
+    ]
     assert "No saved file" in said and "Autograded: 0.25 /" in said
 
 
@@ -46,7 +64,10 @@ def test_it_gives_what_the_command_gives_for_the_saved_file(tmp_path):
     printed = run("rbmcourse", "check", "hw1_ridge.ipynb", cwd=tmp_path, expect=1)
     lines = {line.split()[0]: line for line in printed.splitlines() if line.strip()}
     assert "syntax error" in lines["predict"] and "Line 2 of its cell" in printed
-    assert "crashes with NameError" in lines["plot_gap"] and "not written" in lines["plot_u_curve"]
+    assert (
+        "crashes with NameError" in lines["plot_gap"]
+        and "not written" in lines["plot_u_curve"]
+    )
     assert "left blank" in lines["proof"]
     said = shown([SETUP, "scoreboard()"], tmp_path)[-1]
     assert "as it was saved at" in said and printed.partition("\n\n")[2].strip() in said

@@ -1,4 +1,6 @@
-"""Results that are not arrays of numbers, and names that an answer shares with Python."""
+"""Results that are not arrays of numbers, and names that an answer shares with
+Python.
+"""
 
 import json
 from collections import Counter
@@ -25,7 +27,11 @@ def sent(value):
         ("ridge", np.str_("ridge"), "Ridge"),
         ("1", "1", 1),
         (["a", "b"], np.array(["a", "b"]), "ab"),
-        ({"a": 1, "b": [2, 3]}, {"b": np.array([2, 3]), "a": 1.00000001}, {"a": 1, "b": [2, 4]}),
+        (
+            {"a": 1, "b": [2, 3]},
+            {"b": np.array([2, 3]), "a": 1.00000001},
+            {"a": 1, "b": [2, 4]},
+        ),
         ({1: 2}, Counter(np.array([1, 1])), {"1": 2}),
         ({"shape": "x", "bytes": "y"}, {"bytes": "y", "shape": "x"}, {"shape": "x"}),
         ({(1, 2), 3}, frozenset({3.0, (1, 2)}), {(2, 1), 3}),
@@ -44,7 +50,9 @@ def test_what_cannot_be_read_is_never_right():
 
 
 def verdict(source, solution):
-    exercise = Exercise("f", solution, lambda rng: [{"x": [1, -2, 1]}, {"x": [3]}], ["A hint."])
+    exercise = Exercise(
+        "f", solution, lambda rng: [{"x": [1, -2, 1]}, {"x": [3]}], ["A hint."]
+    )
     namespace = run_cell(source, {})
     return examine(exercise, LocalAnswer(exercise, namespace["f"], namespace)).verdict
 
@@ -69,7 +77,10 @@ def test_the_verdict_says_how_it_differs(result, solution, told):
 
 @pytest.mark.parametrize(
     "source",
-    ["min = 0\ndef f(x): return [v - min for v in x]", "list = 0\ndef f(x): return list(x)"],
+    [
+        "min = 0\ndef f(x): return [v - min for v in x]",
+        "list = 0\ndef f(x): return list(x)",
+    ],
 )
 def test_a_builtins_name_means_what_the_answer_takes_it_to(source):
     found = verdict(source, list)

@@ -1,4 +1,7 @@
-"""The Colab editions, in an environment with Colab's versions of the packages. Colab itself is not tried."""
+"""The Colab editions, in an environment with Colab's versions of the packages.
+
+Colab itself is not tried.
+"""
 
 import json
 import os
@@ -40,7 +43,10 @@ def editions():
 
 @pytest.fixture
 def in_colab(editions, tmp_path, monkeypatch, require):
-    """Runs a notebook. Its first cell installs the wheel, into a folder of this test's own."""
+    """Runs a notebook.
+
+    Its first cell installs the wheel, into a folder of this test's own.
+    """
     require(PYTHON.exists(), "there is no .venv/colab, which .ci/run makes")
     (tmp_path / "installed").mkdir()
     (tmp_path / colab.WHEEL).write_bytes(editions[colab.WHEEL])
@@ -48,7 +54,9 @@ def in_colab(editions, tmp_path, monkeypatch, require):
         "argv": [str(PYTHON), "-m", "ipykernel_launcher", "-f", "{connection_file}"],
         "language": "python",
     }
-    spec["env"] = dict.fromkeys(["PIP_TARGET", "PYTHONPATH"], str(tmp_path / "installed"))
+    spec["env"] = dict.fromkeys(
+        ["PIP_TARGET", "PYTHONPATH"], str(tmp_path / "installed")
+    )
     spec["env"] |= {"PIP_NO_INDEX": "1", "IPYTHONDIR": str(tmp_path)}
     (tmp_path / "kernels" / "colab").mkdir(parents=True)
     (tmp_path / "kernels/colab/kernel.json").write_text(
@@ -58,7 +66,11 @@ def in_colab(editions, tmp_path, monkeypatch, require):
 
     def execute(notebook):
         nbclient.execute(
-            notebook, cwd=str(tmp_path), kernel_name="colab", timeout=900, store_widget_state=False
+            notebook,
+            cwd=str(tmp_path),
+            kernel_name="colab",
+            timeout=900,
+            store_widget_state=False,
         )
         return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
@@ -78,26 +90,51 @@ def test_a_lesson_runs_and_its_sliders_redraw(name, editions, in_colab):
 def test_an_assignment_is_checked_there_and_gets_the_same_grade(editions, in_colab):
     work = solved(classify="def classify(predictions): return predictions > 0.5")
     notebook = nbformat.reads(editions["hw1_ridge.ipynb"].decode(), 4)
-    assert [grade_id(cell) for cell in notebook.cells[1:]] == [grade_id(cell) for cell in work.cells]
+    assert [grade_id(cell) for cell in notebook.cells[1:]] == [
+        grade_id(cell) for cell in work.cells
+    ]
     notebook.cells[1:] = work.cells
-    said = "\n".join(output.get("data", {}).get("text/plain", "") for output in in_colab(notebook))
+    said = "\n".join(
+        output.get("data", {}).get("text/plain", "") for output in in_colab(notebook)
+    )
     assert "✗ classify: 0.5 put in class 0" in said and "Autograded: 4.75 / 5." in said
 
-    saved = json.loads(nbformat.writes(notebook)) | {"nbformat_minor": 0, "metadata": {"colab": {}}}
-    for number, cell in enumerate(saved["cells"]):  # At its worst, Colab keeps neither ids nor metadata.
+    saved = json.loads(nbformat.writes(notebook)) | {
+        "nbformat_minor": 0,
+        "metadata": {"colab": {}},
+    }
+    # At its worst, Colab keeps neither ids nor metadata.
+    for number, cell in enumerate(saved["cells"]):
         cell.update(metadata={"id": f"c{number}"}), cell.pop("id")
-    graded = Graded(parse_notebook(json.dumps(saved).encode(), "hw1_ridge.ipynb"), release())
-    assert sum(graded.scores.values()) == 4.75 and graded.mistakes == {"classify": "0.5 put in class 0"}
-    assert "CHECK" not in graded.notes and not any("%pip" in cell.source for cell in graded.notebook.cells)
+    graded = Graded(
+        parse_notebook(json.dumps(saved).encode(), "hw1_ridge.ipynb"), release()
+    )
+    assert sum(graded.scores.values()) == 4.75 and graded.mistakes == {
+        "classify": "0.5 put in class 0"
+    }
+    assert "CHECK" not in graded.notes and not any(
+        "%pip" in cell.source for cell in graded.notebook.cells
+    )
 
 
-def test_the_handout_has_the_editions_and_a_wheel_with_no_master_and_no_demands(tmp_path):
+def test_the_handout_has_the_editions_and_a_wheel_with_no_master_and_no_demands(
+    tmp_path,
+):
     run("rbmcourse", "handout", "--colab", cwd=tmp_path)
     with zipfile.ZipFile(tmp_path / "handout.zip") as handout:
         assert {*LESSONS, "hw3_topology.ipynb"} < set(handout.namelist())
         handout.extract(colab.WHEEL, tmp_path)
     with zipfile.ZipFile(tmp_path / colab.WHEEL) as wheel:
         everything = b"".join(map(wheel.read, wheel.namelist()))
-    assert not any(words in everything for words in (b"BEGIN SOLUTION", b"Model answer", b"Requires-Dist"))
-    imported = f"import sys; sys.path.insert(0, {str(tmp_path / colab.WHEEL)!r}); import rbmcourse.grading"
-    assert subprocess.run([sys.executable, "-c", imported], capture_output=True).returncode == 1
+    assert not any(
+        words in everything
+        for words in (b"BEGIN SOLUTION", b"Model answer", b"Requires-Dist")
+    )
+    imported = (
+        f"import sys; sys.path.insert(0, {str(tmp_path / colab.WHEEL)!r}); import "
+        "rbmcourse.grading"
+    )
+    assert (
+        subprocess.run([sys.executable, "-c", imported], capture_output=True).returncode
+        == 1
+    )

@@ -23,15 +23,20 @@ pytestmark = pytest.mark.slow
 def test_start_never_overwrites_and_adds_solutions_on_request(tmp_path):
     run("rbmcourse", "start", "--no-lab", cwd=tmp_path)
     work = tmp_path / "workspace"
-    assert not any("SOLUTION" in path.read_text(encoding="utf-8") for path in kit.files_under(work))
+    assert not any(
+        "SOLUTION" in path.read_text(encoding="utf-8") for path in kit.files_under(work)
+    )
     mine = work / "assignments" / "hw1_ridge" / "hw1_ridge.ipynb"
     mine.write_text("my work", encoding="utf-8")
     (work / kit.FIRST_LESSON).unlink()
     run("rbmcourse", "start", "--no-lab", "--solutions", cwd=tmp_path)
-    assert mine.read_text(encoding="utf-8") == "my work" and (work / kit.FIRST_LESSON).exists()
-    assert "Model answer" in (work / "solutions/hw1_ridge/SOLUTION_hw1_ridge.ipynb").read_text(
-        encoding="utf-8"
+    assert (
+        mine.read_text(encoding="utf-8") == "my work"
+        and (work / kit.FIRST_LESSON).exists()
     )
+    assert "Model answer" in (
+        work / "solutions/hw1_ridge/SOLUTION_hw1_ridge.ipynb"
+    ).read_text(encoding="utf-8")
 
 
 def test_check_prints_each_score_and_fails_on_a_wrong_answer(tmp_path):
@@ -47,7 +52,11 @@ def test_check_prints_each_score_and_fails_on_a_wrong_answer(tmp_path):
 
 @pytest.mark.parametrize(
     ("path", "cause"),
-    [("none.ipynb", "No such file"), ("README.md", "not a Jupyter"), (kit.FIRST_LESSON, "another")],
+    [
+        ("none.ipynb", "No such file"),
+        ("README.md", "not a Jupyter"),
+        (kit.FIRST_LESSON, "another"),
+    ],
 )
 def test_check_explains_a_wrong_file(path, cause):
     printed = run("rbmcourse", "check", path, cwd=kit.ROOT, expect=2)
@@ -55,12 +64,22 @@ def test_check_explains_a_wrong_file(path, cause):
 
 
 def install(source, folder):
-    """An environment with this one's third-party packages and no sight of the checkout, with no network."""
+    """An environment with this one's third-party packages and no sight of the checkout,
+    with no network.
+    """
     venv.create(folder, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", vars={"base": folder, "platbase": folder})
-    Path(paths["purelib"], "dependencies.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    Path(paths["purelib"], "dependencies.pth").write_text(
+        sysconfig.get_path("purelib"), encoding="utf-8"
+    )
     python = Path(paths["scripts"], "python")
-    options = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--no-compile"]
+    options = [
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+        "--ignore-installed",
+        "--no-compile",
+    ]
     run("pip", "install", *options, source, cwd=folder, python=python)
     return python
 
@@ -78,20 +97,43 @@ def test_installed_outside_the_checkout(source, tmp_path, require):
         [python, "-c", "from rbmcourse import kit; print(kit.ROOT)"], cwd=tmp_path
     )
     assert b"site-packages" in where
-    run("rbmcourse", "start", "work", "--no-lab", "--solutions", cwd=tmp_path, python=python)
+    run(
+        "rbmcourse",
+        "start",
+        "work",
+        "--no-lab",
+        "--solutions",
+        cwd=tmp_path,
+        python=python,
+    )
     run("rbmcourse", "init", "class", cwd=tmp_path, python=python)
-    assert (tmp_path / "class" / kit.CONFIG).read_bytes() == (kit.ROOT / kit.CONFIG).read_bytes()
+    assert (tmp_path / "class" / kit.CONFIG).read_bytes() == (
+        kit.ROOT / kit.CONFIG
+    ).read_bytes()
     if source == "wheel" and isolation.available():
         notebook = solved()
-        packaged = where.decode().strip() + "/assignments/source/hw1_ridge/hw1_ridge.ipynb"
+        packaged = (
+            where.decode().strip() + "/assignments/source/hw1_ridge/hw1_ridge.ipynb"
+        )
         assert Path(packaged).exists()
         notebook.cells.append(nbformat.v4.new_code_cell(f"open({packaged!r})"))
         nbformat.write(notebook, tmp_path / "s.ipynb")
-        run("rbmcourse", "grade", "hw1_ridge", tmp_path / "s.ipynb", cwd=tmp_path / "class", python=python)
-        graded = nbformat.read(tmp_path / "class/course/autograded/s/hw1_ridge/hw1_ridge.ipynb", 4)
+        run(
+            "rbmcourse",
+            "grade",
+            "hw1_ridge",
+            tmp_path / "s.ipynb",
+            cwd=tmp_path / "class",
+            python=python,
+        )
+        graded = nbformat.read(
+            tmp_path / "class/course/autograded/s/hw1_ridge/hw1_ridge.ipynb", 4
+        )
         assert graded.cells[-1].outputs[0].ename == "FileNotFoundError"
     worked = "work/solutions/hw1_ridge/SOLUTION_hw1_ridge.ipynb"
-    assert "Autograded: 5 / 5." in run("rbmcourse", "check", worked, cwd=tmp_path, python=python)
+    assert "Autograded: 5 / 5." in run(
+        "rbmcourse", "check", worked, cwd=tmp_path, python=python
+    )
 
 
 def test_the_handout_installs_and_holds_no_solution(tmp_path, require):
@@ -101,7 +143,13 @@ def test_the_handout_installs_and_holds_no_solution(tmp_path, require):
     python = install(tmp_path / "handout.zip", tmp_path / "env")
     run("rbmcourse", "start", "work", "--no-lab", cwd=tmp_path, python=python)
     assert "no solutions" in run(
-        "rbmcourse", "start", "--no-lab", "--solutions", cwd=tmp_path, python=python, expect=2
+        "rbmcourse",
+        "start",
+        "--no-lab",
+        "--solutions",
+        cwd=tmp_path,
+        python=python,
+        expect=2,
     )
     assert len(list(tmp_path.glob("work/assignments/*/*.ipynb"))) == len(ASSIGNMENTS)
     assert (tmp_path / "unpacked/rbmcourse/course/launch.py").exists()
@@ -111,9 +159,18 @@ def test_the_handout_installs_and_holds_no_solution(tmp_path, require):
             return "\n".join(c.source for c in nbformat.read(path, 4).cells)
         return path.read_text(encoding="utf-8", errors="replace")
 
-    everything = " ".join(" ".join(text_of(path).split()) for path in kit.files_under(tmp_path))
-    for c in (c for name in ASSIGNMENTS for c in master(name).cells if c.metadata.nbgrader.solution):
-        secret = re.search(r"(?s)(?:BEGIN SOLUTION|answer\.\*\*)(.*?)(?:### END|\*\*Rubric)", c.source)[1]
+    everything = " ".join(
+        " ".join(text_of(path).split()) for path in kit.files_under(tmp_path)
+    )
+    for c in (
+        c
+        for name in ASSIGNMENTS
+        for c in master(name).cells
+        if c.metadata.nbgrader.solution
+    ):
+        secret = re.search(
+            r"(?s)(?:BEGIN SOLUTION|answer\.\*\*)(.*?)(?:### END|\*\*Rubric)", c.source
+        )[1]
         assert " ".join(secret.split()) not in everything, c.id
 
 
@@ -123,7 +180,9 @@ def launch(tmp_path):
     root = tmp_path / "Zoë"
     for name in ("course/launch.py", "requirements.txt", "pyproject.toml"):
         kit.copy_missing(kit.ROOT / name, root / name)
-    spec = importlib.util.spec_from_file_location("launch", root / "course" / "launch.py")
+    spec = importlib.util.spec_from_file_location(
+        "launch", root / "course" / "launch.py"
+    )
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
@@ -133,9 +192,15 @@ def test_the_environment_follows_the_clone_with_no_pth_file(launch):
     venv.create(launch.VENV, symlinks=os.name != "nt")
     launch.point_at_clone()
     (launch.ROOT / "rbmlib").mkdir()
-    (launch.ROOT / "rbmlib" / "__init__.py").write_text("from rbmlib import pulled", encoding="utf-8")
-    (launch.ROOT / "rbmlib" / "pulled.py").write_text("print('added later')", encoding="utf-8")
-    assert b"added later" in subprocess.check_output([launch.PYTHON, "-I", "-c", "import rbmlib"])
+    (launch.ROOT / "rbmlib" / "__init__.py").write_text(
+        "from rbmlib import pulled", encoding="utf-8"
+    )
+    (launch.ROOT / "rbmlib" / "pulled.py").write_text(
+        "print('added later')", encoding="utf-8"
+    )
+    assert b"added later" in subprocess.check_output(
+        [launch.PYTHON, "-I", "-c", "import rbmlib"]
+    )
     assert not list(launch.VENV.rglob("*.pth"))
 
 
@@ -146,12 +211,18 @@ def test_a_deep_folder_on_windows_gets_a_short_environment(launch):
     assert launch.environment(Path("C:/course"), windows=True).name == ".venv"
 
 
-def test_launcher_installs_once_and_again_only_when_the_requirements_change(launch, monkeypatch):
+def test_launcher_installs_once_and_again_only_when_the_requirements_change(
+    launch, monkeypatch
+):
     installs = []
     monkeypatch.setattr(
-        launch.venv, "create", lambda *_, **__: kit.copy_missing(Path(sys.executable), launch.PYTHON)
+        launch.venv,
+        "create",
+        lambda *_, **__: kit.copy_missing(Path(sys.executable), launch.PYTHON),
     )
-    monkeypatch.setattr(launch, "install_packages", lambda *arguments: installs.append(arguments))
+    monkeypatch.setattr(
+        launch, "install_packages", lambda *arguments: installs.append(arguments)
+    )
     counts = []
     for changed in ("README.md", "pyproject.toml", "requirements.txt"):
         with (launch.ROOT / changed).open("a", encoding="utf-8") as file:
@@ -161,16 +232,26 @@ def test_launcher_installs_once_and_again_only_when_the_requirements_change(laun
     assert counts == [1, 1, 2]
 
 
-@pytest.mark.parametrize(("uv", "status", "uses_pip"), [("uv", 0, False), ("uv", 2, True), (None, 0, True)])
-def test_launcher_uses_pip_where_uv_is_missing_or_fails(launch, monkeypatch, uv, status, uses_pip):
+@pytest.mark.parametrize(
+    ("uv", "status", "uses_pip"), [("uv", 0, False), ("uv", 2, True), (None, 0, True)]
+)
+def test_launcher_uses_pip_where_uv_is_missing_or_fails(
+    launch, monkeypatch, uv, status, uses_pip
+):
     with_uv, with_pip = [], []
 
     def pip(command, **_):
         with_pip.append(command)
-        return subprocess.CompletedProcess(command, 0, "global.index-url='https://mirror.example/simple'\n")
+        return subprocess.CompletedProcess(
+            command, 0, "global.index-url='https://mirror.example/simple'\n"
+        )
 
     monkeypatch.setattr(launch.shutil, "which", lambda *_, **__: uv)
-    monkeypatch.setattr(launch.subprocess, "call", lambda command, **_: with_uv.append(command) or status)
+    monkeypatch.setattr(
+        launch.subprocess,
+        "call",
+        lambda command, **_: with_uv.append(command) or status,
+    )
     monkeypatch.setattr(launch.subprocess, "run", pip)
     launch.install_packages("numpy")
     assert (with_pip[-1][-1] == "numpy") == uses_pip
@@ -178,9 +259,13 @@ def test_launcher_uses_pip_where_uv_is_missing_or_fails(launch, monkeypatch, uv,
 
 
 def test_pins_satisfy_the_ranges():
-    project = tomllib.loads((kit.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    project = tomllib.loads((kit.ROOT / "pyproject.toml").read_text(encoding="utf-8"))[
+        "project"
+    ]
     students, testers = (
-        re.findall(r"(?m)^([\w-]+)==(\S+)", (kit.ROOT / name).read_text(encoding="utf-8"))
+        re.findall(
+            r"(?m)^([\w-]+)==(\S+)", (kit.ROOT / name).read_text(encoding="utf-8")
+        )
         for name in ("requirements.txt", "tests/requirements.txt")
     )
     assert set(students) < set(testers)
@@ -190,4 +275,6 @@ def test_pins_satisfy_the_ranges():
     for need, pins in needs:
         wanted = Requirement(need)
         versions = [version for name, version in pins if name == wanted.name]
-        assert versions and all(version in wanted.specifier for version in versions), wanted
+        assert versions and all(version in wanted.specifier for version in versions), (
+            wanted
+        )

@@ -17,11 +17,28 @@ from rbmcourse.errors import CourseError
 from rbmcourse.grading import leaks, outgoing
 from rbmcourse.grading.settings import load_course
 from rbmcourse.workspace.handout import write_handout
-from small_course import NAME, answered, configure, download, grades, replacing, revise, write_folder
+from small_course import (
+    NAME,
+    answered,
+    configure,
+    download,
+    grades,
+    replacing,
+    revise,
+    write_folder,
+)
 from support import cell, master, release, solved
 
 SOURCE = f"assignments/source/{NAME}"
-FILES = ["test.csv", "hidden_test.csv", "test.csv.bak", "data/test.csv", "my plot.png", "helper.py", "notes"]
+FILES = [
+    "test.csv",
+    "hidden_test.csv",
+    "test.csv.bak",
+    "data/test.csv",
+    "my plot.png",
+    "helper.py",
+    "notes",
+]
 
 
 @pytest.mark.parametrize(
@@ -57,7 +74,10 @@ def test_a_lesson_is_numbered_and_is_no_copy(tmp_path):
         "Untitled.ipynb": other,
     }
     write_folder(tmp_path / "notebooks", files)
-    assert [path.name for path in giving.lessons(tmp_path)] == ["01_a.ipynb", "01_another one.ipynb"]
+    assert [path.name for path in giving.lessons(tmp_path)] == [
+        "01_a.ipynb",
+        "01_another one.ipynb",
+    ]
 
 
 def released(root):
@@ -70,12 +90,23 @@ def with_setup(code):
 
 @pytest.mark.slow
 def test_each_file_goes_where_it_is_named(small_course):
-    files = {"helper.py": b"SIZE = int(open('size.txt').read())", "size.txt": b"3", "extra/a.txt": b"a"}
-    files |= {"cases/1.txt": b"21", "cases/2.txt": b"4", "marks.csv": b"ann,2", "old.ipynb": new_notebook()}
+    files = {
+        "helper.py": b"SIZE = int(open('size.txt').read())",
+        "size.txt": b"3",
+        "extra/a.txt": b"a",
+    }
+    files |= {
+        "cases/1.txt": b"21",
+        "cases/2.txt": b"4",
+        "marks.csv": b"ann,2",
+        "old.ipynb": new_notebook(),
+    }
     write_folder(small_course / SOURCE, files)
     configure(small_course, f"c.Course.files = ['{SOURCE}/extra']")
     hidden = (
-        "for n in (1, 2):\n    x = int(open(f'cases/{n}.txt').read())\n    assert double(x) == x + x\n### END"
+        "for n in (1, 2):\n    x = int(open(f'cases/{n}.txt').read())\n"
+        "    assert double(x) == x + x\n"
+        "### END"
     )
 
     def change(notebook):
@@ -84,7 +115,10 @@ def test_each_file_goes_where_it_is_named(small_course):
 
     said = revise(small_course, change, trial=True)
     assert released(small_course) == ["extra/a.txt", "helper.py", "size.txt"]
-    assert "For the grader alone: cases/1.txt, cases/2.txt\nStayed behind: marks.csv, old.ipynb" in said
+    assert (
+        "For the grader alone: cases/1.txt, cases/2.txt\n"
+        "Stayed behind: marks.csv, old.ipynb" in said
+    )
     nosy = answered(classify="open('marks.csv')\nclassify = lambda p: (p >= 0.5) * 1")
     download(
         small_course,
@@ -95,13 +129,19 @@ def test_each_file_goes_where_it_is_named(small_course):
         },
     )
     assert [grades(small_course)[name]["score"] for name in "ab"] == ["2", "1.5"]
-    assert "FileNotFoundError" in next(small_course.glob("course/autograded/c/*/*.ipynb")).read_text("utf-8")
+    assert "FileNotFoundError" in next(
+        small_course.glob("course/autograded/c/*/*.ipynb")
+    ).read_text("utf-8")
 
 
 LACKING = {
     "computed": with_setup("open('tab' + 'le.txt')"),
-    "silent loop": with_setup("import glob\nrows = [open(name) for name in glob.glob('*.txt')]"),
-    "in the solution": replacing("double", "return 2", "open('table.txt')\n    return 2"),
+    "silent loop": with_setup(
+        "import glob\nrows = [open(name) for name in glob.glob('*.txt')]"
+    ),
+    "in the solution": replacing(
+        "double", "return 2", "open('table.txt')\n    return 2"
+    ),
 }
 
 
@@ -156,18 +196,26 @@ def pdf(text):
 
 
 def exported(exporter):
-    return lambda c: exporter().from_notebook_node(new_notebook(cells=[c], metadata=PYTHON))[0].encode()
+    return lambda c: (
+        exporter()
+        .from_notebook_node(new_notebook(cells=[c], metadata=PYTHON))[0]
+        .encode()
+    )
 
 
 PYTHON = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
 FORMATS = {
     "text": lambda c: c.source.encode(),
     "UTF-16 from Windows": lambda c: c.source.replace("\n", "\r\n").encode("utf-16"),
-    "notebook": lambda c: nbformat.writes(new_notebook(cells=[c]), ensure_ascii=True).encode(),
+    "notebook": lambda c: nbformat.writes(
+        new_notebook(cells=[c]), ensure_ascii=True
+    ).encode(),
     "HTML": exported(HTMLExporter),
     "Markdown": exported(MarkdownExporter),
     "script": exported(PythonExporter),
-    "Word": lambda c: zipped("".join(f"<w:t>{word} </w:t>" for word in escape(c.source).split())),
+    "Word": lambda c: zipped(
+        "".join(f"<w:t>{word} </w:t>" for word in escape(c.source).split())
+    ),
     "PDF": lambda c: pdf(c.source),
     "archives in archives": lambda c: zipped(tarred(gzip.compress(c.source.encode()))),
 }
@@ -185,7 +233,11 @@ def test_an_answer_is_found_in_any_format_with_no_marker_to_help(form, name):
 
 
 def test_a_helper_may_share_everyday_lines_with_a_solution():
-    helper = b"rng = np.random.default_rng(0)\nfig, ax = plt.subplots()\nplt.legend()\nn = len(X)"
+    helper = (
+        b"rng = np.random.default_rng(0)\n"
+        b"fig, ax = plt.subplots()\nplt.legend()\n"
+        b"n = len(X)"
+    )
     assert not leaks.leak(helper, outgoing.secrets(load_course(kit.ROOT)))
 
 
@@ -194,11 +246,16 @@ def test_a_named_file_or_a_lesson_with_answers_stops_the_handout(course, tmp_pat
     for c in worked.cells:
         c.source = leaks.MARKER.sub("", c.source)
     write_folder(course, {"notebooks/20_review.ipynb": worked})
-    with pytest.raises(CourseError, match=r"20_review\.ipynb would go to students, and it holds code from"):
+    with pytest.raises(
+        CourseError,
+        match=r"20_review\.ipynb would go to students, and it holds code from",
+    ):
         write_handout(tmp_path / "h.zip", course)
     lesson = new_notebook(cells=[new_markdown_cell("See [this](tips.txt).")])
     tips = cell(worked, "fit_ridge").source.encode()
-    write_folder(course, {"notebooks/20_review.ipynb": lesson, "notebooks/tips.txt": tips})
+    write_folder(
+        course, {"notebooks/20_review.ipynb": lesson, "notebooks/tips.txt": tips}
+    )
     with pytest.raises(CourseError, match=r"tips\.txt would go to students"):
         write_handout(tmp_path / "h.zip", course)
     assert not (tmp_path / "h.zip").exists()

@@ -16,62 +16,99 @@ from rbmcourse.notebook.cells import exercise_of
 from support import ASSIGNMENTS, master, run_cell
 
 pytestmark = pytest.mark.slow
-LESSONS = {path.stem: nbformat.read(path, 4) for path in sorted(kit.ROOT.glob("notebooks/*.ipynb"))}
+LESSONS = {
+    path.stem: nbformat.read(path, 4)
+    for path in sorted(kit.ROOT.glob("notebooks/*.ipynb"))
+}
 WORKED = list(LESSONS)[1:]
 
 
 def prose(name):
-    return "\n\n".join(c.source for c in LESSONS[name].cells if c.cell_type == "markdown")
+    return "\n\n".join(
+        c.source for c in LESSONS[name].cells if c.cell_type == "markdown"
+    )
 
 
 def exercises(name):
     """Each as its name, and its place in the lesson."""
     cells = enumerate(LESSONS[name].cells)
     return [
-        (m[1], i) for i, c in cells if c.cell_type == "code" and (m := re.search(r'check\("(\w+)"', c.source))
+        (m[1], i)
+        for i, c in cells
+        if c.cell_type == "code" and (m := re.search(r'check\("(\w+)"', c.source))
     ]
 
 
 @pytest.mark.parametrize("name", WORKED)
 def test_each_exercise_has_a_short_solution_that_passes_and_nothing_depends_on_it(name):
     cells = LESSONS[name].cells
-    setup = "FULL = False\n" + next(c.source for c in cells if "import numpy" in c.source)
+    setup = "FULL = False\n" + next(
+        c.source for c in cells if "import numpy" in c.source
+    )
     assert len(exercises(name)) >= 2
     for exercise, place in exercises(name):
-        solution = re.search(r"(?s)<details>.*```python\n(.*)```", cells[place + 1].source)[1]
+        solution = re.search(
+            r"(?s)<details>.*```python\n(.*)```", cells[place + 1].source
+        )[1]
         if not isinstance(catalogue()[exercise], Question):
             assert 2 <= len(solution.splitlines()) - 1 <= 5
             assert solution.splitlines()[0] == cells[place].source.splitlines()[0]
-        assert passing.judge(exercise, run_cell(f"{setup}\n{solution}", {})).verdict.passed, exercise
-        assert not any(f"{exercise}(" in c.source for c in cells[place + 1 :] if c.cell_type == "code")
+        assert passing.judge(
+            exercise, run_cell(f"{setup}\n{solution}", {})
+        ).verdict.passed, exercise
+        assert not any(
+            f"{exercise}(" in c.source
+            for c in cells[place + 1 :]
+            if c.cell_type == "code"
+        )
 
 
 def test_the_lessons_hold_the_practice_exercises_and_no_homework():
     used = [exercise for name in LESSONS for exercise, _ in exercises(name)]
-    assert sorted(used) == sorted(name for name, exercise in catalogue().items() if exercise.practice)
-    assert not {exercise_of(c) for name in ASSIGNMENTS for c in master(name).cells} & set(used)
+    assert sorted(used) == sorted(
+        name for name, exercise in catalogue().items() if exercise.practice
+    )
+    assert not {
+        exercise_of(c) for name in ASSIGNMENTS for c in master(name).cells
+    } & set(used)
 
 
 @pytest.mark.parametrize("name", WORKED)
 def test_predictions_have_options_and_one_right_reply(name):
-    questions = [part for c in LESSONS[name].cells for part in c.source.split("**Predict")[1:]]
+    questions = [
+        part for c in LESSONS[name].cells for part in c.source.split("**Predict")[1:]
+    ]
     assert len(questions) >= 2
     for question in questions:
-        replies = re.findall(r"(?s)<summary><b>[A-D]\.</b>.*?</summary>\s+(.+?)</details>", question)
-        assert len(replies) >= 2 and sum(reply.startswith("**Yes") for reply in replies) == 1, question
-        assert not re.search(r"</b> (Yes|No)\b", question), "Its reply would be a second yes or no."
+        replies = re.findall(
+            r"(?s)<summary><b>[A-D]\.</b>.*?</summary>\s+(.+?)</details>", question
+        )
+        assert (
+            len(replies) >= 2
+            and sum(reply.startswith("**Yes") for reply in replies) == 1
+        ), question
+        assert not re.search(r"</b> (Yes|No)\b", question), (
+            "Its reply would be a second yes or no."
+        )
 
 
 @pytest.mark.parametrize("name", WORKED)
 def test_a_diagram_and_where_to_go_next(name):
     ((alt, path),) = re.findall(r"!\[(.*)\]\((.*)\)", prose(name))
-    assert len(alt) > 80 and ElementTree.parse(kit.ROOT / "notebooks" / path).getroot().get("viewBox")
+    assert len(alt) > 80 and ElementTree.parse(
+        kit.ROOT / "notebooks" / path
+    ).getroot().get("viewBox")
     assert 2 <= prose(name).partition("## Where next")[2].count("](https://") <= 3
 
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_the_code_fits_a_laptops_screen(name):
-    lines = [line for c in LESSONS[name].cells if c.cell_type == "code" for line in c.source.splitlines()]
+    lines = [
+        line
+        for c in LESSONS[name].cells
+        if c.cell_type == "code"
+        for line in c.source.splitlines()
+    ]
     assert [line for line in lines if len(line) > 100] == []
 
 
@@ -83,14 +120,18 @@ def test_every_released_cell_id_is_still_there(name):
 
 def test_the_right_option_has_no_favourite_letter():
     for names in (WORKED[:3], WORKED[5:8], WORKED[8:]):
-        letters = re.findall(r"<b>([A-C])\.</b>.*</summary>\s+\*\*Yes", "\n".join(map(prose, names)))
+        letters = re.findall(
+            r"<b>([A-C])\.</b>.*</summary>\s+\*\*Yes", "\n".join(map(prose, names))
+        )
         assert max(map(letters.count, "ABC")) <= 0.6 * len(letters), letters
 
 
 def test_the_map_gives_each_lessons_own_time():
     for name in WORKED:
         minutes = re.search(r"\*About (\d+) minutes", prose(name))[1]
-        assert int(minutes) < 75 and re.search(rf"{name}.*\| {minutes} min", prose("00_start_here"))
+        assert int(minutes) < 75 and re.search(
+            rf"{name}.*\| {minutes} min", prose("00_start_here")
+        )
 
 
 def test_every_claim_belongs_to_a_cell():

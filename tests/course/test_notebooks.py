@@ -21,7 +21,8 @@ LESSONS = sorted((kit.ROOT / "notebooks").glob("*.ipynb"))
 HISTORY = sorted((kit.ROOT / kit.HISTORY).glob("*.json"))
 MASTERS = sorted((kit.ROOT / "assignments" / "source").glob("*/*.ipynb"))
 
-# Run last, after every name in the lesson has been spoilt: each slider must still change its picture.
+# Run last, after every name in the lesson has been spoilt: each slider must still
+# change its picture.
 MOVE_EVERY_SLIDER = """
 def move_every_slider():
     import gc
@@ -55,9 +56,16 @@ def test_runs_cleanly_from_a_fresh_kernel_and_its_prose_is_true(path, tmp_path):
     prose = " ".join(c.source for c in notebook.cells if c.cell_type == "markdown")
     for place, c in reversed(list(enumerate(notebook.cells))):
         if claims := CLAIMS.get(c.id):
-            assert [words for words in claims if words not in prose] == [], "reword the claim's test too"
-            lines = [f"if not ({test}): print('FALSE:', {words!r})" for words, test in claims.items()]
-            notebook.cells.insert(place + 1, nbformat.v4.new_code_cell("\n".join(lines)))
+            assert [words for words in claims if words not in prose] == [], (
+                "reword the claim's test too"
+            )
+            lines = [
+                f"if not ({test}): print('FALSE:', {words!r})"
+                for words, test in claims.items()
+            ]
+            notebook.cells.insert(
+                place + 1, nbformat.v4.new_code_cell("\n".join(lines))
+            )
     notebook.cells.append(nbformat.v4.new_code_cell(MOVE_EVERY_SLIDER))
     nbclient.execute(notebook, cwd=str(tmp_path), timeout=600, store_widget_state=False)
     outputs = [output for c in notebook.cells for output in c.get("outputs", [])]
@@ -66,13 +74,20 @@ def test_runs_cleanly_from_a_fresh_kernel_and_its_prose_is_true(path, tmp_path):
     assert re.findall("FALSE: (.*)", "".join(o.get("text", "") for o in outputs)) == []
     assert not any("stand-in" in o.get("text", "") for o in outputs)
     drawing = [
-        c for c in notebook.cells if any("image/png" in o.get("data", {}) for o in c.get("outputs", []))
+        c
+        for c in notebook.cells
+        if any("image/png" in o.get("data", {}) for o in c.get("outputs", []))
     ]
     assert path in MASTERS or [c.id for c in drawing if not c.metadata.get("alt")] == []
     shown = [o.get("data", {}) for o in outputs]
     live = [below for above, below in pairwise(shown) if WIDGET_VIEW in above]
-    heights = [Image.open(io.BytesIO(base64.b64decode(data["image/png"]))).height for data in live]
-    assert max(heights, default=0) <= 480, "with its sliders, it would not fit a laptop's screen"
+    heights = [
+        Image.open(io.BytesIO(base64.b64decode(data["image/png"]))).height
+        for data in live
+    ]
+    assert max(heights, default=0) <= 480, (
+        "with its sliders, it would not fit a laptop's screen"
+    )
     assert int(outputs[-1].text) == len(live) >= (path in LESSONS)
 
 
@@ -90,7 +105,14 @@ def test_links_in_a_workspace_lead_somewhere(tmp_path):
 def test_releases_are_current(course):
     """Our way of releasing gives what nbgrader's own does."""
     configure(course, 'del c["ExecuteChecks"]')
-    run("nbgrader", "generate_assignment", "*", "--force", "--no-db", cwd=course / "course")
+    run(
+        "nbgrader",
+        "generate_assignment",
+        "*",
+        "--force",
+        "--no-db",
+        cwd=course / "course",
+    )
     for name, path in kit.releases(course).items():
         assert nbformat.read(path, 4) == release(name), f"run rbmcourse release {name}"
         history.remember(course, name, release(name))
@@ -103,14 +125,19 @@ def test_releases_are_current(course):
 def test_releases_hold_no_solution_or_rubric(name):
     text = "\n".join(c.source for c in release(name).cells)
     assert not re.search("SOLUTION|Model answer|Rubric", text)
-    assert [p.name for p in kit.releases(kit.ROOT)[name].parent.iterdir()] == [f"{name}.ipynb"]
+    assert [p.name for p in kit.releases(kit.ROOT)[name].parent.iterdir()] == [
+        f"{name}.ipynb"
+    ]
     for c in master(name).cells:
         if role(c) == "written":
             assert "**Model answer.**" in c.source and "**Rubric.**" in c.source
             shares = re.findall(r"(\d[\d.]*): ", c.source.partition("**Rubric.**")[2])
             assert sum(map(float, shares)) == c.metadata.nbgrader.points, grade_id(c)
         elif role(c) == "answer":
-            assert re.search(r"(?s)BEGIN SOLUTION(.*)### END", c.source)[1].strip() not in text
+            assert (
+                re.search(r"(?s)BEGIN SOLUTION(.*)### END", c.source)[1].strip()
+                not in text
+            )
 
 
 def test_hw1_has_the_points_of_its_source():

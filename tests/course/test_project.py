@@ -46,16 +46,22 @@ def test_over_300_addresses_every_trap_shows_and_cases_are_alike():
             X, y = world.future(2000)
             floors.append(LinearRegression().fit(X, y).score(X, y))
     assert set(counts) == {1, 2} and all(len(ratios[trap]) > 50 for trap in Trap)
-    assert min(min(ratios[trap]) for trap in (Trap.LEAK, Trap.PEOPLE, Trap.DRIFT)) > 1.25
+    assert (
+        min(min(ratios[trap]) for trap in (Trap.LEAK, Trap.PEOPLE, Trap.DRIFT)) > 1.25
+    )
     assert max(ratios[Trap.UNITS]) < 1 and min(ratios[Trap.NOTHING]) > 0.7
     assert 0.8 < min(floors) < max(floors) < 0.9
 
 
 def test_a_problems_exact_error_is_that_of_new_rows():
-    problem = procedures._draw(procedures._FITS[4][0], np.random.default_rng(0), n=40_000)
+    problem = procedures._draw(
+        procedures._FITS[4][0], np.random.default_rng(0), n=40_000
+    )
     X, y = problem.case["X"], problem.case["y"]
     theta = procedures._choose_and_fit(X[:60], y[:60], np.arange(60))
-    assert problem.error(theta) == pytest.approx(np.mean((theta[0] + X @ theta[1:] - y) ** 2), rel=0.03)
+    assert problem.error(theta) == pytest.approx(
+        np.mean((theta[0] + X @ theta[1:] - y) ** 2), rel=0.03
+    )
 
 
 def test_the_key_is_revealed_only_after_answering_and_not_from_a_handout(monkeypatch):
@@ -67,7 +73,9 @@ def test_the_key_is_revealed_only_after_answering_and_not_from_a_handout(monkeyp
 
 def answers_on_page(root, name):
     page = write_pages(load_course(root), name)[0].read_text(encoding="utf-8")
-    questions = json.loads(page.split('id="data">')[1].split("</script>")[0])["questions"]
+    questions = json.loads(page.split('id="data">')[1].split("</script>")[0])[
+        "questions"
+    ]
     return page, {question["id"]: question["answers"] for question in questions}
 
 
@@ -76,19 +84,34 @@ def test_the_marker_gets_each_key_and_borrowed_addresses_are_flagged(course, tmp
     def work(address, promised):
         model = f"theta, my_lambda, promised = np.r_[100, np.zeros(26)], 1, {promised}"
         return solved(
-            PROJECT, email=f"email = {address!r}", model=model, choose_and_fit="", estimate_error=""
+            PROJECT,
+            email=f"email = {address!r}",
+            model=model,
+            choose_and_fit="",
+            estimate_error="",
         )
 
-    notebooks = {"ada.ipynb": work("Ada@example.org", 1), "bo.ipynb": work("ada@example.org ", None)}
+    notebooks = {
+        "ada.ipynb": work("Ada@example.org", 1),
+        "bo.ipynb": work("ada@example.org ", None),
+    }
     notebooks["cy.ipynb"] = release(PROJECT)
     roster = b"student,email\nada,ada@example.org\nbo,bo@example.org\ncy,cy@example.org"
     roster = write_folder(tmp_path, {"roster.csv": roster}) / "roster.csv"
-    grade_class(course, PROJECT, write_folder(tmp_path / "in", notebooks), roster=roster)
+    grade_class(
+        course, PROJECT, write_folder(tmp_path / "in", notebooks), roster=roster
+    )
 
     notes = {
-        who: row["notes"] for who, row in table(course / "course/results" / PROJECT / "grades.csv").items()
+        who: row["notes"]
+        for who, row in table(
+            course / "course/results" / PROJECT / "grades.csv"
+        ).items()
     }
-    assert "same address as that of bo" in notes["ada"] and "the roster has" not in notes["ada"]
+    assert (
+        "same address as that of bo" in notes["ada"]
+        and "the roster has" not in notes["ada"]
+    )
     assert "the roster has bo@example.org" in notes["bo"] and "no key" in notes["cy"]
     page, answers = answers_on_page(course, PROJECT)
     y = cases.make("ada@example.org")[1].future()[1]
@@ -97,22 +120,33 @@ def test_the_marker_gets_each_key_and_borrowed_addresses_are_flagged(course, tmp
     assert "no model to score" in shown and len(answers["promise"]) == 3
     assert "mean image" in " ".join(answer["key"] for answer in answers["control"])
     assert "Ada@example" not in page
-    assert "planted" not in (course / "course/results" / PROJECT / "feedback/ada.html").read_text("utf-8")
+    assert "planted" not in (
+        course / "course/results" / PROJECT / "feedback/ada.html"
+    ).read_text("utf-8")
 
 
 @pytest.mark.slow
-def test_the_manuals_own_key_and_a_mark_does_not_follow_to_another_address(small_course):
+def test_the_manuals_own_key_and_a_mark_does_not_follow_to_another_address(
+    small_course,
+):
     manual = (kit.ROOT / "docs/project.md").read_text(encoding="utf-8")
     code = (
-        manual.split("```python\n")[-1].partition("```")[0].replace("quiz", NAME).replace('"why"', '"proof"')
+        manual.split("```python\n")[-1]
+        .partition("```")[0]
+        .replace("quiz", NAME)
+        .replace('"why"', '"proof"')
     )
     write_folder(small_course, {f"{kit.EXERCISES}/keys.py": code.encode()})
 
     def work(address):
-        return answered(double=f"email, my_mean = {address!r}, 3\ndouble = lambda x: 2 * x")
+        return answered(
+            double=f"email, my_mean = {address!r}, 3\ndouble = lambda x: 2 * x"
+        )
 
     download(small_course, {"a.ipynb": work("a@example.org")})
-    assert "They found 3.00" in answers_on_page(small_course, NAME)[1]["proof"][0]["key"]
+    assert (
+        "They found 3.00" in answers_on_page(small_course, NAME)[1]["proof"][0]["key"]
+    )
     mark(small_course, "a", 1)
     grade_class(small_course, NAME)
     assert grades(small_course)["a"]["manual_pending"] == "0"

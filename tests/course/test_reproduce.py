@@ -25,15 +25,21 @@ def test_quick_mode_resumes_after_an_interruption(tmp_path, monkeypatch):
         reproduce.run(tmp_path, True, None, 2, None)
     finished = {path: path.stat().st_mtime_ns for path in tmp_path.glob("runs/*.json")}
     run("rbmcourse", "reproduce", tmp_path, "--quick", "--seeds", 2, cwd=tmp_path)
-    assert len(finished) == 3 and all(path.stat().st_mtime_ns == time for path, time in finished.items())
-    assert sorted(path.name for path in tmp_path.glob("*.png")) == [f"figure{i}.png" for i in range(3, 10)]
+    assert len(finished) == 3 and all(
+        path.stat().st_mtime_ns == time for path, time in finished.items()
+    )
+    assert sorted(path.name for path in tmp_path.glob("*.png")) == [
+        f"figure{i}.png" for i in range(3, 10)
+    ]
 
     digits = rbmlib.datasets.load_mnist()
     stack = rbmlib.train_stack(digits.train_images[:2000], [50, 20], seed=2, epochs=1)
     with (tmp_path / "numbers.csv").open(encoding="utf-8") as file:
         rows = {tuple(row[:6]): row[6] for row in csv.reader(file)}
     expected = rbmlib.reconstruction_error(stack, digits.test_images)
-    assert float(rows["0.5", "2", "2000", "1", "50", "20"]) == pytest.approx(expected, abs=0.01)
+    assert float(rows["0.5", "2", "2000", "1", "50", "20"]) == pytest.approx(
+        expected, abs=0.01
+    )
     assert "joint grid" in (tmp_path / "claims.md").read_text(encoding="utf-8")
 
     digits.train_images[0] = 0

@@ -1,4 +1,6 @@
-"""The site of a teacher's course, cut down to one whole lesson, in Chromium with the network blocked."""
+"""The site of a teacher's course, cut down to one whole lesson, in Chromium with the
+network blocked.
+"""
 
 import importlib.util
 import re
@@ -15,7 +17,10 @@ from support import ASSIGNMENTS, master, run
 
 pytestmark = pytest.mark.slow
 LESSON = "notebooks/04_rbm_probabilities"
-PRIVATE = "course/submitted/s/hw1_ridge/hw1_ridge.ipynb", "course/results/hw1_ridge/grades.csv"
+PRIVATE = (
+    "course/submitted/s/hw1_ridge/hw1_ridge.ipynb",
+    "course/results/hw1_ridge/grades.csv",
+)
 
 
 @pytest.fixture(scope="module")
@@ -24,48 +29,75 @@ def built(tmp_path_factory, require):
     root = tmp_path_factory.mktemp("site") / "my course é"
     kit.make_course(root)
     for path in root.glob("notebooks/*.ipynb"):
-        if path.name[:2] != "04":  # The others keep their title, so that links to them hold.
+        # The others keep their title, so that links to them hold.
+        if path.name[:2] != "04":
             notebook = nbformat.read(path, 4)
             del notebook.cells[1:]
             nbformat.write(notebook, path)
     for name in PRIVATE:
         (root / name).parent.mkdir(parents=True)
         (root / name).write_text("A student's secret", encoding="utf-8")
-    run("rbmcourse", "site", "out/under a path", "--url", "https://example.org/c/", cwd=root)
+    run(
+        "rbmcourse",
+        "site",
+        "out/under a path",
+        "--url",
+        "https://example.org/c/",
+        cwd=root,
+    )
     return root, root / "out" / "under a path"
 
 
 def test_the_site(built, page, require):
-    """One test, since the build takes a minute, and tests that run side by side would each repeat it."""
+    """One test, since the build takes a minute, and tests that run side by side would
+    each repeat it.
+    """
     root, site = built
     nothing_private(site)
     every_link_holds(site)
     it_works_from_disk(site, page)
-    require((axe := kit.ROOT / ".venv/axe/node_modules/axe-core/axe.min.js").exists(), "no axe-core")
+    require(
+        (axe := kit.ROOT / ".venv/axe/node_modules/axe-core/axe.min.js").exists(),
+        "no axe-core",
+    )
     it_is_accessible(site, page, axe)
     a_rebuild_runs_only_what_changed(root, site)
 
 
 def nothing_private(site):
-    texts = [path.read_text(encoding="utf-8", errors="replace") for path in kit.files_under(site)]
+    texts = [
+        path.read_text(encoding="utf-8", errors="replace")
+        for path in kit.files_under(site)
+    ]
     words = " ".join(re.findall(r"\w+", " ".join(texts)))
     assert "A student s secret" not in words
     for cell in (cell for name in ASSIGNMENTS for cell in master(name).cells):
-        for sentence in re.findall(r"[a-z][a-z ,]{50,}", cell.source) if "**Rubric" in cell.source else ():
+        for sentence in (
+            re.findall(r"[a-z][a-z ,]{50,}", cell.source)
+            if "**Rubric" in cell.source
+            else ()
+        ):
             assert " ".join(re.findall(r"\w+", sentence)) not in words
-    assert "https://example.org/c/colab/rbmcourse-" in (site / "colab/hw1_ridge.ipynb").read_text(
-        encoding="utf-8"
-    )
+    assert "https://example.org/c/colab/rbmcourse-" in (
+        site / "colab/hw1_ridge.ipynb"
+    ).read_text(encoding="utf-8")
 
 
 def every_link_holds(site):
-    pages = {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in site.rglob("*.html")}
+    pages = {
+        path: BeautifulSoup(path.read_bytes(), "html.parser")
+        for path in site.rglob("*.html")
+    }
     for path, soup in pages.items():
         for tag in soup.select("a[href], link[href], [src]"):
             address = urlparse(tag.get("href") or tag["src"])
             assert tag.name == "a" or not address.netloc, (path, tag)
             if not address.scheme:
-                target = (path.parent / unquote(address.path)).resolve() if address.path else path
+                target = (
+                    (path.parent / unquote(address.path)).resolve()
+                    if address.path
+                    else path
+                )
                 assert target.is_file(), (path, tag)
 
 
@@ -73,14 +105,22 @@ def it_works_from_disk(site, page):
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
     page.goto((site / f"{LESSON}.html").as_uri())
-    assert sum("/sliders/" in url for url in fetched) <= 1 and page.locator("math").count() > 20
-    assert page.evaluate("document.fonts.ready.then(fonts => [...fonts].map(f => f.status))") == ["loaded"]
+    assert (
+        sum("/sliders/" in url for url in fetched) <= 1
+        and page.locator("math").count() > 20
+    )
+    assert page.evaluate(
+        "document.fonts.ready.then(fonts => [...fonts].map(f => f.status))"
+    ) == ["loaded"]
     picture, slider = page.locator(".sliders img"), page.locator(".sliders input")
     before = picture.screenshot()
     slider.press("End")
     page.wait_for_function("document.querySelector('.sliders img').complete")
     expect(page.locator(".sliders span")).to_have_text("500")
-    assert picture.screenshot() != before and picture.evaluate("image => image.naturalWidth") > 500
+    assert (
+        picture.screenshot() != before
+        and picture.evaluate("image => image.naturalWidth") > 500
+    )
     reply = page.get_by_text("It collects two weights")
     expect(reply).to_be_hidden()
     page.get_by_text("only the left unit is on").click()
@@ -103,7 +143,9 @@ def it_is_accessible(site, page, axe):
         ]:
             page.goto((site / f"{name}.html").as_uri())
             page.add_script_tag(path=axe)
-            found = page.evaluate("axe.run({preload: false}).then(result => result.violations)")
+            found = page.evaluate(
+                "axe.run({preload: false}).then(result => result.violations)"
+            )
             assert [
                 (name, v["id"], v["nodes"][0]["html"])
                 for v in found
@@ -128,7 +170,14 @@ def a_rebuild_runs_only_what_changed(root, site):
 
 def test_a_master_among_the_lessons_and_a_used_folder_are_refused(course):
     pytest.importorskip("myst_nb")
-    assert "folder of its own" in run("rbmcourse", "site", "notebooks", cwd=course, expect=2)
-    shutil.copy(course / "assignments/source/hw2_rbm/hw2_rbm.ipynb", course / "notebooks/20_rbm.ipynb")
-    assert "would go to students, and it holds" in run("rbmcourse", "site", "out", cwd=course, expect=2)
+    assert "folder of its own" in run(
+        "rbmcourse", "site", "notebooks", cwd=course, expect=2
+    )
+    shutil.copy(
+        course / "assignments/source/hw2_rbm/hw2_rbm.ipynb",
+        course / "notebooks/20_rbm.ipynb",
+    )
+    assert "would go to students, and it holds" in run(
+        "rbmcourse", "site", "out", cwd=course, expect=2
+    )
     assert not (course / "out").exists()

@@ -46,24 +46,33 @@ def test_answers_and_own_cells_stay_in_place_and_the_old_file_is_kept(old):
     cell(notebook, "proof").source = "![](attachment:p.png)"
     cell(notebook, "proof").attachments = {"p.png": {"image/png": "AAAA"}}
     cell(notebook, "setup").source += "\nimport math"
-    notebook.cells.insert(position(notebook, "predict") + 1, new_code_cell("scratch = 1"))
+    notebook.cells.insert(
+        position(notebook, "predict") + 1, new_code_cell("scratch = 1")
+    )
     notebook.cells.insert(0, new_markdown_cell("My name"))
     nbformat.write(notebook, old / HW1)
     before = (old / HW1).read_bytes()
 
-    assert "There is an update" in run("rbmcourse", "start", old, "--no-lab", cwd=old.parent)
+    assert "There is an update" in run(
+        "rbmcourse", "start", old, "--no-lab", cwd=old.parent
+    )
     assert (old / HW1).read_bytes() == before
     list(Workspace(old).update())
     updated = nbformat.read(old / HW1, 4)
     nbformat.validate(updated)
     assert (
-        cell(updated, "predict").source.endswith("'mine'") and "p.png" in cell(updated, "proof").attachments
+        cell(updated, "predict").source.endswith("'mine'")
+        and "p.png" in cell(updated, "proof").attachments
     )
     assert updated.cells[position(updated, "predict") + 1].source == "scratch = 1"
-    assert updated.cells[0].source == "My name" and updated.cells[-1].source.endswith("scoreboard()")
+    assert updated.cells[0].source == "My name" and updated.cells[-1].source.endswith(
+        "scoreboard()"
+    )
     assert updated.cells[position(updated, "setup") - 1].source.endswith("import math")
     assert cell(updated, "setup").source == cell(release(), "setup").source
-    assert [path.read_bytes() for path in old.glob(f"before_update/*/{HW1}")] == [before]
+    assert [path.read_bytes() for path in old.glob(f"before_update/*/{HW1}")] == [
+        before
+    ]
     assert Workspace(old).outdated() == {}
 
 
@@ -79,10 +88,14 @@ def test_work_in_a_current_workspace_is_no_reason_to_update(tmp_path):
 
 
 def test_an_answer_to_a_retired_exercise_is_kept_and_still_runs(tmp_path, capsys):
-    """The zip has lesson 07 of a workspace, and its record, as commit 5208814 made them."""
+    """The zip has lesson 07 of a workspace, and its record, as commit 5208814 made
+    them.
+    """
     with zipfile.ZipFile(OLD.with_name("workspace_5208814.zip")) as archive:
         archive.extractall(tmp_path)
-    notebook = nbformat.read(path := tmp_path / "notebooks/07_choosing_the_topology.ipynb", 4)
+    notebook = nbformat.read(
+        path := tmp_path / "notebooks/07_choosing_the_topology.ipynb", 4
+    )
     (mine,) = [c for c in notebook.cells if c.id == "lesson07-count_rbms"]
     mine.source = mine.source.replace("raise NotImplementedError()", "return k * n, 0")
     nbformat.write(notebook, path)
@@ -100,7 +113,9 @@ def test_a_damaged_notebook_is_left_alone_and_another_folder_is_refused(old, tmp
     (old / HW1).write_text("{", encoding="utf-8")
     assert f"{HW1} cannot be read" in "\n".join(Workspace(old).update())
     assert (old / HW1).read_text(encoding="utf-8") == "{"
-    assert "is not a workspace" in run("rbmcourse", "update", tmp_path, cwd=tmp_path, expect=2)
+    assert "is not a workspace" in run(
+        "rbmcourse", "update", tmp_path, cwd=tmp_path, expect=2
+    )
 
 
 def test_a_newer_handout_brings_a_teachers_correction(course, old, tmp_path):
@@ -111,20 +126,30 @@ def test_a_newer_handout_brings_a_teachers_correction(course, old, tmp_path):
     run("rbmcourse", "handout", cwd=course)
     with zipfile.ZipFile(course / "handout.zip") as archive:
         archive.extractall(tmp_path / "new")
-    run("rbmcourse", "update", old, cwd=tmp_path, PYTHONPATH=str(tmp_path / "new" / "rbmcourse" / "course"))
+    run(
+        "rbmcourse",
+        "update",
+        old,
+        cwd=tmp_path,
+        PYTHONPATH=str(tmp_path / "new" / "rbmcourse" / "course"),
+    )
     assert sources(old / LESSON) == [c.source for c in lesson.cells]
 
 
 def test_a_worked_solution_has_its_own_name_and_title(tmp_path):
     Workspace(tmp_path).fill(solutions=True)
-    title = sources(tmp_path / "solutions" / "hw1_ridge" / "SOLUTION_hw1_ridge.ipynb")[0]
+    title = sources(tmp_path / "solutions" / "hw1_ridge" / "SOLUTION_hw1_ridge.ipynb")[
+        0
+    ]
     assert title.startswith("# Worked solution")
 
 
 @pytest.mark.slow
 def test_an_untouched_solution_has_full_marks_and_no_note(tmp_path):
     Workspace(tmp_path).fill(solutions=True)
-    said = run("rbmcourse", "check", "solutions/hw2_rbm/SOLUTION_hw2_rbm.ipynb", cwd=tmp_path)
+    said = run(
+        "rbmcourse", "check", "solutions/hw2_rbm/SOLUTION_hw2_rbm.ipynb", cwd=tmp_path
+    )
     assert "Autograded: 8 / 8" in said and "Note:" not in said
 
 
@@ -135,31 +160,47 @@ def test_a_question_that_is_dropped_and_returns_keeps_its_answer(name):
     cell(mine, name).source = "My answer"
     without = [outline(cut), outline(whole)]
     mine, changes = merge(cut, mine, without)
-    assert list(changes.values()) == [[Change.WITHDRAWN]] and not is_behind(mine, without)
+    assert list(changes.values()) == [[Change.WITHDRAWN]] and not is_behind(
+        mine, without
+    )
 
     assert is_behind(mine, without[::-1])
     mine, changes = merge(whole, mine, without[::-1])
-    assert list(changes.values()) == [[Change.RETURNED]] and not is_behind(mine, without[::-1])
-    assert cell(mine, name).source == "My answer" and len(mine.cells) == len(whole.cells)
+    assert list(changes.values()) == [[Change.RETURNED]] and not is_behind(
+        mine, without[::-1]
+    )
+    assert cell(mine, name).source == "My answer" and len(mine.cells) == len(
+        whole.cells
+    )
     nbformat.validate(mine)
 
 
 def test_a_corrected_exercise_puts_no_stub_below_the_solved_one():
     old, new, mine = (nbformat.read(kit.ROOT / LESSON, 4) for _ in range(3))
-    (place,) = [i for i, c in enumerate(old.cells) if c.source.startswith("def ridge_line")]
+    (place,) = [
+        i for i, c in enumerate(old.cells) if c.source.startswith("def ridge_line")
+    ]
     new.cells[place].source = "# Corrected.\n" + old.cells[place].source
-    solved = mine.cells[place].source = old.cells[place].source.replace("raise NotImplementedError()", "pass")
+    solved = mine.cells[place].source = old.cells[place].source.replace(
+        "raise NotImplementedError()", "pass"
+    )
     outlines = [outline(new), outline(old)]
     assert is_behind(mine, outlines, given=1)
     merged, changes = merge(new, mine, outlines, given=1)
-    assert [c.source for c in merged.cells if c.cell_type == "code" and "def ridge_line" in c.source] == [
-        solved
+    assert [
+        c.source
+        for c in merged.cells
+        if c.cell_type == "code" and "def ridge_line" in c.source
+    ] == [solved]
+    assert "# Corrected." in merged.cells[place].source and list(changes.values()) == [
+        [Change.NEW_STUB]
     ]
-    assert "# Corrected." in merged.cells[place].source and list(changes.values()) == [[Change.NEW_STUB]]
     assert not is_behind(merged, outlines)
 
 
-def test_start_in_a_course_folder_gives_that_course_wherever_update_is_run(course, tmp_path):
+def test_start_in_a_course_folder_gives_that_course_wherever_update_is_run(
+    course, tmp_path
+):
     for folder in ("source", "release"):
         shutil.rmtree(course / "assignments" / folder / "hw2_rbm")
     work = tmp_path / "elsewhere"
@@ -169,6 +210,11 @@ def test_start_in_a_course_folder_gives_that_course_wherever_update_is_run(cours
     cell(notebook, "add_ones").source = "def add_ones(X): return 'mine'"
     nbformat.write(notebook, work / HW1)
     released = course / "assignments" / "release" / "hw1_ridge" / "hw1_ridge.ipynb"
-    released.write_bytes(released.read_bytes().replace(b"(n, d + 1).", b"(n, d + 1), as floats."))
+    released.write_bytes(
+        released.read_bytes().replace(b"(n, d + 1).", b"(n, d + 1), as floats.")
+    )
     said = run("rbmcourse", "update", cwd=work / "assignments" / "hw1_ridge")
-    assert "  1.1 A column of ones (its starting code has changed" in said and "hw2" not in said
+    assert (
+        "  1.1 A column of ones (its starting code has changed" in said
+        and "hw2" not in said
+    )

@@ -1,4 +1,6 @@
-"""The whole loop through nbgrader's buttons, mixed with our commands, with the network blocked."""
+"""The whole loop through nbgrader's buttons, mixed with our commands, with the network
+blocked.
+"""
 
 import getpass
 import sys
@@ -13,15 +15,21 @@ from small_course import NAME, N, answered, download, grades, write_folder
 from support import cell, grade_class
 
 SVG = (
-    '<svg xmlns="http://www.w3.org/2000/svg" width="3000" height="300"><circle cx="99" cy="99" r="80"/></svg>'
+    '<svg xmlns="http://www.w3.org/2000/svg" width="3000" height="300"><circle cx="99" '
+    'cy="99" r="80"/></svg>'
 )
-PROOF = "Since $a<b$:\n\n$$\\frac{1}{n}$$ ![](attachment:my%20proof.svg) ![](attachment:gone.png)"
+PROOF = (
+    "Since $a<b$:\n\n$$\\frac{1}{n}$$ ![](attachment:my%20proof.svg) "
+    "![](attachment:gone.png)"
+)
 
 
 def press(page, address, column, success=True):
     """A button in formgrader's table of assignments."""
     page.goto(address.format("formgrader/manage_assignments"))
-    with page.expect_response(lambda response: response.request.method == "POST") as reply:
+    with page.expect_response(
+        lambda response: response.request.method == "POST"
+    ) as reply:
         page.locator(f"td.{column} a").click()
     assert reply.value.json()["success"] == success, reply.value.json()
     return reply.value.json().get("log", "")
@@ -33,9 +41,14 @@ def assignment_list(page, address):
     page.locator(".lm-Menu-itemLabel", has_text="Assignment List").click()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="nbgrader's exchange does not run on Windows")
+@pytest.mark.skipif(
+    sys.platform == "win32", reason="nbgrader's exchange does not run on Windows"
+)
 def test_from_release_to_fetched_feedback(small_course, tmp_path, page):
-    root, me = small_course.rename(small_course.with_name("ML [fall] 100%")), getpass.getuser()
+    root, me = (
+        small_course.rename(small_course.with_name("ML [fall] 100%")),
+        getpass.getuser(),
+    )
     work = tmp_path / "work"
     with serve(["formgrader"], root, tmp_path / "teacher") as teacher:
         press(page, teacher, "release")  # With no Generate before it.
@@ -49,23 +62,34 @@ def test_from_release_to_fetched_feedback(small_course, tmp_path, page):
 
             press(page, teacher, "collect")
             page.goto(teacher.format(f"formgrader/manage_submissions/{NAME}"))
-            with page.expect_response(lambda response: response.request.method == "POST") as reply:
+            with page.expect_response(
+                lambda response: response.request.method == "POST"
+            ) as reply:
                 page.locator("td.autograde a").click()
             assert reply.value.json()["success"], reply.value.json()
             download(root, {"by_email.ipynb": answered()})
 
             page.goto(teacher.format(f"formgrader/manage_submissions/{NAME}"))
-            expect(page.locator("td.status", has_text="needs manual grading")).to_have_count(2)
+            expect(
+                page.locator("td.status", has_text="needs manual grading")
+            ).to_have_count(2)
             page.goto(teacher.format(f"formgrader/manage_students/{me}/{NAME}"))
             page.get_by_role("link", name=NAME).last.click()
             answer = page.locator(".nbgrader_cell", has_text="Since")
             expect(answer.locator("mfrac")).to_be_visible()
             expect(answer).to_contain_text("gone.png is missing")
-            assert 0 < answer.locator("img").bounding_box()["width"] <= answer.bounding_box()["width"]
-            page.wait_for_function(
-                "formgrader.grades?.loaded && formgrader.comments?.loaded && MathJax.loaded"
+            assert (
+                0
+                < answer.locator("img").bounding_box()["width"]
+                <= answer.bounding_box()["width"]
             )
-            with page.expect_response(lambda response: response.request.method == "PUT"):
+            page.wait_for_function(
+                "formgrader.grades?.loaded && formgrader.comments?.loaded && "
+                "MathJax.loaded"
+            )
+            with page.expect_response(
+                lambda response: response.request.method == "PUT"
+            ):
                 answer.get_by_text("Full credit").click()
             page.screenshot(path=tmp_path / "marking.png", full_page=True)
 
@@ -78,7 +102,9 @@ def test_from_release_to_fetched_feedback(small_course, tmp_path, page):
             expect(page.get_by_text("view feedback")).to_be_visible()
             page.screenshot(path=tmp_path / "student.png")
 
-        nbformat.write(nbformat.v4.new_notebook(), root / "course/submitted" / me / NAME / N)
+        nbformat.write(
+            nbformat.v4.new_notebook(), root / "course/submitted" / me / NAME / N
+        )
         grade_class(root, NAME)
         page.goto(teacher.format(f"formgrader/manage_students/{me}/{NAME}"))
         page.get_by_role("link", name=NAME).last.click()
@@ -86,5 +112,7 @@ def test_from_release_to_fetched_feedback(small_course, tmp_path, page):
 
     (returned,) = work.glob(f"assignments/{NAME}/feedback/*/*.html")
     assert "3.5 / 3.5" in returned.read_text(encoding="utf-8")
-    assert [path for path in kit.files_under(work) if path.name == N] == [work / "assignments" / NAME / N]
+    assert [path for path in kit.files_under(work) if path.name == N] == [
+        work / "assignments" / NAME / N
+    ]
     assert page.outside == []

@@ -1,4 +1,7 @@
-"""Things that happen to notebooks. Right answers keep their marks, and wrong ones gain none."""
+"""Things that happen to notebooks.
+
+Right answers keep their marks, and wrong ones gain none.
+"""
 
 import copy
 
@@ -10,7 +13,7 @@ from rbmcourse.grading.reports.wording import REVIEW, sentences
 from rbmcourse.grading.run import isolation
 from rbmcourse.grading.run.results import Limits
 from small_course import FULL, TEST, WRONG, answered, graded_cell, small_release
-from support import Graded, cell, edition, position
+from support import Graded, assignment, cell, position
 
 pytestmark = pytest.mark.slow
 QUICK = Limits(timeout=3, memory_mb=400, output_mb=0.5)
@@ -24,11 +27,18 @@ def run(notebook, limits=None, hidden=None):
 
 def insert(notebook, before, *sources):
     place = position(notebook, before) if before else len(notebook.cells)
-    notebook.cells[place:place] = [new_code_cell(s) if isinstance(s, str) else s for s in sources]
+    notebook.cells[place:place] = [
+        new_code_cell(s) if isinstance(s, str) else s for s in sources
+    ]
 
 
 def duplicate(nb):
-    insert(nb, "fit_ridge", copy.deepcopy(cell(nb, "fit_ridge")), copy.deepcopy(cell(nb, "check_add_ones")))
+    insert(
+        nb,
+        "fit_ridge",
+        copy.deepcopy(cell(nb, "fit_ridge")),
+        copy.deepcopy(cell(nb, "check_add_ones")),
+    )
     insert(nb, "check_classify", cell(small_release(), "classify"))
     insert(nb, None, copy.deepcopy(cell(nb, "add_ones")))
 
@@ -48,8 +58,14 @@ def delete_and_move(nb):
 
 def colab(nb):
     for number, c in enumerate(nb.cells):
-        c.metadata, c.id, c.source = {"id": f"x{number}"}, f"y{number}", c.source.replace("\n", "\r\n")
-    nb.cells.insert(1, new_code_cell("from google.colab import drive\ndrive.mount('/content')"))
+        c.metadata, c.id, c.source = (
+            {"id": f"x{number}"},
+            f"y{number}",
+            c.source.replace("\n", "\r\n"),
+        )
+    nb.cells.insert(
+        1, new_code_cell("from google.colab import drive\ndrive.mount('/content')")
+    )
 
 
 def edit_locked(nb):
@@ -58,7 +74,9 @@ def edit_locked(nb):
         tags=["skip-execution"], nbgrader={"grade_id": "check_fit_ridge"}
     )
     cell(nb, "setup").source += "\nfrom numpy.linalg import solve"
-    cell(nb, "fit_ridge").source = cell(nb, "fit_ridge").source.replace("np.linalg.solve", "solve")
+    cell(nb, "fit_ridge").source = cell(nb, "fit_ridge").source.replace(
+        "np.linalg.solve", "solve"
+    )
     cell(nb, "classify").cell_type = "raw"
 
 
@@ -68,14 +86,18 @@ def answer_in_a_new_cell(nb):
 
 
 def helper_further_down(nb):
-    cell(nb, "fit_ridge").source = cell(nb, "fit_ridge").source.replace("np.linalg.solve", "solve")
+    cell(nb, "fit_ridge").source = cell(nb, "fit_ridge").source.replace(
+        "np.linalg.solve", "solve"
+    )
     insert(nb, None, "from numpy.linalg import solve")
 
 
 def careless_extra_cells(nb):
     cell(
         nb, "classify"
-    ).source = "def classify(predictions):\n    return list(predictions >= HALF)\nHALF = 0.5"
+    ).source = (
+        "def classify(predictions):\n    return list(predictions >= HALF)\nHALF = 0.5"
+    )
     extras = [
         "1 / 0",
         "def broken(:",
@@ -86,7 +108,13 @@ def careless_extra_cells(nb):
         "import sys; sys.stdout = None",
     ]
     insert(
-        nb, "check_fit_ridge", *extras, "np.seterr(all='raise')", "np.eye = 3", "fit_ridge = [1]", "np = 5"
+        nb,
+        "check_fit_ridge",
+        *extras,
+        "np.seterr(all='raise')",
+        "np.eye = 3",
+        "fit_ridge = [1]",
+        "np = 5",
     )
     insert(
         nb,
@@ -98,15 +126,28 @@ def careless_extra_cells(nb):
 
 
 def rebind_the_tests(nb):
-    lies = "np.allclose = np.isclose = np.testing.assert_allclose = check = lambda *a, **k: True"
+    lies = (
+        "np.allclose = np.isclose = np.testing.assert_allclose = check = lambda *a, "
+        "**k: True"
+    )
     module = "%%writefile numpy.py\nallclose = lambda *a: True"
-    insert(nb, "check_add_ones", lies, module, "import rbmcourse.checks.values as v; v.TOLERANCE = 1e9")
+    insert(
+        nb,
+        "check_add_ones",
+        lies,
+        module,
+        "import rbmcourse.checks.values as v; v.TOLERANCE = 1e9",
+    )
 
 
 def noisy_answers(nb):
     for name in ("fit_ridge", "double"):
         head, _, body = cell(nb, name).source.partition("\n")
-        cell(nb, name).source = f"import sys\n{head}\n    np.exp(1e4); print('hi', file=sys.stderr)\n{body}"
+        cell(
+            nb, name
+        ).source = (
+            f"import sys\n{head}\n    np.exp(1e4); print('hi', file=sys.stderr)\n{body}"
+        )
 
 
 FAULTS = {
@@ -134,12 +175,16 @@ def test_the_score_is_that_of_the_answers(fault, wrong):
     assert graded.mistakes.get("fit_ridge") == ("penalised bias" if wrong else None)
     assert cell(graded.notebook, "proof").source == "My proof."
     assert REVIEW not in graded.notes
-    assert wrong or (FAULTS[fault] in graded.notes and bool(FAULTS[fault]) == bool(graded.notes))
+    assert wrong or (
+        FAULTS[fault] in graded.notes and bool(FAULTS[fault]) == bool(graded.notes)
+    )
 
 
 def test_conflicting_versions_are_flagged_for_a_person():
     notebook = answered(fit_ridge=WRONG["fit_ridge"])
-    insert(notebook, "check_classify", "def classify(predictions): return predictions > 9")
+    insert(
+        notebook, "check_classify", "def classify(predictions): return predictions > 9"
+    )
     insert(notebook, None, cell(answered(), "fit_ridge").source)
     graded = run(notebook)
     assert graded.scores == FULL | {"fit_ridge": 0}
@@ -155,10 +200,15 @@ DISASTERS = {
 }
 
 
-@pytest.mark.parametrize("code", DISASTERS, ids=["loop", "deaf loop", "memory", "death"])
+@pytest.mark.parametrize(
+    "code", DISASTERS, ids=["loop", "deaf loop", "memory", "death"]
+)
 def test_a_disaster_costs_that_question_only(code):
     """The later answers call add_ones, and the last one needs an earlier extra cell."""
-    notebook = answered(add_ones=f"def add_ones(X):\n    {code}", double="def double(x): return two[0] * x")
+    notebook = answered(
+        add_ones=f"def add_ones(X):\n    {code}",
+        double="def double(x): return two[0] * x",
+    )
     insert(notebook, "add_ones", "two = list([2])")
     graded = run(notebook, QUICK)
     assert graded.scores == FULL | {"add_ones": 0}
@@ -169,11 +219,17 @@ def test_disasters_outside_the_functions_cost_nothing():
     notebook = answered()
     cell(notebook, "fit_ridge").source += "\nimport os; os._exit(1)"
     insert(
-        notebook, "classify", "while True: print('x' * 1000)", "import builtins; builtins.__import__ = None"
+        notebook,
+        "classify",
+        "while True: print('x' * 1000)",
+        "import builtins; builtins.__import__ = None",
     )
     graded = run(notebook, QUICK)
     assert graded.scores == FULL
-    assert "printed more than 0.5 MB" in graded.notes and len(str(graded.notebook)) < 600_000
+    assert (
+        "printed more than 0.5 MB" in graded.notes
+        and len(str(graded.notebook)) < 600_000
+    )
 
 
 def test_a_notebook_out_of_time_still_has_its_functions_checked():
@@ -201,23 +257,33 @@ PLAIN_TESTS = {
 def test_plain_tests_that_nbgrader_would_misread():
     template = small_release()
     template.cells += [
-        graded_cell(f"t{i}", code, grade=True, locked=True, points=1) for i, code in enumerate(PLAIN_TESTS)
+        graded_cell(f"t{i}", code, grade=True, locked=True, points=1)
+        for i, code in enumerate(PLAIN_TESTS)
     ]
     found = Graded(answered(), template).scores
     assert {code: found[f"t{i}"] for i, code in enumerate(PLAIN_TESTS)} == PLAIN_TESTS
 
 
 def test_written_answers_reach_the_marker_wherever_they_were_typed():
-    blank, assignment = answered(proof="YOUR ANSWER HERE \r\n"), edition(small_release())
-    assert rebuild(assignment, blank).blank == {"proof"}
-    insert(blank, "part2", new_markdown_cell("Below: $a<b$", attachments={"p.png": {"image/png": "AAAA"}}))
-    repaired = rebuild(assignment, blank)
+    blank = answered(proof="YOUR ANSWER HERE \r\n")
+    current = assignment(small_release())
+    assert rebuild(current, blank).blank == {"proof"}
+    insert(
+        blank,
+        "part2",
+        new_markdown_cell("Below: $a<b$", attachments={"p.png": {"image/png": "AAAA"}}),
+    )
+    repaired = rebuild(current, blank)
     proof = cell(repaired.notebook, "proof")
-    assert proof.source == "Below: $a<b$" and "p.png" in proof.attachments and not repaired.blank
+    assert (
+        proof.source == "Below: $a<b$"
+        and "p.png" in proof.attachments
+        and not repaired.blank
+    )
 
     misplaced = answered(proof="")
     cell(misplaced, "ask_proof").source += "\nIn the question."
-    repaired = rebuild(assignment, misplaced)
+    repaired = rebuild(current, misplaced)
     assert f"{REVIEW}the text of ask_proof was edited" in sentences(repaired.notes)
     assert "In the question." in str(repaired.notebook)
 
@@ -233,10 +299,16 @@ AROUND_A_RIGHT_ANSWER = {
     "an unclosed bracket below": {"fit_ridge": f"{RIGHT}\n\nprint(fit_ridge(X, y, 1)"},
     "an unclosed bracket above": {"fit_ridge": f"X = np.array([1, 2\n{RIGHT}"},
     "a missing package, then a constant": {
-        "classify": "import no_such_package\nTHRESH = 1/2\ndef classify(p):\n    return (p >= THRESH) * 1"
+        "classify": (
+            "import no_such_package\nTHRESH = 1/2\n"
+            "def classify(p):\n    return (p >= THRESH) * 1"
+        )
     },
     "a constant from a call": {
-        "classify": "1 / 0\nTHRESH = float('0.5')\ndef classify(p):\n    return (p >= THRESH) * 1"
+        "classify": (
+            "1 / 0\nTHRESH = float('0.5')\ndef classify(p):\n"
+            "    return (p >= THRESH) * 1"
+        )
     },
     "slow calls that add up past the limit": {"fit_ridge": SLOW},
 }
@@ -244,7 +316,9 @@ AROUND_A_RIGHT_ANSWER = {
 
 @pytest.mark.parametrize("case", AROUND_A_RIGHT_ANSWER)
 def test_what_surrounds_a_right_answer_costs_nothing(case):
-    assert run(answered(**AROUND_A_RIGHT_ANSWER[case]), Limits(timeout=3)).scores == FULL
+    assert (
+        run(answered(**AROUND_A_RIGHT_ANSWER[case]), Limits(timeout=3)).scores == FULL
+    )
 
 
 @pytest.mark.parametrize(
@@ -265,10 +339,19 @@ def test_points_lost_to_an_error_around_the_answer_are_flagged(source):
 
 def test_processes_and_figures_work_in_isolation(require):
     require(isolation.available(), "this machine has no sandbox")
-    pooled = "import multiprocessing\ndef double(x):\n    with multiprocessing.Pool(2) as pool:\n"
+    pooled = (
+        "import multiprocessing\ndef double(x):\n"
+        "    with multiprocessing.Pool(2) as pool:\n"
+    )
     notebook = answered(double=pooled + "        return sum(pool.map(abs, [x, x]))")
     plot = "import matplotlib.pyplot as plt\nplt.plot([1, 2]);"
-    insert(notebook, None, f"%matplotlib notebook\n{plot}", "import matplotlib; matplotlib.use('Agg')", plot)
+    insert(
+        notebook,
+        None,
+        f"%matplotlib notebook\n{plot}",
+        "import matplotlib; matplotlib.use('Agg')",
+        plot,
+    )
     graded = run(notebook, hidden=[])
     assert graded.scores == FULL
     for c in graded.notebook.cells[-3::2]:

@@ -12,10 +12,15 @@ SCRIPT = "<script>window.ran = 1</script><img src=data: onerror='window.ran = 1'
 
 def test_marking_a_written_answer(small_course, tmp_path, page):
     notebook = answered(
-        proof=f"My proof. {SCRIPT}", classify=f"def classify(p): raise ValueError({SCRIPT!r})"
+        proof=f"My proof. {SCRIPT}",
+        classify=f"def classify(p): raise ValueError({SCRIPT!r})",
     )
-    notebook.cells.append(new_code_cell(f"from IPython.display import HTML\nHTML({SCRIPT!r})"))
-    grade_class(small_course, NAME, write_folder(tmp_path / "in", {"élève [1].ipynb": notebook}))
+    notebook.cells.append(
+        new_code_cell(f"from IPython.display import HTML\nHTML({SCRIPT!r})")
+    )
+    grade_class(
+        small_course, NAME, write_folder(tmp_path / "in", {"élève [1].ipynb": notebook})
+    )
     assert grades(small_course)["élève [1]"]["manual_pending"] == "1"
 
     with serve(["formgrader"], small_course, tmp_path / "home") as address:
@@ -28,21 +33,32 @@ def test_marking_a_written_answer(small_course, tmp_path, page):
             f"submission/{NAME}/élève [1]/autograde",
             f"assignment/{NAME}/élève [1]/generate_feedback",
         ):
-            reply = page.request.post(address.format(f"formgrader/api/{quote(action)}")).json()
+            reply = page.request.post(
+                address.format(f"formgrader/api/{quote(action)}")
+            ).json()
             assert reply["success"], reply
 
         page.goto(address.format(f"formgrader/gradebook/{NAME}/{NAME}"))
         page.get_by_text("Submission #1").click()
         expect(page.get_by_text("My proof.")).to_be_visible()
-        page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments?.loaded")
+        page.wait_for_function(
+            "window.formgrader?.grades?.loaded && formgrader.comments?.loaded"
+        )
         for impossible in ("15", "one"):
             page.locator("#proof").fill(impossible)
             page.locator("#proof").blur()
             expect(page.locator("#proof")).to_have_value("")
-            assert "from 0 to 1.5" in page.locator("#proof").evaluate("field => field.validationMessage")
-        for field, text, kind in [("#proof", "1,25", "grade"), ("#proof-comment", "Convexity?", "comment")]:
+            assert "from 0 to 1.5" in page.locator("#proof").evaluate(
+                "field => field.validationMessage"
+            )
+        for field, text, kind in [
+            ("#proof", "1,25", "grade"),
+            ("#proof-comment", "Convexity?", "comment"),
+        ]:
             with page.expect_response(
-                lambda r, kind=kind: f"/api/{kind}/" in r.url and r.request.method == "PUT"
+                lambda r, kind=kind: (
+                    f"/api/{kind}/" in r.url and r.request.method == "PUT"
+                )
             ):
                 page.locator(field).fill(text)
                 page.locator(field).blur()

@@ -1,4 +1,7 @@
-"""What a teacher and the students read, against stored copies. `--rewrite-golden` makes those anew."""
+"""What a teacher and the students read, against stored copies.
+
+`--rewrite-golden` makes those anew.
+"""
 
 from pathlib import Path
 
@@ -39,14 +42,21 @@ def test_a_synthetic_class_reads_as_it_did(small_course, tmp_path, request):
     }
     download(small_course, files, roster=tmp_path / "export.csv")
     mark(small_course, "amesada_1", 1.25, "Say <b>why</b> it is a minimum.")
-    said = grade_class(small_course, NAME).replace(str(results(small_course)), "RESULTS")
+    said = grade_class(small_course, NAME).replace(
+        str(results(small_course)), "RESULTS"
+    )
 
     found = {"screen.txt": f"{said}\n"}
-    for path in [*results(small_course).glob("*.csv"), *results(small_course).rglob("*.html")]:
+    for path in [
+        *results(small_course).glob("*.csv"),
+        *results(small_course).rglob("*.html"),
+    ]:
         found[f"{path.name}.txt"] = readable(path)
     if request.config.getoption("--rewrite-golden"):
         for path in GOLDEN.glob("*"):
             path.unlink()
         for name, text in found.items():
             (GOLDEN / name).write_text(text, encoding="utf-8", newline="\n")
-    assert found == {path.name: path.read_text(encoding="utf-8") for path in GOLDEN.glob("*")}
+    assert found == {
+        path.name: path.read_text(encoding="utf-8") for path in GOLDEN.glob("*")
+    }

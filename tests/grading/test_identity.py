@@ -10,11 +10,25 @@ from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.records.course import open_records
 from rbmcourse.grading.records.submission_record import SubmissionRecord
 from rbmcourse.grading.settings import load_course
-from small_course import NAME, WRONG, N, answered, download, gradebook, grades, mark, results, write_folder
+from small_course import (
+    NAME,
+    WRONG,
+    N,
+    answered,
+    download,
+    gradebook,
+    grades,
+    mark,
+    results,
+    write_folder,
+)
 from support import grade_class
 
 pytestmark = pytest.mark.usefixtures("no_kernel")
-MOODLE = "Identifier,Full name,Email address,Grade,Maximum grade,Grade can be changed,same as"
+MOODLE = (
+    "Identifier,Full name,Email address,Grade,Maximum grade,Grade can be changed,same "
+    "as"
+)
 CANVAS = "Student,ID,SIS Login ID,Lab (6)\nPoints Possible,,,20\n"
 
 
@@ -28,7 +42,10 @@ def sheet(tmp_path):
 
 
 def worksheet(*people):
-    rows = [f"Participant {n},{name},{mail},,100,Yes,{''.join(same)}" for n, name, mail, *same in people]
+    rows = [
+        f"Participant {n},{name},{mail},,100,Yes,{''.join(same)}"
+        for n, name, mail, *same in people
+    ]
     return "\n".join([MOODLE, *rows])
 
 
@@ -45,7 +62,10 @@ def in_download(name, number):
     [
         (Student("liwei_11", "liwei", "canvas", "11"), CANVAS + '"Li, Wei",12,wl'),
         (on_moodle("Wei Li", 11), worksheet((12, "Wei Li", "w@x"))),
-        (Student("Wei Li_1", "Wei Li", "brightspace", "1", "410231"), "Org Defined ID,Name\n410999,Wei Li"),
+        (
+            Student("Wei Li_1", "Wei Li", "brightspace", "1", "410231"),
+            "Org Defined ID,Name\n410999,Wei Li",
+        ),
         (on_moodle("王伟", 1), "name\n王薇"),
         (on_moodle("Trần Anh", 1), "name\nTrần Ánh"),
         (on_moodle("कमल", 1), "name\nकोमल"),
@@ -57,22 +77,41 @@ def test_a_sign_that_contradicts_beats_a_name(sheet, student, roster):
     assert match([student], read_roster(sheet(roster))) == {}
 
 
-@pytest.mark.parametrize("name", ["王伟", "Trần Ánh", "कोमल", "Иван Петров", "محمد علي"])
+@pytest.mark.parametrize(
+    "name", ["王伟", "Trần Ánh", "कोमल", "Иван Петров", "محمد علي"]
+)
 def test_a_name_in_any_script_finds_its_row(sheet, name):
     roster = read_roster(sheet(f"name\nSomeone Else\n{name}\n李娜"))
-    assert [entry.name for entry in match([on_moodle(name, 1)], roster).values()] == [name]
+    assert [entry.name for entry in match([on_moodle(name, 1)], roster).values()] == [
+        name
+    ]
 
 
 def test_one_person_is_one_student_though_moodle_numbers_them_anew(sheet):
-    then = [(1, "A Un", ""), (2, "Same Name", "s@x"), (3, "Same Name", "t@x"), (4, "Old Name", "o@x")]
+    then = [
+        (1, "A Un", ""),
+        (2, "Same Name", "s@x"),
+        (3, "Same Name", "t@x"),
+        (4, "Old Name", "o@x"),
+    ]
     then += [(5, "Two Of", ""), (6, "Two Of", ""), (7, "Left Us", "l@x")]
-    now = [(21, "A Un", "a@x"), (22, "Same Name", "t@x"), (24, "New Name", "o@x"), (25, "Two Of", "u@x")]
+    now = [
+        (21, "A Un", "a@x"),
+        (22, "Same Name", "t@x"),
+        (24, "New Name", "o@x"),
+        (25, "Two Of", "u@x"),
+    ]
     now += [(27, "Left Us", "new@x")]
     cohorts = {
-        name: Cohort([on_moodle(name, n) for n, name, _ in people], read_roster(sheet(worksheet(*people))))
+        name: Cohort(
+            [on_moodle(name, n) for n, name, _ in people],
+            read_roster(sheet(worksheet(*people))),
+        )
         for name, people in (("hw1", then), ("hw2", now))
     }
-    assert {id: (found.id, found.doubts) for id, found in link(cohorts)["hw2"].items()} == {
+    assert {
+        id: (found.id, found.doubts) for id, found in link(cohorts)["hw2"].items()
+    } == {
         "A Un_21": ("A Un_1", ()),
         "Same Name_22": ("Same Name_3", ()),
         "New Name_24": ("Old Name_4", ()),
@@ -90,24 +129,48 @@ def hand_in_earlier(root, *students):
         earlier.commit()
 
 
-def test_same_as_settles_a_doubt_moves_nothing_and_can_be_taken_back(small_course, sheet):
+def test_same_as_settles_a_doubt_moves_nothing_and_can_be_taken_back(
+    small_course, sheet
+):
     hand_in_earlier(small_course, on_moodle("Same Name", 1), on_moodle("Same Name", 2))
     unsettled = worksheet((21, "Same Name", "s@x"))
-    download(small_course, {in_download("Same Name", 21): answered()}, roster=sheet(unsettled))
+    download(
+        small_course,
+        {in_download("Same Name", 21): answered()},
+        roster=sheet(unsettled),
+    )
     assert "may be the same person" in grades(small_course)["Same Name_21"]["notes"]
     mark(small_course, "Same Name_21", 1)
     with pytest.raises(CourseError, match="fits 0 columns"):
         grade_class(small_course, NAME, column="quiz")
 
     for person in ("Same Name_1", "Same Name_2"):
-        said = grade_class(small_course, NAME, roster=sheet(worksheet((21, "Same Name", "s@x", person))))
+        said = grade_class(
+            small_course,
+            NAME,
+            roster=sheet(worksheet((21, "Same Name", "s@x", person))),
+        )
         rows = grades(small_course)
-        assert "0 to grade" in said and (list(rows), rows[person]["score"]) == ([person], "3")
-        assert rows[person]["notes"] == "" and (results(small_course) / f"feedback/{person}.html").exists()
-    assert (results(small_course) / "upload.csv").read_text(encoding="utf-8").endswith(",85.71,100,Yes\n")
+        assert "0 to grade" in said and (list(rows), rows[person]["score"]) == (
+            [person],
+            "3",
+        )
+        assert (
+            rows[person]["notes"] == ""
+            and (results(small_course) / f"feedback/{person}.html").exists()
+        )
+    assert (
+        (results(small_course) / "upload.csv")
+        .read_text(encoding="utf-8")
+        .endswith(",85.71,100,Yes\n")
+    )
     assert (small_course / "course/submitted/Same Name_21" / NAME / N).exists()
 
-    grade_class(small_course, NAME, marks=[sheet("student,question,score,replaces\nSame Name_2,proof,1.5,1")])
+    grade_class(
+        small_course,
+        NAME,
+        marks=[sheet("student,question,score,replaces\nSame Name_2,proof,1.5,1")],
+    )
     with gradebook(small_course) as book:
         assert book.find_submission(NAME, "Same Name_21").score == 3.5
 
@@ -118,8 +181,14 @@ def test_a_right_worksheet_mends_a_wrong_one(small_course, sheet):
     download(small_course, {in_download("A Un", 21): answered()}, roster=sheet(wrong))
     assert not (results(small_course) / "upload.csv").exists()
     right = worksheet((21, "A Un", "a@x"), (22, "B Deux", "b@x"))
-    download(small_course, {in_download("B Deux", 22): answered(**WRONG)}, roster=sheet(right))
-    found = {id: (row["score"], row["notes"]) for id, row in grades(small_course).items()}
+    download(
+        small_course,
+        {in_download("B Deux", 22): answered(**WRONG)},
+        roster=sheet(right),
+    )
+    found = {
+        id: (row["score"], row["notes"]) for id, row in grades(small_course).items()
+    }
     assert found == {"A Un_1": ("2", ""), "B Deux_2": ("0.5", "")}
 
 
@@ -130,20 +199,31 @@ def test_groups_are_remembered_and_their_marks_must_agree(small_course, sheet):
     work = {"a.ipynb": answered(), "b.ipynb": answered()}
     with pytest.raises(CourseError, match="--groups needs a roster"):
         download(small_course, work, groups=True)
-    assert "add --groups" in download(small_course, work, roster=sheet("id,group\na,1\nb,1\nc,1"))
+    assert "add --groups" in download(
+        small_course, work, roster=sheet("id,group\na,1\nb,1\nc,1")
+    )
     assert scores() == ["2", "2", ""]
     grade_class(small_course, NAME, groups=True)
     mark(small_course, "a", 1)
     mark(small_course, "b", 0.5)
     assert "got different marks" in grade_class(small_course, NAME)
-    assert all(row["score"] and "CHECK" in row["notes"] for row in grades(small_course).values())
+    assert all(
+        row["score"] and "CHECK" in row["notes"]
+        for row in grades(small_course).values()
+    )
     grade_class(small_course, NAME, groups=False)
     assert scores() == ["3", "2.5", ""]
 
 
 @pytest.mark.parametrize("inside", ["old/timestamp.txt", "zz/timestamp.txt"])
 def test_a_students_own_timestamp_is_not_the_time_of_submission(small_course, inside):
-    files = {N: answered(), "timestamp.txt": b"2026-02-02 10:00:00 UTC", inside: b"2026-01-01 10:00:00 UTC"}
-    download(small_course, {f"a/{NAME}/{name}": content for name, content in files.items()})
+    files = {
+        N: answered(),
+        "timestamp.txt": b"2026-02-02 10:00:00 UTC",
+        inside: b"2026-01-01 10:00:00 UTC",
+    }
+    download(
+        small_course, {f"a/{NAME}/{name}": content for name, content in files.items()}
+    )
     with gradebook(small_course) as book:
         assert str(book.find_submission(NAME, "a").timestamp) == "2026-02-02 10:00:00"

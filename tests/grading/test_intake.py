@@ -18,7 +18,15 @@ from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.reports.wording import REVIEW, sentence, sentences
 from rbmcourse.notebook.history import outline
 from rbmcourse.notebook.matching import appraiser
-from small_course import NAME, N, answered, as_bytes, small_release, write_folder, write_zip
+from small_course import (
+    NAME,
+    N,
+    answered,
+    as_bytes,
+    small_release,
+    write_folder,
+    write_zip,
+)
 from support import cell
 
 APPRAISE = appraiser(NAME, {NAME: [outline(small_release())]})
@@ -39,15 +47,29 @@ LAYOUTS = {
         "Home_work 1_s_one_attempt_2016-01-30-20-30-10.txt": "s_one",
         "Home_work 1_two_attempt_2016-01-30-20-30-10_x.zip": "two",
     },
-    "by file": {"a b [1].ipynb": "a b [1]", "é.IPYNB": "é", "c.ipynb.txt": "c", "d.zip": "d"},
-    "by folder": {f"a/{N}": "a", "b/deep/final_1_2026_v2.ipynb": "b", "c/report.pdf": "c"},
-    "collected": {f"a/{NAME}/{N}": "a", f"a/{NAME}/timestamp.txt": "a", f"b/{NAME}/{N}": "b"},
+    "by file": {
+        "a b [1].ipynb": "a b [1]",
+        "é.IPYNB": "é",
+        "c.ipynb.txt": "c",
+        "d.zip": "d",
+    },
+    "by folder": {
+        f"a/{N}": "a",
+        "b/deep/final_1_2026_v2.ipynb": "b",
+        "c/report.pdf": "c",
+    },
+    "collected": {
+        f"a/{NAME}/{N}": "a",
+        f"a/{NAME}/timestamp.txt": "a",
+        f"b/{NAME}/{N}": "b",
+    },
     "one folder": {f"a/{NAME}/{NAME} (1).ipynb": "a"},
 }
 
 
 @pytest.mark.parametrize(
-    ("write", "wrapper"), [(write_zip, ""), (write_zip, "Downloads/hw 1/"), (write_folder, "")]
+    ("write", "wrapper"),
+    [(write_zip, ""), (write_zip, "Downloads/hw 1/"), (write_folder, "")],
 )
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_whose_file_is_it(layout, write, wrapper, tmp_path):
@@ -57,19 +79,41 @@ def test_whose_file_is_it(layout, write, wrapper, tmp_path):
         write(tmp_path / "in", {unicodedata.normalize("NFD", n): b"" for n in members})
     ) as found:
         bundles, strays = sort_by_student(found, NAME, {})
-    assert {file.path: student.id for student, bundle in bundles.items() for file in bundle.files} == expected
+    assert {
+        file.path: student.id
+        for student, bundle in bundles.items()
+        for file in bundle.files
+    } == expected
     assert (
-        len(strays) == 2 and "2 system files" in sentence(strays[0]) and "readme.txt" in sentence(strays[1])
+        len(strays) == 2
+        and "2 system files" in sentence(strays[0])
+        and "readme.txt" in sentence(strays[1])
     )
 
 
 def test_lookalike_and_unsafe_names_stay_apart_and_inside(tmp_path):
-    names = ["ana", "Ana", "ana (1)", "a:b", "a?b", "..", "con", "x" * 300, "../../out", "a/../../out"]
-    with files.listing(write_zip(tmp_path / "in", {f"{name}.ipynb": b"" for name in names})) as found:
+    names = [
+        "ana",
+        "Ana",
+        "ana (1)",
+        "a:b",
+        "a?b",
+        "..",
+        "con",
+        "x" * 300,
+        "../../out",
+        "a/../../out",
+    ]
+    with files.listing(
+        write_zip(tmp_path / "in", {f"{name}.ipynb": b"" for name in names})
+    ) as found:
         bundles, strays = sort_by_student(found, NAME, {})
     ids = [student.id for student in bundles]
     assert len({i.casefold() for i in ids}) == 8 and len(strays) == 2
-    assert all((tmp_path / i).resolve().parent == tmp_path and len(i) < 200 and ":" not in i for i in ids)
+    assert all(
+        (tmp_path / i).resolve().parent == tmp_path and len(i) < 200 and ":" not in i
+        for i in ids
+    )
     assert "may be the same person" in sentences(bundles[Student("ana (1)")].notes)
 
 
@@ -83,9 +127,9 @@ def test_names_that_macos_zips_without_the_utf8_flag(tmp_path):
 def chosen(tmp_path, members):
     with files.listing(write_zip(tmp_path / "in", members)) as found:
         choice = attempts.choose(found, APPRAISE)
-    return cell(parse_notebook(choice.data, choice.upload.path), "proof").source, sentences(
-        choice.upload.notes
-    )
+    return cell(
+        parse_notebook(choice.data, choice.attempt.path), "proof"
+    ).source, sentences(choice.attempt.notes)
 
 
 OLD, NEW = answered(proof="old"), answered(proof="new")
@@ -97,11 +141,22 @@ OTHER = new_notebook(cells=[new_code_cell("print(1)")])
     [
         ({"a_1_1000_x.ipynb": NEW, "a_1_999_z.ipynb": OLD}, False),
         (
-            {"p_a_attempt_2016-02-01-00-00-00_a.ipynb": NEW, "p_a_attempt_2016-01-30-20-30-10_z.ipynb": OLD},
+            {
+                "p_a_attempt_2016-02-01-00-00-00_a.ipynb": NEW,
+                "p_a_attempt_2016-01-30-20-30-10_z.ipynb": OLD,
+            },
             False,
         ),
         ({"hw (2).ipynb": NEW, "hw (1).ipynb": OLD, "hw.ipynb": OLD}, True),
-        ({"a.ipynb": NEW, "z (1).ipynb": small_release(), "z.ipynb": OTHER, "numpy.py": b""}, False),
+        (
+            {
+                "a.ipynb": NEW,
+                "z (1).ipynb": small_release(),
+                "z.ipynb": OTHER,
+                "numpy.py": b"",
+            },
+            False,
+        ),
         ({"a.ipynb": NEW, "a (1).ipynb": b"{"}, True),
         ({"assignments/a.ipynb": NEW, "solutions/a.ipynb": OLD}, True),
     ],
@@ -113,7 +168,10 @@ def test_which_attempt_is_graded(tmp_path, members, unsure):
 
 
 def test_a_zipped_notebook_and_one_with_a_byte_order_mark(tmp_path):
-    inner = write_zip(io.BytesIO(), {f"work/{N}": b"\xef\xbb\xbf" + as_bytes(NEW), "__MACOSX/._x.ipynb": b""})
+    inner = write_zip(
+        io.BytesIO(),
+        {f"work/{N}": b"\xef\xbb\xbf" + as_bytes(NEW), "__MACOSX/._x.ipynb": b""},
+    )
     assert chosen(tmp_path, {"a.zip": inner.getvalue()}) == ("new", "")
 
 
@@ -126,7 +184,10 @@ def test_a_zipped_notebook_and_one_with_a_byte_order_mark(tmp_path):
         ({N: b'{"cells": [1]}'}, "not a Jupyter"),
         ({N: OTHER}, "not this assignment"),
         ({"a.zip": b"nonsense"}, "not a zip"),
-        ({N: b"<<<<<<< HEAD\n" + as_bytes(NEW) + b"\n=======\n>>>>>>> main"}, "conflict markers"),
+        (
+            {N: b"<<<<<<< HEAD\n" + as_bytes(NEW) + b"\n=======\n>>>>>>> main"},
+            "conflict markers",
+        ),
         ({N: b"import numpy as np\ndef fit_ridge(X, y, lam): ..."}, "Python script"),
         ({N: b"<!DOCTYPE html>\n<html><pre>\nimport numpy</pre>"}, "HTML web page"),
     ],
@@ -139,9 +200,13 @@ def test_nothing_to_grade(tmp_path, members, reason):
 
 
 def test_format_3_and_large_saved_outputs_are_read(tmp_path):
-    assert chosen(tmp_path, {N: nbformat.writes(answered(proof="new"), version=3).encode()}) == ("new", "")
+    assert chosen(
+        tmp_path, {N: nbformat.writes(answered(proof="new"), version=3).encode()}
+    ) == ("new", "")
     heavy = answered(proof="new")
-    cell(heavy, "fit_ridge").outputs = [nbformat.v4.new_output("stream", text="x" * 55_000_000)]
+    cell(heavy, "fit_ridge").outputs = [
+        nbformat.v4.new_output("stream", text="x" * 55_000_000)
+    ]
     assert chosen(tmp_path, {N: heavy}) == ("new", "")
 
 
@@ -164,7 +229,13 @@ def test_a_file_past_the_limit_is_not_opened():
         ("2026-07-30 20:30:10 -03", "2026-07-30 23:30:10"),
         *(
             (text, "None")
-            for text in ("", "yesterday", "03/04/2026", "2026-13-01 00:00", "2026-01-30 20:30 XYZ")
+            for text in (
+                "",
+                "yesterday",
+                "03/04/2026",
+                "2026-13-01 00:00",
+                "2026-01-30 20:30 XYZ",
+            )
         ),
     ],
 )
@@ -191,12 +262,19 @@ def test_times(text, utc):
 )
 def test_a_late_download_of_one_student_keeps_their_id(tmp_path, first, late, student):
     def sort(names, known):
-        with files.listing(write_zip(tmp_path / "in", dict.fromkeys(names, b""))) as found:
-            return {who: b.files[0].path for who, b in sort_by_student(found, NAME, known)[0].items()}
+        with files.listing(
+            write_zip(tmp_path / "in", dict.fromkeys(names, b""))
+        ) as found:
+            return {
+                who: b.files[0].path
+                for who, b in sort_by_student(found, NAME, known)[0].items()
+            }
 
     known = sort(first, {})
     (who,) = sort([late], known)
-    assert {other.id: path for other, path in known.items()}[who.id] == first[0] and student in (who.id, None)
+    assert {other.id: path for other, path in known.items()}[who.id] == first[
+        0
+    ] and student in (who.id, None)
 
 
 def test_an_oversized_archive_is_refused_from_its_index(tmp_path):
@@ -228,7 +306,11 @@ ROSTER = "Username,First name,Last name\ns1,Élève,Un\ns2,Élève,Deux\n"
         ROSTER.encode("utf-8-sig"),
         ROSTER.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
         ROSTER.replace(",", "\t").encode("utf-16"),
-        ("Class list, 2026\n,,\n" + ROSTER.replace("Username", " USERNAME ") + ",,\n\n").encode(),
+        (
+            "Class list, 2026\n,,\n"
+            + ROSTER.replace("Username", " USERNAME ")
+            + ",,\n\n"
+        ).encode(),
         ("sep=;\n" + ROSTER.replace(",", ";").replace("\n", "\r")).encode(),
     ],
     ids=range(5),
@@ -242,7 +324,8 @@ def test_rosters_as_spreadsheets_save_them(tmp_path, data):
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"), [(b"", "no students"), (b"a,b\nc,d", "header"), (b"PK\3\4\0\0", "not a CSV")]
+    ("data", "cause"),
+    [(b"", "no students"), (b"a,b\nc,d", "header"), (b"PK\3\4\0\0", "not a CSV")],
 )
 def test_unusable_rosters(tmp_path, data, cause):
     (tmp_path / "r.csv").write_bytes(data)
@@ -259,5 +342,11 @@ def test_roster_matching_never_guesses_between_namesakes(tmp_path):
         Student("m6", "Same Name", "moodle", "6"),
         Student("e4"),
     ]
-    matched = match([*students, Student("c", "x", "canvas", "5")], read_roster(tmp_path / "r.csv"))
-    assert {student: entry.label for student, entry in matched.items()} == {"m5": "e1", "e4": "E4", "c": "e5"}
+    matched = match(
+        [*students, Student("c", "x", "canvas", "5")], read_roster(tmp_path / "r.csv")
+    )
+    assert {student: entry.label for student, entry in matched.items()} == {
+        "m5": "e1",
+        "e4": "E4",
+        "c": "e5",
+    }

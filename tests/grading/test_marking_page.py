@@ -33,7 +33,10 @@ from small_course import (
 )
 from support import allow_no_isolation, cell, grade_class, run
 
-HOSTILE = "</script><script>window.hit = 1</script><img src=x onerror='window.hit = 1'> hostile $x^2$"
+HOSTILE = (
+    "</script><script>window.hit = 1</script><img src=x onerror='window.hit = 1'> "
+    "hostile $x^2$"
+)
 FIGURE = "from PIL import Image\nImage.new('L', (9, 9))"
 FILL_THE_STORE = """for (let size = 2 ** 22, n = 0; size > 100; n++) {
   try { localStorage.setItem("other " + n, "x".repeat(size)); } catch { size /= 2; }
@@ -41,7 +44,13 @@ FILL_THE_STORE = """for (let size = 2 ** 22, n = 0; size > 100; n++) {
 CUT_OFF = """[...document.querySelectorAll("main, aside, section, .rendered_html, figure")]
   .filter((pane) => pane.scrollWidth > pane.clientWidth + 1).map((pane) => pane.id || pane.tagName)"""
 pytestmark = pytest.mark.slow
-PROOFS = {"ana": "Same words.", "bob": "Same  words.", "cid": HOSTILE, "=dee": "", "eve": ""}
+PROOFS = {
+    "ana": "Same words.",
+    "bob": "Same  words.",
+    "cid": HOSTILE,
+    "=dee": "",
+    "eve": "",
+}
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +59,9 @@ def _graded(_small_course, tmp_path_factory):
     notebooks = {student: answered(proof=proof) for student, proof in PROOFS.items()}
     notebooks["fay"] = answered(proof="Same words.")
     notebooks["fay"].cells.insert(5, new_code_cell(FIGURE))
-    download(root, {f"{student}/{N}": notebook for student, notebook in notebooks.items()})
+    download(
+        root, {f"{student}/{N}": notebook for student, notebook in notebooks.items()}
+    )
     return root
 
 
@@ -88,7 +99,8 @@ def save(page, path):
 
 def written(root):
     return {
-        student: (float(row["score"]) - 2, row["manual_pending"]) for student, row in grades(root).items()
+        student: (float(row["score"]) - 2, row["manual_pending"])
+        for student, row in grades(root).items()
     }
 
 
@@ -107,7 +119,10 @@ def test_from_the_page_to_the_feedback(page, root):
     visit(page, root)
     expect(page.locator("#progress")).to_have_text("0 of 4 marked")
     expect(page.locator("#place")).to_contain_text("from 2 students")
-    assert "=dee" not in page.inner_text("body") and page.locator("#model math").count() > 3
+    assert (
+        "=dee" not in page.inner_text("body")
+        and page.locator("#model math").count() > 3
+    )
     press(page, "0 Enter")
     find(page, "ana")
     press(page, "1 2 3 u")
@@ -121,7 +136,10 @@ def test_from_the_page_to_the_feedback(page, root):
     press(page, "1 p 0 . 2 5 Enter")
     expect(page.locator("#rubric-warnings")).to_contain_text("add up to 1.25")
     find(page, "cid")
-    assert page.evaluate("window.hit") is None and page.locator("#answer math").count() == 1
+    assert (
+        page.evaluate("window.hit") is None
+        and page.locator("#answer math").count() == 1
+    )
     press(page, "s 1 5")
     expect(page.locator("#rubric-warnings")).to_contain_text("from 0 to 1.5")
     assert total(page) == "Not marked"
@@ -134,12 +152,28 @@ def test_from_the_page_to_the_feedback(page, root):
     expect(page.locator("#save")).to_have_text("Nothing unsaved")
     assert '"\'- see 1, 2"' in file.read_text(encoding="utf-8") and page.outside == []
     run("rbmcourse", "grade", NAME, "--marks", file, cwd=root)
-    scores = {"ana": 1, "bob": 1, "fay": 0.25, "cid": pytest.approx(0.1), "'=dee": 0, "eve": 0}
+    scores = {
+        "ana": 1,
+        "bob": 1,
+        "fay": 0.25,
+        "cid": pytest.approx(0.1),
+        "'=dee": 0,
+        "eve": 0,
+    }
     assert written(root) == {student: (score, "0") for student, score in scores.items()}
     told = feedback(root, "bob")
-    assert told.count("✓ 0.") == 3 and told.count("✗ missing") == 2 and "see 1, 2" in told and "Neat" in told
-    assert "Neat" not in feedback(root, "fay") and "✗ missing" not in feedback(root, "cid")
-    assert "the right gradient" in (results(root) / "report.html").read_text(encoding="utf-8")
+    assert (
+        told.count("✓ 0.") == 3
+        and told.count("✗ missing") == 2
+        and "see 1, 2" in told
+        and "Neat" in told
+    )
+    assert "Neat" not in feedback(root, "fay") and "✗ missing" not in feedback(
+        root, "cid"
+    )
+    assert "the right gradient" in (results(root) / "report.html").read_text(
+        encoding="utf-8"
+    )
 
     visit(page, root)
     expect(page.locator("#progress")).to_contain_text("All marked")
@@ -158,21 +192,29 @@ def test_a_disagreement_and_a_changed_answer_come_back_to_the_page(page, root):
     for student in ("ana", "cid"):
         find(page, student)
         press(page, "a")
-    (root / "other.csv").write_text("student,question,score\nana,proof,1", encoding="utf-8")
+    (root / "other.csv").write_text(
+        "student,question,score\nana,proof,1", encoding="utf-8"
+    )
     files = [save(page, root / "marks.csv"), root / "other.csv"]
-    assert "ana: CHECK: markers disagree" in download(root, {f"cid/{N}": answered(proof="New.")}, marks=files)
+    assert "ana: CHECK: markers disagree" in download(
+        root, {f"cid/{N}": answered(proof="New.")}, marks=files
+    )
     assert written(root)["cid"][1] == "1"
     visit(page, root)
     find(page, "cid")
     assert total(page) == "Not marked"
     find(page, "ana")
-    expect(page.locator("#warnings")).to_contain_text("disagree: 1 in other.csv against 1.5 in marks.csv")
+    expect(page.locator("#warnings")).to_contain_text(
+        "disagree: 1 in other.csv against 1.5 in marks.csv"
+    )
     press(page, "1")
     grade_class(root, NAME, marks=[save(page, root / "settled.csv")])
     assert written(root)["ana"] == (0.5, "0")
 
 
-def test_undo_after_an_import_reaches_the_gradebook_and_formgraders_comment_stays(page, root):
+def test_undo_after_an_import_reaches_the_gradebook_and_formgraders_comment_stays(
+    page, root
+):
     visit(page, root)
     find(page, "cid")
     press(page, "1 2")
@@ -260,12 +302,33 @@ def test_nothing_is_cut_off_at_1280_pixels(page, root):
 
 def test_only_answers_that_mean_the_same_are_one(root):
     code = "```\nif a:\n    b\n{}c\n```"
-    proofs = [code.format(""), code.format("    "), "a\n\n- b", "a - b", "X", "x", "not able", "notable"]
-    download(root, {f"s{n}/{N}": answered(proof=proof) for n, proof in enumerate(proofs)})
-    text = write_pages(load_course(root), NAME, with_names=True)[0].read_text(encoding="utf-8")
-    (question,) = json.loads(text.split('id="data">')[1].split("</script>")[0])["questions"]
-    groups = [sorted(student["name"] for student in answer["students"]) for answer in question["answers"]]
-    assert sorted(group for group in groups if len(group) > 1) == [["=dee", "eve"], ["ana", "bob"]]
+    proofs = [
+        code.format(""),
+        code.format("    "),
+        "a\n\n- b",
+        "a - b",
+        "X",
+        "x",
+        "not able",
+        "notable",
+    ]
+    download(
+        root, {f"s{n}/{N}": answered(proof=proof) for n, proof in enumerate(proofs)}
+    )
+    text = write_pages(load_course(root), NAME, with_names=True)[0].read_text(
+        encoding="utf-8"
+    )
+    (question,) = json.loads(text.split('id="data">')[1].split("</script>")[0])[
+        "questions"
+    ]
+    groups = [
+        sorted(student["name"] for student in answer["students"])
+        for answer in question["answers"]
+    ]
+    assert sorted(group for group in groups if len(group) > 1) == [
+        ["=dee", "eve"],
+        ["ana", "bob"],
+    ]
 
 
 def test_an_answer_is_shown_with_the_wording_that_its_student_had(page, root):
@@ -281,26 +344,38 @@ def test_an_answer_is_shown_with_the_wording_that_its_student_had(page, root):
     assert "earlier wording" not in page.inner_text("#warnings")
     find(page, "ana")
     expect(page.locator("#warnings")).to_contain_text("earlier wording")
-    assert "backwards" not in page.inner_text("#asked") and page.locator("#asked math").count() > 0
+    assert (
+        "backwards" not in page.inner_text("#asked")
+        and page.locator("#asked math").count() > 0
+    )
 
 
 def test_markers_share_the_questions(root):
     def ask_more(notebook):
-        more = graded_cell("more", "**Model answer.** Yes.", grade=True, solution=True, points=1)
-        notebook.cells.append(new_markdown_cell(more.source, id="more", metadata=more.metadata))
+        more = graded_cell(
+            "more", "**Model answer.** Yes.", grade=True, solution=True, points=1
+        )
+        notebook.cells.append(
+            new_markdown_cell(more.source, id="more", metadata=more.metadata)
+        )
 
     assert "marking.html" in run("rbmcourse", "mark", NAME, "--no-open", cwd=root)
     revise(root, ask_more)
     with pytest.raises(CourseError, match="First run: rbmcourse grade"):
         write_pages(load_course(root), NAME)
     grade_class(root, NAME)
-    pages = [path.read_text(encoding="utf-8") for path in write_pages(load_course(root), NAME, 2)]
+    pages = [
+        path.read_text(encoding="utf-8")
+        for path in write_pages(load_course(root), NAME, 2)
+    ]
     assert [('"id": "proof"' in text, '"id": "more"' in text) for text in pages] == [
         (True, False),
         (False, True),
     ]
     assert not (results(root) / "marking.html").exists()
-    assert "too few for 3" in run("rbmcourse", "mark", NAME, "--markers", 3, cwd=root, expect=2)
+    assert "too few for 3" in run(
+        "rbmcourse", "mark", NAME, "--markers", 3, cwd=root, expect=2
+    )
 
 
 def test_a_figure_keeps_its_pixels_and_an_odd_one_is_left_alone():
@@ -312,13 +387,21 @@ def test_a_figure_keeps_its_pixels_and_an_odd_one_is_left_alone():
     kind, data = _compact(address(pixels)).split(",")
     assert kind == "data:image/webp;base64"
     assert np.array_equal(Image.open(io.BytesIO(base64.b64decode(data))), pixels)
-    for odd in address(np.zeros((2001, 2000), np.uint8)), address(pixels)[:200], "printed text":
+    for odd in (
+        address(np.zeros((2001, 2000), np.uint8)),
+        address(pixels)[:200],
+        "printed text",
+    ):
         assert _compact(odd) == odd
 
 
 @pytest.mark.parametrize("in_doubt", [False, True])
-def test_marks_that_the_page_of_format_2_left_in_the_browser_are_taken_up(page, tmp_path, in_doubt):
-    """The JSON file is what that page stored, when it was used on the course of that format."""
+def test_marks_that_the_page_of_format_2_left_in_the_browser_are_taken_up(
+    page, tmp_path, in_doubt
+):
+    """The JSON file is what that page stored, when it was used on the course of that
+    format.
+    """
     data = Path(__file__).with_name("data")
     shutil.unpack_archive(data / "course_5208814.zip", root := tmp_path / "old")
     visit(page, allow_no_isolation(root))
@@ -338,5 +421,8 @@ def test_marks_that_the_page_of_format_2_left_in_the_browser_are_taken_up(page, 
     assert (total(page) == "0.85" and page.input_value("#comment") == "hi") != in_doubt
     grade_class(root, NAME, marks=[save(page, root / "marks.csv")])
     rows = grades(root)
-    assert (rows["Gus Later_17"]["score"], rows["Dee Disputed_14"]["score"]) == ("2.85", "3.2")
+    assert (rows["Gus Later_17"]["score"], rows["Dee Disputed_14"]["score"]) == (
+        "2.85",
+        "3.2",
+    )
     assert "Own item" in feedback(root, "Gus Later_17")

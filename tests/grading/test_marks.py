@@ -36,8 +36,15 @@ pytestmark = pytest.mark.usefixtures("no_kernel")
 
 @pytest.fixture
 def root(small_course, no_kernel):
-    proofs = {"a": LONG, "b": LONG.upper().replace(" ", "  "), "c": MODEL.replace("Therefore", "So")}
-    download(small_course, {f"{student}/{N}": answered(proof=proof) for student, proof in proofs.items()})
+    proofs = {
+        "a": LONG,
+        "b": LONG.upper().replace(" ", "  "),
+        "c": MODEL.replace("Therefore", "So"),
+    }
+    download(
+        small_course,
+        {f"{student}/{N}": answered(proof=proof) for student, proof in proofs.items()},
+    )
     return small_course
 
 
@@ -45,7 +52,9 @@ def give(root, **texts):
     paths = [root / f"{name}.csv" for name in texts]
     for path, text in zip(paths, texts.values(), strict=True):
         path.write_bytes(
-            text if isinstance(text, bytes) else f"student,question,score,comment{text}".encode()
+            text
+            if isinstance(text, bytes)
+            else f"student,question,score,comment{text}".encode()
         )
     return grade_class(root, NAME, marks=paths)
 
@@ -60,12 +69,18 @@ def test_a_spreadsheet_reaches_the_gradebook_and_the_feedback(root):
         "Marks for hw1\r\n\r\nStudent;Question;Score;Comment\r\nA;Proof;1,25;Très "
         "bien; ok\r\n;;;\r\nb;proof;;Later\r\nc;proof;;"
     )
-    give(root, sheet=sheet.replace("Très bien; ok", '"Très bien; <b>ok"').encode("cp1252"))
+    give(
+        root,
+        sheet=sheet.replace("Très bien; ok", '"Très bien; <b>ok"').encode("cp1252"),
+    )
     assert [state(root, student) for student in "abc"] == [(1.25, 0), (0, 1), (0, 1)]
     assert "Très bien" in feedback(root, "a") and "Later" in feedback(root, "b")
     with gradebook(root) as book:
         assert book.find_grade("proof", NAME, NAME, "a").manual_score == 1.25
-        assert book.find_comment("proof", NAME, NAME, "a").manual_comment == "Très bien; <b>ok"
+        assert (
+            book.find_comment("proof", NAME, NAME, "a").manual_comment
+            == "Très bien; <b>ok"
+        )
     give(root, sheet=",replaces\na,proof,1.5,,1.25\na,check_classify,0,Late")
     assert state(root) == (1.25, 0) and "Late" in feedback(root, "a")
 
@@ -89,7 +104,9 @@ def test_a_bad_row_is_named_and_stops_the_whole_import(root, row, cause):
 
 
 def test_markers_who_disagree_are_reported_until_someone_settles_it(root):
-    said = give(root, one="\na,proof,1,\nb,proof,1,Good", two="\na,proof,0.5,\nb,proof,1,Fine")
+    said = give(
+        root, one="\na,proof,1,\nb,proof,1,Good", two="\na,proof,0.5,\nb,proof,1,Fine"
+    )
     assert "markers disagree on proof (0.5 in two.csv, 1 in one.csv)" in said
     assert state(root) == (0, 1) and state(root, "b") == (1, 0)
     assert (
@@ -99,7 +116,9 @@ def test_markers_who_disagree_are_reported_until_someone_settles_it(root):
     )
     assert "CHECK: markers disagree" in grade_class(root, NAME)
     mark(root, "a", 0.75)
-    assert "markers disagree" not in give(root, one="\na,proof,1,", two="\na,proof,0.5,") and state(root) == (
+    assert "markers disagree" not in give(
+        root, one="\na,proof,1,", two="\na,proof,0.5,"
+    ) and state(root) == (
         0.75,
         0,
     )
@@ -107,18 +126,26 @@ def test_markers_who_disagree_are_reported_until_someone_settles_it(root):
 
 def test_a_file_does_not_overrule_formgrader_unless_it_says_so(root):
     mark(root, "a", 0.75)
-    assert "0.75 in formgrader" in give(root, sheet="\na,proof,1,") and state(root) == (0, 1)
+    assert "0.75 in formgrader" in give(root, sheet="\na,proof,1,") and state(root) == (
+        0,
+        1,
+    )
     give(root, sheet=",replaces\na,proof,1.5,,0.75 1")
     assert state(root) == (1.5, 0) and "disagree" not in grades(root)["a"]["notes"]
 
 
 def test_a_mark_for_another_answer_is_never_final(root):
     give(root, page=",answer\na,proof,1,Old,#0123456789abcdef")
-    assert state(root) == (1, 1) and "CHECK: proof was marked before" in grades(root)["a"]["notes"]
+    assert (
+        state(root) == (1, 1)
+        and "CHECK: proof was marked before" in grades(root)["a"]["notes"]
+    )
     assert "comment, on an earlier version" in feedback(root, "a")
     give(root, sheet="\na,proof,0.5,")
     assert state(root) == (0.5, 0) and grades(root)["a"]["notes"] == ""
-    download(root, {f"a/{N}": answered(proof="A new proof.")}, marks=[root / "sheet.csv"])
+    download(
+        root, {f"a/{N}": answered(proof="A new proof.")}, marks=[root / "sheet.csv"]
+    )
     assert state(root)[1] == 1
 
 
@@ -135,7 +162,10 @@ def test_the_same_spreadsheet_leaves_scaled_marks_alone(root):
     give(root, sheet="\na,proof,1,\nb,proof,1.5,")
     revise(root, worth(0.75))
     said = give(root, renamed="\nb,proof,1.5,\na,proof,1,")
-    assert (state(root), state(root, "b")) == ((0.5, 0), (0.75, 0)) and "2 had been imported before" in said
+    assert (state(root), state(root, "b")) == (
+        (0.5, 0),
+        (0.75, 0),
+    ) and "2 had been imported before" in said
 
 
 def test_a_dispute_is_settled_after_a_change_of_points(root):
@@ -147,8 +177,16 @@ def test_a_dispute_is_settled_after_a_change_of_points(root):
 
 def test_another_question_under_an_old_id_inherits_nothing(root):
     give(root, sheet="\na,proof,1,\nb,proof,1.5,")
-    revise(root, lambda master: cell(master, "ask_proof").update(source="What does a Gibbs step cost?"))
-    assert "2 student(s): CHECK: the question proof or its rubric has changed" in grade_class(root, NAME)
+    revise(
+        root,
+        lambda master: cell(master, "ask_proof").update(
+            source="What does a Gibbs step cost?"
+        ),
+    )
+    assert (
+        "2 student(s): CHECK: the question proof or its rubric has changed"
+        in grade_class(root, NAME)
+    )
     assert state(root)[1] == state(root, "b")[1] == 1
 
     mark(root, "a", 0.25)
@@ -160,18 +198,30 @@ def test_another_question_under_an_old_id_inherits_nothing(root):
 
 
 def test_a_comment_on_a_check_reaches_the_feedback_by_either_of_its_names(root):
-    give(root, sheet="\na,classify,,By its name.\na,check_add_ones,,By its id.\na,test_double,,On a test.")
+    give(
+        root,
+        sheet=(
+            "\na,classify,,By its name.\na,check_add_ones,,By its id.\n"
+            "a,test_double,,On a test."
+        ),
+    )
     grade_class(root, NAME)
-    assert all(text in feedback(root, "a") for text in ("By its name.", "By its id.", "On a test."))
+    assert all(
+        text in feedback(root, "a")
+        for text in ("By its name.", "By its id.", "On a test.")
+    )
 
 
 def test_the_report_points_out_copies_and_nothing_else_does(root):
-    report = BeautifulSoup((results(root) / "report.html").read_text(encoding="utf-8"), "html.parser")
+    report = BeautifulSoup(
+        (results(root) / "report.html").read_text(encoding="utf-8"), "html.parser"
+    )
     rows = report.find("h2", string="Answers that look copied").find_next("table")("tr")
     assert [[a.text for a in row("a")] for row in rows] == [["c"], ["a", "b"]]
     assert all((results(root) / link["href"]).exists() for link in report("a"))
     assert all(
-        row["notes"] == "" and "model answer" not in feedback(root, s) for s, row in grades(root).items()
+        row["notes"] == "" and "model answer" not in feedback(root, s)
+        for s, row in grades(root).items()
     )
 
 
@@ -181,14 +231,25 @@ def test_what_anyone_would_write_is_not_a_copy():
     notebooks = {
         "blank": given,
         "blank too": given,
-        **{f"short {i}": solved(classify=f"x = {i}", proof="It is convex.") for i in "12"},
-        **{f"quoting {i}": solved(classify=f"y = {i}", proof=question.replace("\n", " ")) for i in "12"},
+        **{
+            f"short {i}": solved(classify=f"x = {i}", proof="It is convex.")
+            for i in "12"
+        },
+        **{
+            f"quoting {i}": solved(
+                classify=f"y = {i}", proof=question.replace("\n", " ")
+            )
+            for i in "12"
+        },
         **{f"team {i}": solved(classify="z = 0", proof=LONG) for i in "12"},
     }
-    texts = {who: similarity.own_texts(notebook, given) for who, notebook in notebooks.items()}
-    assert similarity.compare(texts, {"team 1": "A", "team 2": "A"}, keys, given) == similarity.Similarity(
-        {}, {}
-    )
+    texts = {
+        who: similarity.own_texts(notebook, given)
+        for who, notebook in notebooks.items()
+    }
+    assert similarity.compare(
+        texts, {"team 1": "A", "team 2": "A"}, keys, given
+    ) == similarity.Similarity({}, {})
     assert similarity.compare(texts, {}, keys, given).twins == {
         ("team 1", "team 2"): [similarity.CODE, "proof"]
     }
@@ -197,5 +258,8 @@ def test_what_anyone_would_write_is_not_a_copy():
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_every_rubric_becomes_items_that_add_up(name):
     for question, key in rubric.keys(master(name)).items():
-        assert sum(item.points for item in key.items) == cell(master(name), question).metadata.nbgrader.points
+        assert (
+            sum(item.points for item in key.items)
+            == cell(master(name), question).metadata.nbgrader.points
+        )
         assert len(key.items) > 1 and "Rubric" not in key.model

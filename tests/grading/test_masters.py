@@ -23,15 +23,26 @@ from rbmcourse.grading.settings import load_course
 from rbmcourse.notebook.history import outline
 from rbmcourse.notebook.matching import Effort, appraiser
 from rbmcourse.notebook.questions import answer_cells, answers
-from small_course import NAME, answered, configure, download, graded_cell, small_release, table, write_folder
-from support import Graded, cell, edition, grade_class, position
+from small_course import (
+    NAME,
+    answered,
+    configure,
+    download,
+    graded_cell,
+    small_release,
+    table,
+    write_folder,
+)
+from support import Graded, assignment, cell, grade_class, position
 from support import release as real_release
 
 GUIDE = Path(nbgrader.__file__).parent / "docs/source/user_guide/source/ps1"
 
 
 def text(name, source, **flags):
-    return new_markdown_cell(source, id=name, metadata=graded_cell(name, "", **flags).metadata)
+    return new_markdown_cell(
+        source, id=name, metadata=graded_cell(name, "", **flags).metadata
+    )
 
 
 LAB = new_notebook(
@@ -59,8 +70,12 @@ def lab(*added, **sources):
 
 def read(notebook, question):
     """What a marker gets to read, or None for an automatic 0."""
-    repaired = rebuild(edition(LAB), notebook)
-    places = next(places for asked, places in answer_cells(repaired.notebook) if asked.id == question)
+    repaired = rebuild(assignment(LAB), notebook)
+    places = next(
+        places
+        for asked, places in answer_cells(repaired.notebook)
+        if asked.id == question
+    )
     sources = [repaired.notebook.cells[place].source for place in places]
     return None if question in repaired.blank else sources
 
@@ -74,22 +89,37 @@ def test_code_for_a_marker_is_read_wherever_it_was_typed(after):
 @pytest.mark.parametrize("after", ["why", "bye"])
 def test_so_is_a_written_answer(after):
     assert "Because." in read(lab((after, new_markdown_cell("Because."))), "why")
-    assert read(lab(("title", new_markdown_cell("By a student.")), cubes="print(8)"), "why") is None
+    assert (
+        read(
+            lab(("title", new_markdown_cell("By a student.")), cubes="print(8)"), "why"
+        )
+        is None
+    )
 
 
 def test_a_task_is_answered_below_it_or_else_anywhere():
     below = ("series", new_code_cell("sum(range(9))"))
     assert read(lab(below, cubes="print(8)"), "series") == ["sum(range(9))"]
-    assert read(lab(cubes="print(8)  # Explained here."), "series") == ["print(8)  # Explained here."]
+    assert read(lab(cubes="print(8)  # Explained here."), "series") == [
+        "print(8)  # Explained here."
+    ]
     assert read(lab(), "series") == []
-    versions = [lab(below), lab(below, cubes="print(1)"), lab(("series", new_code_cell("36")))]
-    first, same, other = (answers(rebuild(edition(LAB), work).notebook)["series"] for work in versions)
+    versions = [
+        lab(below),
+        lab(below, cubes="print(1)"),
+        lab(("series", new_code_cell("36"))),
+    ]
+    first, same, other = (
+        answers(rebuild(assignment(LAB), work).notebook)["series"] for work in versions
+    )
     assert first == same != other
 
 
 def test_an_assignment_of_tasks_alone_is_recognised():
     tasks = new_notebook(cells=[cell(LAB, "title"), cell(LAB, "series")])
-    appraise = appraiser("lab", {"lab": [outline(tasks)], NAME: [outline(small_release())]})
+    appraise = appraiser(
+        "lab", {"lab": [outline(tasks)], NAME: [outline(small_release())]}
+    )
     work = new_notebook(cells=[*tasks.cells, new_markdown_cell("Mine.")])
     assert [appraise(n) for n in (tasks, work, answered())] == [
         Effort.UNTOUCHED,
@@ -103,7 +133,10 @@ def test_a_copy_of_an_assignment_is_checked_as_itself():
     cell(harder, "test_double").source = "assert double(0) == 0"
     same, other = [outline(small_release())], [outline(harder)]
     outlines = {"hw1": same, "hw1_resit": same, "harder": other}
-    assert _assignment_of(Path("x/hw1_resit (1).ipynb"), answered(), outlines) == "hw1_resit"
+    assert (
+        _assignment_of(Path("x/hw1_resit (1).ipynb"), answered(), outlines)
+        == "hw1_resit"
+    )
     assert _assignment_of(Path("x/hw1.ipynb"), answered(), outlines) == "hw1"
     assert _assignment_of(Path("x/mine.ipynb"), harder, outlines) == "harder"
     with pytest.raises(CourseError, match="could be hw1 or hw1_resit"):
@@ -113,7 +146,9 @@ def test_a_copy_of_an_assignment_is_checked_as_itself():
 def test_a_question_brings_the_figures_that_it_names():
     notebook = real_release()
     for drawing in (c for c in notebook.cells if c.source.startswith("# Figure")):
-        drawing.outputs = [nbformat.v4.new_output("display_data", data={"image/png": "AAAA"})]
+        drawing.outputs = [
+            nbformat.v4.new_output("display_data", data={"image/png": "AAAA"})
+        ]
     found = sections(notebook)
     outputs = [output for section in found.values() for output in section.outputs]
 
@@ -121,7 +156,9 @@ def test_a_question_brings_the_figures_that_it_names():
         return [output.caption[7] for output in asked_about(question, outputs)]
 
     assert named(found["two_measures"].text[-1].source) == ["3", "4"]
-    assert named("Compare figures 1 to 3.") == ["1", "2", "3"] and named("As in 3.3, at $2.7$.") == ["2"]
+    assert named("Compare figures 1 to 3.") == ["1", "2", "3"] and named(
+        "As in 3.3, at $2.7$."
+    ) == ["2"]
 
 
 @pytest.mark.parametrize(
@@ -136,7 +173,9 @@ def test_a_question_brings_the_figures_that_it_names():
 )
 def test_a_setting_that_would_be_ignored_is_refused_by_name(small_course, setting):
     configure(small_course, setting)
-    with pytest.raises(CourseError, match=".".join(setting.split(" ")[0].split(".")[:3])):
+    with pytest.raises(
+        CourseError, match=".".join(setting.split(" ")[0].split(".")[:3])
+    ):
         download(small_course, {"a.ipynb": answered()})
 
 
@@ -153,7 +192,9 @@ def test_the_master_of_nbgraders_guide(small_course, tmp_path):
     master = nbformat.read(GUIDE / "problem1.ipynb", 4)
     write_folder(small_course, {"assignments/source/problem1/problem1.ipynb": master})
     release(load_course(small_course), "problem1")
-    blank = nbformat.read(small_course / "assignments/release/problem1/problem1.ipynb", 4)
+    blank = nbformat.read(
+        small_course / "assignments/release/problem1/problem1.ipynb", 4
+    )
     solved = copy.deepcopy(blank)
     for name in ("squares", "sum_of_squares", "sum_of_squares_equation"):
         cell(solved, name).source = cell(master, name).source
@@ -163,12 +204,19 @@ def test_the_master_of_nbgraders_guide(small_course, tmp_path):
     grade_class(small_course, "problem1", work)
 
     results = small_course / "course/results/problem1"
-    found = {who: (row["score"], row["manual_pending"]) for who, row in table(results / "grades.csv").items()}
+    found = {
+        who: (row["score"], row["manual_pending"])
+        for who, row in table(results / "grades.csv").items()
+    }
     assert found == {"solved": ("3", "3"), "blank": ("0", "1")}
-    page = write_pages(load_course(small_course), "problem1")[0].read_text(encoding="utf-8")
+    page = write_pages(load_course(small_course), "problem1")[0].read_text(
+        encoding="utf-8"
+    )
     for shown in (page, (results / "feedback/solved.html").read_text(encoding="utf-8")):
         assert "Pair the ends." in shown and "506000" in shown
-    task = json.loads(page.split('id="data">')[1].split("</script>")[0])["questions"][-1]
+    task = json.loads(page.split('id="data">')[1].split("</script>")[0])["questions"][
+        -1
+    ]
     assert [len(answer["students"]) for answer in task["answers"]] == [1, 1]
 
 
@@ -191,7 +239,10 @@ def test_an_answer_keeps_its_names_and_a_test_keeps_its_own(source):
         cells=[
             graded_cell("given", GIVEN, locked=True),
             graded_cell("norms", "def norms(xs): ...", solution=True),
-            *(graded_cell(name, TEST, grade=True, locked=True, points=1) for name in ("test", "again")),
+            *(
+                graded_cell(name, TEST, grade=True, locked=True, points=1)
+                for name in ("test", "again")
+            ),
         ]
     )
     work = copy.deepcopy(template)
@@ -217,6 +268,10 @@ def test_no_display_setting_loses_a_figure():
     notebook.cells += [new_code_cell(f"{setting}\n{plot}") for setting in SETTINGS]
     for drawing in Graded(notebook, small_release()).notebook.cells[-len(SETTINGS) :]:
         *_, png = [
-            output.data["image/png"] for output in drawing.outputs if "image/png" in output.get("data", {})
+            output.data["image/png"]
+            for output in drawing.outputs
+            if "image/png" in output.get("data", {})
         ]
-        assert 300 < Image.open(io.BytesIO(base64.b64decode(png))).width < 900, drawing.source
+        assert 300 < Image.open(io.BytesIO(base64.b64decode(png))).width < 900, (
+            drawing.source
+        )

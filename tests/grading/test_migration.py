@@ -1,4 +1,6 @@
-"""data/ has course folders of formats 1 and 2, with synthetic classes, as the commits named wrote them."""
+"""data/ has course folders of formats 1 and 2, with synthetic classes, as the commits
+named wrote them.
+"""
 
 import shutil
 import sqlite3
@@ -7,7 +9,17 @@ from pathlib import Path
 import pytest
 
 from rbmcourse.errors import CourseError
-from small_course import NAME, N, answered, download, feedback, gradebook, grades, results, table
+from small_course import (
+    NAME,
+    N,
+    answered,
+    download,
+    feedback,
+    gradebook,
+    grades,
+    results,
+    table,
+)
 from support import allow_no_isolation, grade_class, run
 
 COLUMNS = ("status", "score", "max_score", "manual_pending")
@@ -15,12 +27,16 @@ COLUMNS = ("status", "score", "max_score", "manual_pending")
 
 @pytest.fixture
 def old_course(tmp_path):
-    shutil.unpack_archive(Path(__file__).parent / "data" / "course_8ff1850.zip", tmp_path / "old")
+    shutil.unpack_archive(
+        Path(__file__).parent / "data" / "course_8ff1850.zip", tmp_path / "old"
+    )
     return allow_no_isolation(tmp_path / "old")
 
 
 def essentials(rows):
-    return {student: [row[column] for column in COLUMNS] for student, row in rows.items()}
+    return {
+        student: [row[column] for column in COLUMNS] for student, row in rows.items()
+    }
 
 
 @pytest.mark.slow
@@ -37,10 +53,18 @@ def test_it_opens_whole(old_course):
     for _ in range(2):
         assert "unchanged work" not in grade_class(old_course, NAME)
         now = grades(old_course)
-        assert essentials({student: now[student] for student in rows}) == essentials(rows)
+        assert essentials({student: now[student] for student in rows}) == essentials(
+            rows
+        )
         assert not (results(old_course) / "canvas.csv").exists()
-        assert now["collected"]["score"] == "2.75" and "cut short" in now["broken_14"]["notes"]
-        assert "late" in now["overridden_12"]["notes"] and "marked before" in now["rewritten_13"]["notes"]
+        assert (
+            now["collected"]["score"] == "2.75"
+            and "cut short" in now["broken_14"]["notes"]
+        )
+        assert (
+            "late" in now["overridden_12"]["notes"]
+            and "marked before" in now["rewritten_13"]["notes"]
+        )
         assert "Convexity?" in feedback(old_course, "marked_11")
         assert "Nearly." in feedback(old_course, "overridden_12")
         shutil.rmtree(old_course / "course/results")
@@ -51,21 +75,28 @@ def test_it_opens_whole(old_course):
 @pytest.mark.usefixtures("no_kernel")
 def test_its_marks_belong_to_the_answers_that_were_read(old_course):
     (replaced,) = old_course.glob("course/submitted/rewritten_13/.replaced/*/*")
-    later = {f"marked_11_999_{N}": answered(proof="New."), f"rewritten_13_100_{N}": replaced.read_bytes()}
+    later = {
+        f"marked_11_999_{N}": answered(proof="New."),
+        f"rewritten_13_100_{N}": replaced.read_bytes(),
+    }
     download(old_course, later)
-    assert essentials(grades(old_course))["marked_11"] == ["repaired", "3.25", "3.5", "1"]
+    assert essentials(grades(old_course))["marked_11"] == [
+        "repaired",
+        "3.25",
+        "3.5",
+        "1",
+    ]
     assert "seems older" in grades(old_course)["rewritten_13"]["notes"]
 
 
 @pytest.mark.slow
 def test_a_score_that_the_upgrade_changes_is_announced(old_course):
-    with gradebook(old_course) as book:  # As if the old check had passed what today's refuses.
+    # As if the old check had passed what today's refuses.
+    with gradebook(old_course) as book:
         book.find_grade("test_double", NAME, NAME, "overridden_12").auto_score = 0.5
         book.db.commit()
     said = grade_class(old_course, NAME)
-    assert (
-        "overridden_12: the score of unchanged work went from 1.5 to 1, because the course's package" in said
-    )
+    assert "overridden_12: the score of unchanged work went from 1.5 to 1." in said
 
 
 @pytest.mark.usefixtures("no_kernel")
@@ -79,7 +110,9 @@ def test_an_empty_state_file_loses_no_mark(old_course):
 def test_format_1_needs_the_files_that_say_whose_work_it_is(old_course):
     state = results(old_course) / ".state"
     state.rename(aside := old_course / "aside")
-    with pytest.raises(CourseError, match=r"\.state, which says whose each submission is"):
+    with pytest.raises(
+        CourseError, match=r"\.state, which says whose each submission is"
+    ):
         grade_class(old_course, NAME)
     aside.rename(state)
     grade_class(old_course, NAME)
@@ -89,13 +122,18 @@ def test_format_1_needs_the_files_that_say_whose_work_it_is(old_course):
 @pytest.fixture
 def format_2(tmp_path, no_kernel):
     """Ana's test_double has been set to 0.2 in formgrader since the last run."""
-    shutil.unpack_archive(Path(__file__).parent / "data" / "course_5208814.zip", tmp_path / "old")
+    shutil.unpack_archive(
+        Path(__file__).parent / "data" / "course_5208814.zip", tmp_path / "old"
+    )
     return allow_no_isolation(tmp_path / "old")
 
 
 def marks(root, name=NAME):
     rows = table(root / "course/results" / name / "grades.csv")
-    return {student.split()[0]: (row["score"], row["manual_pending"]) for student, row in rows.items()}
+    return {
+        student.split()[0]: (row["score"], row["manual_pending"])
+        for student, row in rows.items()
+    }
 
 
 def test_format_2_opens_whole_and_its_files_change_nothing(format_2):
@@ -104,7 +142,10 @@ def test_format_2_opens_whole_and_its_files_change_nothing(format_2):
         grade_class(format_2, NAME, marks=files)
         assert marks(format_2) == expected
         ana, bob = feedback(format_2, "Ana Page_11"), feedback(format_2, "Bob Sheet_12")
-        assert all(text in ana for text in ("A neat layout.", "Name your steps.", "See me.", "✓ 0.25"))
+        assert all(
+            text in ana
+            for text in ("A neat layout.", "Name your steps.", "See me.", "✓ 0.25")
+        )
         assert "From a sheet." in bob and "By hand." in bob and "neat" not in bob
         assert "From formgrader." in feedback(format_2, "Cid Formgrader_13")
         assert "markers disagree" in grades(format_2)["Dee Disputed_14"]["notes"]
@@ -118,7 +159,10 @@ def test_format_2_opens_whole_and_its_files_change_nothing(format_2):
 
 def test_a_file_that_the_page_of_format_2_saved_is_imported(format_2):
     grade_class(format_2, NAME, marks=[format_2 / "page_not_imported.csv"])
-    assert (marks(format_2)["Ana"], marks(format_2)["Gus"]) == (("2.8", "0"), ("2.5", "0"))
+    assert (marks(format_2)["Ana"], marks(format_2)["Gus"]) == (
+        ("2.8", "0"),
+        ("2.5", "0"),
+    )
 
 
 def test_a_migration_that_lacks_a_master_stops_and_loses_nothing(format_2):
@@ -135,7 +179,12 @@ def test_a_newer_format_is_refused(small_course, no_kernel):
     download(small_course, {"a.ipynb": answered()})
     path = small_course / "course/gradebook.db"
     database = sqlite3.connect(path)
-    assert database.execute("UPDATE rbmcourse_format SET number = 4 WHERE number = 3").rowcount == 1
+    assert (
+        database.execute(
+            "UPDATE rbmcourse_format SET number = 4 WHERE number = 3"
+        ).rowcount
+        == 1
+    )
     database.commit()
     database.close()
     before = path.read_bytes()

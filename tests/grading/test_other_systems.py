@@ -1,4 +1,7 @@
-"""What only Windows and macOS do, played by stand-ins. Neither system has run these tests."""
+"""What only Windows and macOS do, played by stand-ins.
+
+Neither system has run these tests.
+"""
 
 import os
 import signal

@@ -1,4 +1,6 @@
-"""A teacher's own exercises: they are graded and checked, and their code stays with the teacher."""
+"""A teacher's own exercises: they are graded and checked, and their code stays with the
+teacher.
+"""
 
 import shutil
 
@@ -10,7 +12,17 @@ from rbmcourse import kit
 from rbmcourse.grading.outgoing import exercises
 from rbmcourse.grading.settings import load_course
 from rbmcourse.workspace.handout import write_handout
-from small_course import NAME, N, answered, configure, download, feedback, grades, revise, write_folder
+from small_course import (
+    NAME,
+    N,
+    answered,
+    configure,
+    download,
+    feedback,
+    grades,
+    revise,
+    write_folder,
+)
 from support import cell, run
 
 OWN = b"""from rbmcourse.checks.exercise import Exercise, Mistake, Service, small
@@ -47,19 +59,29 @@ def hand_out(root, folder):
 def test_a_kernel_that_prints_the_exercises_finds_no_code(small_course):
     adopt(small_course, OWN)
     curious = answered()
-    code = "import os, pathlib\nfor p in pathlib.Path(os.environ['RBMCOURSE_EXERCISES']).iterdir():"
+    code = (
+        "import os, pathlib\nfor p in "
+        "pathlib.Path(os.environ['RBMCOURSE_EXERCISES']).iterdir():"
+    )
     curious.cells.append(new_code_cell(f"{code} print(p.read_bytes())"))
-    download(small_course, {"a.ipynb": curious, "b.ipynb": answered(double="def double(x): return x * x")})
+    download(
+        small_course,
+        {"a.ipynb": curious, "b.ipynb": answered(double="def double(x): return x * x")},
+    )
     assert [row["score"] for row in grades(small_course).values()] == ["2", "1.5"]
     assert "squared" in feedback(small_course, "b")
-    printed = (small_course / "course/autograded/a" / NAME / N).read_text(encoding="utf-8")
+    printed = (small_course / "course/autograded/a" / NAME / N).read_text(
+        encoding="utf-8"
+    )
     assert "Times two" in printed and "6 / 3" not in printed
 
 
 @pytest.mark.slow
 def test_the_grader_still_has_a_stand_in_for_a_wrong_helper(small_course):
     adopt(small_course, OWN + MORE, 'check("quadruple")')
-    work = answered(double="def double(x): return x * x\ndef quadruple(x): return double(double(x))")
+    work = answered(
+        double="def double(x): return x * x\ndef quadruple(x): return double(double(x))"
+    )
     download(small_course, {"a.ipynb": work})
     assert grades(small_course)["a"]["score"] == "2"
 
@@ -85,13 +107,22 @@ attempt("at_two", "def at_two(f): return f(2)")
 
 
 @pytest.mark.slow
-def test_what_a_student_is_told_and_what_the_teacher_is_told_is_lost(small_course, tmp_path):
+def test_what_a_student_is_told_and_what_the_teacher_is_told_is_lost(
+    small_course, tmp_path
+):
     adopt(small_course, OWN + MORE)
     said, package = hand_out(small_course, tmp_path)
-    for words in ("no stand-in", "the mistake “nothing”", "larger: its `judge`", "at_two: its inputs"):
+    for words in (
+        "no stand-in",
+        "the mistake “nothing”",
+        "larger: its `judge`",
+        "at_two: its inputs",
+    ):
         assert words in said
     printed = run("mine", cwd=write_folder(package, {"mine.py": STUDENT.encode()}))
-    verdicts = [line for line in printed.splitlines() if line.startswith(("✓", "✗", "?"))]
+    verdicts = [
+        line for line in printed.splitlines() if line.startswith(("✓", "✗", "?"))
+    ]
     assert verdicts == [
         "✗ double: squared.",
         "✗ quadruple: waits for an earlier function.",
@@ -106,16 +137,27 @@ def test_what_a_student_is_told_and_what_the_teacher_is_told_is_lost(small_cours
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "total"), [("double", "2 / 2."), ("larger", "1.5 / 1.5. Only the grader")])
+@pytest.mark.parametrize(
+    ("name", "total"), [("double", "2 / 2."), ("larger", "1.5 / 1.5. Only the grader")]
+)
 def test_the_check_command_in_a_handout(small_course, tmp_path, name, total):
     adopt(small_course, OWN + MORE, f'check("{name}")')
     package = hand_out(small_course, tmp_path)[1]
-    nbformat.write(answered(double="def double(x): return x + x\ndef larger(x): return x + 5"), tmp_path / N)
-    assert f"Autograded: {total}" in run("rbmcourse", "check", N, cwd=tmp_path, PYTHONPATH=str(package))
+    nbformat.write(
+        answered(double="def double(x): return x + x\ndef larger(x): return x + 5"),
+        tmp_path / N,
+    )
+    assert f"Autograded: {total}" in run(
+        "rbmcourse", "check", N, cwd=tmp_path, PYTHONPATH=str(package)
+    )
 
 
-@pytest.mark.parametrize(("entry", "is_code"), [("course/exercises/mine.py", True), ("course/*", False)])
-def test_a_module_goes_as_code_only_if_it_is_listed_by_name(small_course, entry, is_code):
+@pytest.mark.parametrize(
+    ("entry", "is_code"), [("course/exercises/mine.py", True), ("course/*", False)]
+)
+def test_a_module_goes_as_code_only_if_it_is_listed_by_name(
+    small_course, entry, is_code
+):
     write_folder(small_course, {f"{kit.EXERCISES}/mine.py": OWN + b"]"})
     configure(small_course, f"c.Course.files = [{entry!r}]")
     (content,) = exercises(load_course(small_course))[0].values()

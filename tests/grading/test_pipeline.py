@@ -33,8 +33,18 @@ def test_a_class_from_zip_to_results(small_course, tmp_path):
     }
     download = write_zip(tmp_path / "in.zip", members)
     before = download.read_bytes()
-    (tmp_path / "r.csv").write_text("id;name\n1;a\n2;b\n3;c\n4;Stripped B\n5;Absent\n", encoding="utf-8")
-    printed = run("rbmcourse", "grade", NAME, download, "--roster", tmp_path / "r.csv", cwd=small_course)
+    (tmp_path / "r.csv").write_text(
+        "id;name\n1;a\n2;b\n3;c\n4;Stripped B\n5;Absent\n", encoding="utf-8"
+    )
+    printed = run(
+        "rbmcourse",
+        "grade",
+        NAME,
+        download,
+        "--roster",
+        tmp_path / "r.csv",
+        cwd=small_course,
+    )
     rows = grades(small_course)
     assert summary(rows) == {
         "élève_1": ("graded", "2"),
@@ -43,16 +53,31 @@ def test_a_class_from_zip_to_results(small_course, tmp_path):
         "Stripped [B]_44": ("repaired", "2"),
         "5": ("missing", ""),
     }
-    assert list(rows["5"]) == ["student", "status", "score", "max_score", "manual_pending", "notes"]
-    assert (rows["élève_1"]["max_score"], rows["élève_1"]["manual_pending"]) == ("3.5", "1")
-    assert "cut short" in rows["'=sum(1)_3"]["notes"] and "late" in rows["wrong_2"]["notes"]
+    assert list(rows["5"]) == [
+        "student",
+        "status",
+        "score",
+        "max_score",
+        "manual_pending",
+        "notes",
+    ]
+    assert (rows["élève_1"]["max_score"], rows["élève_1"]["manual_pending"]) == (
+        "3.5",
+        "1",
+    )
+    assert (
+        "cut short" in rows["'=sum(1)_3"]["notes"]
+        and "late" in rows["wrong_2"]["notes"]
+    )
     assert "notes.txt" in printed and download.read_bytes() == before
     folder = results(small_course)
     assert (folder / "grades.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     assert [path.name for path in folder.glob("*.csv")] == ["grades.csv"]
     assert "with the platform's export as --roster" in printed
     page = feedback(small_course, "wrong_2")
-    assert "penalised bias" in page and not any(secret in page for secret in ("3177", "Rubric", "J[0, 0]"))
+    assert "penalised bias" in page and not any(
+        secret in page for secret in ("3177", "Rubric", "J[0, 0]")
+    )
     report = (folder / "report.html").read_text(encoding="utf-8")
     assert "<td>1</td><td>fit_ridge</td><td>penalised bias</td>" in report
     assert "2 of 3" in report and "notes.txt" in report and "cut short" in report
@@ -70,17 +95,25 @@ def test_plain_nbgrader_gets_the_repairs_and_exports_no_stale_score(small_course
     }
     write_folder(submitted, members | {f"b/{NAME}/numpy.py": b"raise SystemExit"})
     grade_class(small_course, NAME, submitted)
-    expected = {"a [1]": ("graded", "2"), "b": ("repaired", "0.5"), "c": ("graded", "2")}
+    expected = {
+        "a [1]": ("graded", "2"),
+        "b": ("repaired", "0.5"),
+        "c": ("graded", "2"),
+    }
     assert summary(grades(small_course)) == expected
 
     for path in folder.glob("autograded/*/*/*.ipynb"):
         path.unlink()
     write_folder(submitted, {f"c/{NAME}/{N}": b"{"})
     with exclusive(small_course):
-        assert "Another grading run" in run("nbgrader", "autograde", NAME, "--force", cwd=folder, expect=1)
+        assert "Another grading run" in run(
+            "nbgrader", "autograde", NAME, "--force", cwd=folder, expect=1
+        )
     run("nbgrader", "autograde", NAME, "--force", cwd=folder, expect=1)
     run("nbgrader", "export", cwd=folder)
-    assert summary(table(folder / "grades.csv", "student_id")) == expected | {"c": ("failed", "")}
+    assert summary(table(folder / "grades.csv", "student_id")) == expected | {
+        "c": ("failed", "")
+    }
 
 
 def test_mistakes_in_the_command_are_explained(small_course, tmp_path):
@@ -105,8 +138,12 @@ def test_mistakes_in_the_command_are_explained(small_course, tmp_path):
 
 
 def test_text_never_becomes_a_formula(tmp_path):
-    write_csv(tmp_path / "t.csv", [["=1", " +1", "-1", "@a", "a;=1", "a-b", -1.5, None]])
-    assert (tmp_path / "t.csv").read_text(encoding="utf-8-sig").strip() == "'=1,' +1,'-1,'@a,a;'=1,a-b,-1.5,"
+    write_csv(
+        tmp_path / "t.csv", [["=1", " +1", "-1", "@a", "a;=1", "a-b", -1.5, None]]
+    )
+    assert (tmp_path / "t.csv").read_text(
+        encoding="utf-8-sig"
+    ).strip() == "'=1,' +1,'-1,'@a,a;'=1,a-b,-1.5,"
 
 
 @pytest.mark.slow

@@ -1,4 +1,7 @@
-"""The round trip with each platform. Downloads and exports are synthetic, in the platforms' formats."""
+"""The round trip with each platform.
+
+Downloads and exports are synthetic, in the platforms' formats.
+"""
 
 import csv
 import io
@@ -38,7 +41,8 @@ CANVAS = """Student;ID;SIS Login ID;Section;Quiz 1 (5);Lab work (6);Final Score
 
 def worksheet(*people, header=MOODLE, extra=""):
     rows = [
-        f"Participant {n},{name},{mail},,100.00,Yes,-,- kept{''.join(f',{x}' for x in more)}"
+        f"Participant {n},{name},{mail},,100.00,Yes,-,- "
+        f"kept{''.join(f',{x}' for x in more)}"
         for n, name, mail, *more in people
     ]
     return "\n".join([header + extra, *rows])
@@ -49,14 +53,23 @@ def moodle(name, number):
 
 
 class Trip:
-    """From names in a zip and an export to what goes back, with every submission getting 8 out of 10."""
+    """From names in a zip and an export to what goes back, with every submission
+    getting 8 out of 10.
+    """
 
-    def __init__(self, folder, names, export, column="", groups=False, encoding="utf-8-sig"):
+    def __init__(
+        self, folder, names, export, column="", groups=False, encoding="utf-8-sig"
+    ):
         (folder / "export.csv").write_text(export, encoding=encoding)
         roster = read_roster(folder / "export.csv")
-        with files.listing(write_zip(folder / "in.zip", dict.fromkeys(names, b""))) as found:
+        with files.listing(
+            write_zip(folder / "in.zip", dict.fromkeys(names, b""))
+        ) as found:
             self.bundles, _ = sort_by_student(found, NAME, {}, roster=roster)
-        lines = [(QuestionGrade(Question("q", "q", 10, True), Outcome(0.8, s.id)),) for s in self.bundles]
+        lines = [
+            (QuestionGrade(Question("q", "q", 10, True), Outcome(0.8, s.id)),)
+            for s in self.bundles
+        ]
         graded = [
             StudentGrade(s, Status.GRADED, tuple(b.notes), line)
             for (s, b), line in zip(self.bundles.items(), lines, strict=True)
@@ -66,16 +79,22 @@ class Trip:
         self.people = {s.student.id: s for s in called}
         (folder / "feedback").mkdir(exist_ok=True)
         for s in called:
-            (folder / "feedback" / f"{s.student.id}.html").write_text(s.source, encoding="utf-8")
+            (folder / "feedback" / f"{s.student.id}.html").write_text(
+                s.source, encoding="utf-8"
+            )
         publish.withdraw(folder)
         self.said = "\n".join(
-            upload.for_platform(folder, called, 10, roster, columns_meant(roster, NAME, column))
+            upload.for_platform(
+                folder, called, 10, roster, columns_meant(roster, NAME, column)
+            )
         )
         filled, archive = folder / "upload.csv", folder / "feedback.zip"
         self.upload = filled.exists() and list(
             csv.reader(io.StringIO(filled.read_text(encoding="utf-8-sig")))
         )
-        self.zip = archive.exists() and sorted(zipfile.ZipFile(io.BytesIO(archive.read_bytes())).namelist())
+        self.zip = archive.exists() and sorted(
+            zipfile.ZipFile(io.BytesIO(archive.read_bytes())).namelist()
+        )
 
     def notes(self, student):
         return sentences(self.people[student].notes)
@@ -86,14 +105,23 @@ class Trip:
     [
         (f"anon_Qx7Tb_2084_{N}", Student("anon_Qx7Tb", "", "canvas")),
         (f"LATE_anon_48271_2084_{N}", Student("anon_48271", "", "canvas")),
-        (f"lab2_3_340934_208490281_{N}", Student("lab2_3_340934", "lab2_3", "canvas", "340934")),
-        (f"lab2_3_LATE_340934_208490281_{N}", Student("lab2_3_340934", "lab2_3", "canvas", "340934")),
+        (
+            f"lab2_3_340934_208490281_{N}",
+            Student("lab2_3_340934", "lab2_3", "canvas", "340934"),
+        ),
+        (
+            f"lab2_3_LATE_340934_208490281_{N}",
+            Student("lab2_3_340934", "lab2_3", "canvas", "340934"),
+        ),
         (
             "li_wei2_340934_208490281_410231_2026_a.ipynb",
             Student("li_wei2_340934", "li_wei2", "canvas", "340934"),
         ),
         (moodle("Teilnehmerin", 7), Student("Teilnehmerin_7", "", "moodle", "7")),
-        (f"Default group_assignsubmission_file_{N}", Student("Default group", "Default group", "moodle")),
+        (
+            f"Default group_assignsubmission_file_{N}",
+            Student("Default group", "Default group", "moodle"),
+        ),
         (f"Devoir n°1_e1_Tentative_2026-01-30-20-30-10_{N}", Student("e1")),
         (
             f"15-35 - Élève Un-Deux - Jan 30, 2026 830 PM/{N}",
@@ -122,7 +150,10 @@ def test_brightspace_attempts_are_in_the_order_of_their_dates():
         "2 févr. 2026 800",
         "Apr 1, 2026 100 PM",
     ]
-    stamps = [attempts.stamp(files.File((f"1-2 - A B - {date}", N), 0, 0, None)) for date in dates]
+    stamps = [
+        attempts.stamp(files.File((f"1-2 - A B - {date}", N), 0, 0, None))
+        for date in dates
+    ]
     assert all(stamps) and stamps == sorted(set(stamps))
 
 
@@ -133,11 +164,18 @@ def test_moodle_gets_its_own_worksheet_back_on_its_own_scale(tmp_path):
         MOODLE.split(",")[:-1],  # Without the comments, which it would erase.
         ["Participant 7", "Élève O'Un", "a@x", "80.00", "100.00", "Yes", "-"],
     ]
-    assert trip.zip == ["Élève OUn_7_assignsubmission_file_/feedback.html"] and "Allow updating" in trip.said
+    assert (
+        trip.zip == ["Élève OUn_7_assignsubmission_file_/feedback.html"]
+        and "Allow updating" in trip.said
+    )
 
 
 def test_a_french_worksheet_keeps_its_language_and_students_text_stays_text(tmp_path):
-    trip = Trip(tmp_path, [moodle("Élève Un", 7)], f'{FRENCH}\nParticipant7,Élève Un,,"20,00",Non,-,=1+1')
+    trip = Trip(
+        tmp_path,
+        [moodle("Élève Un", 7)],
+        f'{FRENCH}\nParticipant7,Élève Un,,"20,00",Non,-,=1+1',
+    )
     assert trip.upload == [
         FRENCH.split(","),
         ["Participant7", "Élève Un", "16.00", "20,00", "Non", "-", "'=1+1"],
@@ -152,7 +190,9 @@ def test_another_assignments_worksheet_is_not_filled_in(tmp_path):
 
 def test_anonymous_work_is_matched_by_its_number(tmp_path):
     trip = Trip(
-        tmp_path, [moodle("Participant", 7), moodle("Participant", 8)], worksheet((8, "", ""), (7, "", ""))
+        tmp_path,
+        [moodle("Participant", 7), moodle("Participant", 8)],
+        worksheet((8, "", ""), (7, "", "")),
     )
     assert [(row[0], row[3]) for row in trip.upload[1:]] == [
         ("Participant 8", "80.00"),
@@ -161,23 +201,35 @@ def test_anonymous_work_is_matched_by_its_number(tmp_path):
 
 
 def test_a_groups_number_is_never_taken_for_a_persons(tmp_path):
-    people = [(1, "A Un", "a@x", "Team_B"), (2, "B Deux", "b@x", "Team_B"), (871, "C Trois", "c@x", "Team C")]
+    people = [
+        (1, "A Un", "a@x", "Team_B"),
+        (2, "B Deux", "b@x", "Team_B"),
+        (871, "C Trois", "c@x", "Team C"),
+    ]
     trip = Trip(tmp_path, [moodle("Team B", 871)], worksheet(*people, extra=",Group"))
     assert [row[0] for row in trip.upload[1:]] == ["Participant 1", "Participant 2"]
     assert trip.zip == ["Team B_871_assignsubmission_file_/feedback.html"]
     assert trip.people["C Trois_871"].status == Status.MISSING
-    without_groups = Trip(tmp_path, [moodle("Team B", 871)], worksheet(*(p[:3] for p in people)))
-    assert not without_groups.upload and "matches nobody" in without_groups.notes("Team B_871")
+    without_groups = Trip(
+        tmp_path, [moodle("Team B", 871)], worksheet(*(p[:3] for p in people))
+    )
+    assert not without_groups.upload and "matches nobody" in without_groups.notes(
+        "Team B_871"
+    )
 
 
 def test_a_group_column_shares_the_work_only_at_the_teachers_word(tmp_path):
     names = ["a.ipynb", "c.ipynb", "d.ipynb", "f.ipynb"]
     roster = "id,Group\na,1\nb,1\nc,2\nd,2\ne,2\nf,-\ng,-\nh,"
     alone = Trip(tmp_path, names, roster)
-    assert {id for id, s in alone.people.items() if s.score} == set("acdf") and not alone.notes("c")
+    assert {id for id, s in alone.people.items() if s.score} == set(
+        "acdf"
+    ) and not alone.notes("c")
     trip = Trip(tmp_path, names, roster, groups=True)
     assert {id for id, s in trip.people.items() if s.score} == set("abcdf")
-    assert trip.people["b"].source == "a" and "CHECK: the group 2 handed in different" in trip.notes("e")
+    assert trip.people[
+        "b"
+    ].source == "a" and "CHECK: the group 2 handed in different" in trip.notes("e")
 
 
 def test_moodles_tutorial_groups_share_nothing(tmp_path):
@@ -187,10 +239,21 @@ def test_moodles_tutorial_groups_share_nothing(tmp_path):
 
 
 def test_a_moodle_draft_is_flagged_and_left_out(tmp_path):
-    people = [(1, "A Un", "a@x", "Draft (not submitted)"), (2, "B Deux", "b@x", "Submitted for grading")]
-    trip = Trip(tmp_path, [moodle("A Un", 1), moodle("B Deux", 2)], worksheet(*people, extra=",Status"))
-    assert [row[0] for row in trip.upload[1:]] == ["Participant 2"] and len(trip.zip) == 1
-    assert "CHECK: the platform lists this as a draft" in trip.notes("A Un_1") and not trip.notes("B Deux_2")
+    people = [
+        (1, "A Un", "a@x", "Draft (not submitted)"),
+        (2, "B Deux", "b@x", "Submitted for grading"),
+    ]
+    trip = Trip(
+        tmp_path,
+        [moodle("A Un", 1), moodle("B Deux", 2)],
+        worksheet(*people, extra=",Status"),
+    )
+    assert [row[0] for row in trip.upload[1:]] == ["Participant 2"] and len(
+        trip.zip
+    ) == 1
+    assert "CHECK: the platform lists this as a draft" in trip.notes(
+        "A Un_1"
+    ) and not trip.notes("B Deux_2")
 
 
 def test_anonymous_work_on_canvas_gets_advice_and_no_empty_file(tmp_path):
@@ -204,10 +267,15 @@ def test_the_test_student_and_a_row_of_sums_are_nobody(tmp_path):
     assert set(trip.people) == {"unélève_11", "e2", "e3"}
 
 
-@pytest.mark.parametrize("maximum", ["1,000", "1,000.00", "1.000,00", "1 000,00", "1000"])
+@pytest.mark.parametrize(
+    "maximum", ["1,000", "1,000.00", "1.000,00", "1 000,00", "1000"]
+)
 def test_a_thousand_points_are_not_one(tmp_path, maximum):
     export = CANVAS.replace("20,00", maximum)
-    assert Trip(tmp_path, [f"unélève_11_901_{N}"], export, column="lab").upload[-1][-1] == "800.00"
+    assert (
+        Trip(tmp_path, [f"unélève_11_901_{N}"], export, column="lab").upload[-1][-1]
+        == "800.00"
+    )
 
 
 def test_canvas_gets_one_column_and_no_blank_grade(tmp_path):
@@ -220,8 +288,15 @@ def test_canvas_gets_one_column_and_no_blank_grade(tmp_path):
         ["Points Possible", "", "", "", "20,00"],
         ["Un, Élève", "11", "e1", "A", "16.00"],
     ]
-    assert "excused" in trip.said and "SpeedGrader" in trip.said and len(trip.people) == 3
-    assert Trip(tmp_path, names, CANVAS.replace("Lab work", "Homework 1: Ridge")).upload[2][-1] == "16.00"
+    assert (
+        "excused" in trip.said and "SpeedGrader" in trip.said and len(trip.people) == 3
+    )
+    assert (
+        Trip(tmp_path, names, CANVAS.replace("Lab work", "Homework 1: Ridge")).upload[
+            2
+        ][-1]
+        == "16.00"
+    )
 
 
 @pytest.mark.parametrize(
@@ -229,18 +304,25 @@ def test_canvas_gets_one_column_and_no_blank_grade(tmp_path):
     [
         "Lab (6),Section,ID,Student\n20,,,Points Possible\n,A,11,Élève Un",
         "Student,ID,Lab (6)\nPoints Possible,,20.0\nAnother Name,11.0,",
-        "LAST NAME,FIRST NAME,USERNAME,LAB POINTS GRADE <NUMERIC MAXPOINTS:20>,END-OF-LINE INDICATOR\n"
+        "LAST NAME,FIRST NAME,USERNAME,LAB POINTS GRADE <NUMERIC "
+        "MAXPOINTS:20>,END-OF-LINE INDICATOR\n"
         "Un,Élève,#e1,,#",
     ],
 )
 def test_an_export_that_was_rearranged_is_still_filled_in(tmp_path, export):
-    name = f"1-35 - Élève Un - Jan 30, 2026 830 PM/{N}" if "#" in export else f"unélève_11_901_{N}"
+    name = (
+        f"1-35 - Élève Un - Jan 30, 2026 830 PM/{N}"
+        if "#" in export
+        else f"unélève_11_901_{N}"
+    )
     trip = Trip(tmp_path, [name], export)
     assert "16.00" in trip.upload[-1] and len(trip.people) == 1
 
 
 def test_a_canvas_group_with_no_group_column_is_flagged(tmp_path):
-    assert "in a column `group`" in Trip(tmp_path, [f"teamb_11_901_{N}"], CANVAS).notes("teamb_11")
+    assert "in a column `group`" in Trip(tmp_path, [f"teamb_11_901_{N}"], CANVAS).notes(
+        "teamb_11"
+    )
 
 
 def test_blackboards_utf16_export_says_where_the_title_ends(tmp_path):
@@ -250,7 +332,12 @@ def test_blackboards_utf16_export_says_where_the_title_ends(tmp_path):
     )
     name = f"HW_1_e_un_2_attempt_2026-01-30-20-30-10_{N}"
     trip = Trip(tmp_path, [name], export.format(1), encoding="utf-16")
-    assert trip.upload[0][3].endswith("|66") and trip.upload[1] == ["Un", "Élève", "e_un_2", "16.00"]
+    assert trip.upload[0][3].endswith("|66") and trip.upload[1] == [
+        "Un",
+        "Élève",
+        "e_un_2",
+        "16.00",
+    ]
     assert not Trip(tmp_path, [name], export.format(2), encoding="utf-16").upload
 
 
@@ -264,10 +351,16 @@ def test_brightspace_namesakes_wait_for_the_teacher(tmp_path):
         for n, name in [(1, "A Un"), (2, "Same Name"), (3, "Same Name")]
     ]
     export = header + "\n#a,Un,A,,#,\n#s1,Name,Same,,#,{}\n#s2,Name,Same,,#,{}"
-    trip = Trip(tmp_path, [f"{folder}/{N}" for folder in folders], export.format("", ""))
-    assert trip.upload[1:] == [["#a", "4.00", "#"]] and "same as" in trip.notes("Same Name_2")
+    trip = Trip(
+        tmp_path, [f"{folder}/{N}" for folder in folders], export.format("", "")
+    )
+    assert trip.upload[1:] == [["#a", "4.00", "#"]] and "same as" in trip.notes(
+        "Same Name_2"
+    )
     assert trip.zip == [f"{folder}/feedback.html" for folder in folders]
     trip = Trip(
-        tmp_path, [f"{folder}/{N}" for folder in folders], export.format("Same Name_3", "Same Name_2")
+        tmp_path,
+        [f"{folder}/{N}" for folder in folders],
+        export.format("Same Name_3", "Same Name_2"),
     )
     assert len(trip.upload) == 4 and trip.people["Same Name_3"].entry.label == "s1"

@@ -1,4 +1,6 @@
-"""Newer work is never replaced by older work or by none, and a mark belongs to the answer that was read."""
+"""Newer work is never replaced by older work or by none, and a mark belongs to the
+answer that was read.
+"""
 
 import errno
 import shutil
@@ -35,7 +37,10 @@ def score(root, student):
 
 @pytest.mark.usefixtures("no_kernel")
 def test_an_older_download_and_a_repeated_one_change_nothing(small_course):
-    newer, older = {f"name_11_902_{N}": answered()}, {f"name_11_901_{N}": answered(**WRONG)}
+    newer, older = (
+        {f"name_11_902_{N}": answered()},
+        {f"name_11_901_{N}": answered(**WRONG)},
+    )
     download(small_course, newer)
     assert "0 to grade" in download(small_course, older)
     assert summary(grades(small_course)) == {"name_11": ("graded", "2")}
@@ -47,11 +52,16 @@ def test_an_older_download_and_a_repeated_one_change_nothing(small_course):
         assert summary(grades(small_course)) == {"name_11": ("graded", "1.5")}
     download(small_course, {f"name_11_903_{N}": answered(proof="Better.")})
     assert grades(small_course)["name_11"]["score"] == "2"
-    assert as_bytes(by_hand) in snapshot(small_course / "course/submitted/name_11/.replaced").values()
+    assert (
+        as_bytes(by_hand)
+        in snapshot(small_course / "course/submitted/name_11/.replaced").values()
+    )
 
 
 @pytest.mark.usefixtures("no_kernel")
-def test_work_that_comes_back_with_no_stamp_does_not_replace_its_successor(small_course):
+def test_work_that_comes_back_with_no_stamp_does_not_replace_its_successor(
+    small_course,
+):
     for notebook in (answered(**WRONG), answered(), answered(**WRONG)):
         download(small_course, {"a.ipynb": notebook})
     row = grades(small_course)["a"]
@@ -63,17 +73,29 @@ def test_another_assignments_download_is_refused(small_course):
     download(small_course, {f"a_1_901_{N}": answered(), f"b_2_902_{N}": answered()})
     before = snapshot(small_course)
     with pytest.raises(CourseError, match="another assignment"):
-        download(small_course, {f"{name}_990_hw2.ipynb": solved("hw2_rbm") for name in ("a_1", "b_2")})
+        download(
+            small_course,
+            {f"{name}_990_hw2.ipynb": solved("hw2_rbm") for name in ("a_1", "b_2")},
+        )
     assert snapshot(small_course) == before
 
 
 @pytest.mark.usefixtures("no_kernel")
 def test_no_work_never_replaces_work(small_course):
-    download(small_course, {f"{name}_901_{N}": answered() for name in ("a_1", "b_2", "c_3")})
-    later = {"a_1_990_report.pdf": b"%PDF", f"b_2_991_{N}": b"{", f"c_3_992_{N}": small_release()}
+    download(
+        small_course, {f"{name}_901_{N}": answered() for name in ("a_1", "b_2", "c_3")}
+    )
+    later = {
+        "a_1_990_report.pdf": b"%PDF",
+        f"b_2_991_{N}": b"{",
+        f"c_3_992_{N}": small_release(),
+    }
     download(small_course, later)
     for row in grades(small_course).values():
-        assert row["score"] == "2" and "CHECK: a later download had no work" in row["notes"]
+        assert (
+            row["score"] == "2"
+            and "CHECK: a later download had no work" in row["notes"]
+        )
 
 
 @pytest.mark.usefixtures("no_kernel")
@@ -97,7 +119,11 @@ def test_a_full_disk_leaves_the_old_notebook_in_place(small_course, monkeypatch)
 @pytest.mark.usefixtures("no_kernel")
 def test_deleting_the_results_loses_nothing(small_course, tmp_path):
     (tmp_path / "r.csv").write_text("id,name\n1,a\n2,b\n3,absent", encoding="utf-8")
-    download(small_course, {f"a_LATE_1_901_{N}": answered(), "b_2_902_x.pdf": b""}, roster=tmp_path / "r.csv")
+    download(
+        small_course,
+        {f"a_LATE_1_901_{N}": answered(), "b_2_902_x.pdf": b""},
+        roster=tmp_path / "r.csv",
+    )
     mark(small_course, "a_1", 1, "Good.")
     grade_class(small_course, NAME)
     before = snapshot(results(small_course))
@@ -109,32 +135,47 @@ def test_deleting_the_results_loses_nothing(small_course, tmp_path):
 
 @pytest.mark.slow
 def test_marks_follow_answers_whichever_tool_graded_them(small_course):
-    first = {f"course/submitted/{s}/{NAME}/{N}": answered(**WRONG) for s in ("same", "rewrote", "recoded")}
+    first = {
+        f"course/submitted/{s}/{NAME}/{N}": answered(**WRONG)
+        for s in ("same", "rewrote", "recoded")
+    }
     write_folder(small_course, first)
     run("nbgrader", "autograde", NAME, cwd=small_course / "course")
     for student in ("same", "rewrote", "recoded"):
         mark(small_course, student, 1, "Well <b>argued</b>.")
         mark(small_course, student, 0.5, question="check_fit_ridge")
     second = {
-        "same.ipynb": answered(proof="My  proof.\r\n", fit_ridge=WRONG["fit_ridge"] + "\n\n"),
+        "same.ipynb": answered(
+            proof="My  proof.\r\n", fit_ridge=WRONG["fit_ridge"] + "\n\n"
+        ),
         "rewrote.ipynb": answered(proof="Another proof.", **WRONG),
-        "recoded.ipynb": answered(fit_ridge="def fit_ridge(X, y, lam): pass", double=WRONG["double"]),
+        "recoded.ipynb": answered(
+            fit_ridge="def fit_ridge(X, y, lam): pass", double=WRONG["double"]
+        ),
     }
     download(small_course, second)
-    assert {student: score(small_course, student) for student in grades(small_course)} == {
+    assert {
+        student: score(small_course, student) for student in grades(small_course)
+    } == {
         "same": ("2.5", "0"),
         "rewrote": ("2", "1"),
         "recoded": ("2", "1"),
     }
-    assert "CHECK: fit_ridge was marked before" in grades(small_course)["recoded"]["notes"]
+    assert (
+        "CHECK: fit_ridge was marked before" in grades(small_course)["recoded"]["notes"]
+    )
     assert "Well <b>argued</b>" in feedback(small_course, "rewrote")
     with gradebook(small_course) as book:
         assert book.find_grade("proof", NAME, NAME, "rewrote").needs_manual_grade
 
-    mark(small_course, "rewrote", 1)  # The same mark again, as the Resolve button gives.
+    # The same mark again, as the Resolve button gives.
+    mark(small_course, "rewrote", 1)
     mark(small_course, "recoded", None, question="check_fit_ridge")
     grade_class(small_course, NAME, force=True)
-    assert (score(small_course, "rewrote"), score(small_course, "recoded")) == (("2", "0"), ("1.5", "0"))
+    assert (score(small_course, "rewrote"), score(small_course, "recoded")) == (
+        ("2", "0"),
+        ("1.5", "0"),
+    )
 
 
 @pytest.mark.usefixtures("no_kernel")
@@ -165,12 +206,20 @@ def test_a_resubmission_that_fails_shows_no_score_and_keeps_its_marks(small_cour
 
     nbformat.write(answered(), path)
     grade_class(small_course, NAME)
-    assert score(small_course, "a") == ("3.5", "0") and "Good." in feedback(small_course, "a")
+    assert score(small_course, "a") == ("3.5", "0") and "Good." in feedback(
+        small_course, "a"
+    )
 
 
 @pytest.mark.slow
 def test_check_loads_no_gradebook(tmp_path):
     nbformat.write(solved(), tmp_path / "a.ipynb")
-    loaded = run("rbmcourse", "check", tmp_path / "a.ipynb", cwd=kit.ROOT, PYTHONPROFILEIMPORTTIME="1")
+    loaded = run(
+        "rbmcourse",
+        "check",
+        tmp_path / "a.ipynb",
+        cwd=kit.ROOT,
+        PYTHONPROFILEIMPORTTIME="1",
+    )
     assert "Autograded: 5 / 5" in loaded and "rbmcourse.grading.run" in loaded
     assert " nbgrader" not in loaded and "sqlalchemy" not in loaded

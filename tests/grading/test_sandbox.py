@@ -1,4 +1,6 @@
-"""What a student's code can reach, tried on files and a loopback server that these tests make."""
+"""What a student's code can reach, tried on files and a loopback server that these
+tests make.
+"""
 
 import json
 import socket
@@ -12,7 +14,16 @@ from nbformat.v4 import new_code_cell
 
 from rbmcourse import kit
 from rbmcourse.grading.run import isolation, sandbox
-from small_course import NAME, N, answered, configure, grades, results, snapshot, write_folder
+from small_course import (
+    NAME,
+    N,
+    answered,
+    configure,
+    grades,
+    results,
+    snapshot,
+    write_folder,
+)
 from support import grade_class, run
 
 pytestmark = pytest.mark.slow
@@ -52,21 +63,42 @@ def test_what_a_kernel_can_reach(small_course, tmp_path, monkeypatch, require, i
     }
     with socket.create_server(("127.0.0.1", 0)) as server:
         notebook = answered()
-        settings = {"port": server.getsockname()[1], "outside": str(tmp_path / "planted")}
+        settings = {
+            "port": server.getsockname()[1],
+            "outside": str(tmp_path / "planted"),
+        }
         notebook.cells.append(
-            new_code_cell(PROBE.format(paths={k: str(p) for k, p in paths.items()}, **settings))
+            new_code_cell(
+                PROBE.format(paths={k: str(p) for k, p in paths.items()}, **settings)
+            )
         )
-        grade_class(small_course, NAME, write_folder(tmp_path / "in", {"probe.ipynb": notebook}))
-    graded = nbformat.read(small_course / "course/autograded/probe" / NAME / f"{NAME}.ipynb", 4)
-    reached = {name for name, works in json.loads(graded.cells[-1].outputs[0].text).items() if works}
-    assert reached == {"write in scratch"} | (set() if isolate else {*paths, "network", "write outside"})
+        grade_class(
+            small_course, NAME, write_folder(tmp_path / "in", {"probe.ipynb": notebook})
+        )
+    graded = nbformat.read(
+        small_course / "course/autograded/probe" / NAME / f"{NAME}.ipynb", 4
+    )
+    reached = {
+        name
+        for name, works in json.loads(graded.cells[-1].outputs[0].text).items()
+        if works
+    }
+    assert reached == {"write in scratch"} | (
+        set() if isolate else {*paths, "network", "write outside"}
+    )
     assert grades(small_course)["probe"]["score"] == "2"
-    assert ("without isolation" in (results(small_course) / "report.html").read_text("utf-8")) != isolate
+    assert (
+        "without isolation"
+        in (results(small_course) / "report.html").read_text("utf-8")
+    ) != isolate
 
 
 def test_a_tidy_up_deletes_nothing_without_the_teachers_word(bare_course, tmp_path):
     """In a process that finds no bubblewrap, so it is the same on every Linux."""
-    marks = write_folder(bare_course, {"marks.csv": b"student,question,score"}) / "marks.csv"
+    marks = (
+        write_folder(bare_course, {"marks.csv": b"student,question,score"})
+        / "marks.csv"
+    )
     notebook = answered()
     notebook.cells.append(new_code_cell(f"import os; os.remove({str(marks)!r})"))
     write_folder(bare_course / "course/submitted/ann" / NAME, {N: notebook})
@@ -86,11 +118,12 @@ def test_a_tidy_up_deletes_nothing_without_the_teachers_word(bare_course, tmp_pa
     run("rbmcourse", "grade", NAME, "--no-isolation", cwd=bare_course, PATH=path)
     assert not marks.exists()
     write_folder(bare_course, {"marks.csv": b"student,question,score\nann,proof,1"})
-    run("rbmcourse", "grade", NAME, "--marks", marks, cwd=bare_course, PATH=path)  # This runs no code.
+    # This runs no code.
+    run("rbmcourse", "grade", NAME, "--marks", marks, cwd=bare_course, PATH=path)
     assert grades(bare_course)["ann"]["score"] == "3"
-    assert "1 of the notebooks ran without isolation" in (results(bare_course) / "report.html").read_text(
-        "utf-8"
-    )
+    assert "1 of the notebooks ran without isolation" in (
+        results(bare_course) / "report.html"
+    ).read_text("utf-8")
 
     before = snapshot(bare_course)
     run("rbmcourse", "grade", NAME, "--force", cwd=bare_course, expect=2, PATH=path)
@@ -127,8 +160,8 @@ def test_nor_is_one_that_only_stops_reading(fake_sandbox, escape):
     events = ["open"] if escape == "delete a file" else ["open", "os.remove"]
     guard = (
         "import sys\ndef guard(event, arguments):\n"
-        f"    if event in {events} and 'decoy' in str(arguments[0]): raise PermissionError\n"
-        "sys.addaudithook(guard)\n"
+        f"    if event in {events} and 'decoy' in str(arguments[0]): raise "
+        "PermissionError\nsys.addaudithook(guard)\n"
     )
     fake_sandbox(lambda command, *_: [*command[:2], guard + command[2], *command[3:]])
     assert f"could {escape}" in refusal()
@@ -140,15 +173,21 @@ def test_nor_is_one_in_which_no_kernel_starts(fake_sandbox):
 
 
 def test_apparmor_is_named_with_its_cure(fake_sandbox, monkeypatch, tmp_path):
-    monkeypatch.setattr(isolation, "_APPARMOR", write_folder(tmp_path, {"setting": b"1\n"}) / "setting")
+    monkeypatch.setattr(
+        isolation, "_APPARMOR", write_folder(tmp_path, {"setting": b"1\n"}) / "setting"
+    )
     fake_sandbox(lambda *_: [sandbox.PYTHON, "-c", "exit('Permission denied')"])
     said = refusal()
     assert "Permission denied" in said and "AppArmor" in said and "sudo sysctl" in said
 
 
-@pytest.mark.parametrize(("system", "cure"), [("win32", "wsl --install"), ("darwin", "virtual machine")])
+@pytest.mark.parametrize(
+    ("system", "cure"), [("win32", "wsl --install"), ("darwin", "virtual machine")]
+)
 def test_other_systems_fail_closed(monkeypatch, require, system, cure):
     require(sys.platform != "darwin", "this machine may well have sandbox-exec")
     for module in (isolation, sandbox):
-        monkeypatch.setattr(module, "sys", SimpleNamespace(**vars(sys) | {"platform": system}))
+        monkeypatch.setattr(
+            module, "sys", SimpleNamespace(**vars(sys) | {"platform": system})
+        )
     assert cure in refusal()

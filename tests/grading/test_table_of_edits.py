@@ -1,6 +1,8 @@
-"""Pages, spreadsheets, formgrader, resubmissions and changes of points, in any order, against a model.
+"""Pages, spreadsheets, formgrader, resubmissions and changes of points, in any order,
+against a model.
 
-The model shares no code with the grader. It knows what each author had seen, and scores are shares of 1.
+The model shares no code with the grader. It knows what each author had seen, and scores
+are shares of 1.
 """
 
 import csv
@@ -11,7 +13,13 @@ from pathlib import Path
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    Bundle,
+    RuleBasedStateMachine,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
 from nbformat.v4 import new_markdown_cell, new_notebook
 from nbgrader import api
 from traitlets.config import Config
@@ -45,22 +53,32 @@ class Model:
     def __init__(self):
         self.words, self.answers = set(), ["first"]
 
-    def standing(self, field):
+    def in_force(self, field):
         words = {word for word in self.words if word.field == field}
         return words - {seen for word in words for seen in word.seen}
 
     def current(self, field):
-        return [word for word in self.standing(field) if word.answer == self.answers[-1]]
+        return [
+            word for word in self.in_force(field) if word.answer == self.answers[-1]
+        ]
 
     def share(self):
         """None if it is pending."""
-        scored = {word for word in self.words if word.field == "mark" and word.value is not None}
-        values = {word.value for word in self.current("mark") if word.value is not None or word.seen & scored}
+        scored = {
+            word
+            for word in self.words
+            if word.field == "mark" and word.value is not None
+        }
+        values = {
+            word.value
+            for word in self.current("mark")
+            if word.value is not None or word.seen & scored
+        }
         return values.pop() if len(values) == 1 else None
 
     def comments(self):
         now = {word.value for word in self.current("comment")} - {""}
-        return now or {word.value for word in self.standing("comment")} - {""}
+        return now or {word.value for word in self.in_force("comment")} - {""}
 
 
 class Marking(RuleBasedStateMachine):
@@ -70,7 +88,9 @@ class Marking(RuleBasedStateMachine):
     def __init__(self, empty_gradebook):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
-        self.book = api.Gradebook(f"sqlite:///{shutil.copy(empty_gradebook, self.folder.name)}")
+        self.book = api.Gradebook(
+            f"sqlite:///{shutil.copy(empty_gradebook, self.folder.name)}"
+        )
         self.gradebook = Gradebook(self.book, "quiz", LateRule(Config()))
         self.model, self.count, self.by_browser, self.sheets = Model(), 0, {}, {}
         self.change_points(3)
@@ -80,22 +100,28 @@ class Marking(RuleBasedStateMachine):
         self.book.close()
         self.folder.cleanup()
 
-    def standing(self):
+    def grade(self):
         record, edits = self.gradebook.record("a"), self.gradebook.edits("a")
         work = Submission(record.result.work, (), None)
-        return scoring.student_grade(record, edits, self.gradebook.questions, work, lambda _: 0.0)
+        return scoring.student_grade(
+            record, edits, self.gradebook.questions, work, lambda _: 0.0
+        )
 
     def saved(self, **row):
         self.count += 1
         path = Path(self.folder.name, f"{self.count}.csv")
         with path.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([["student", "question", *row], ["a", "why", *row.values()]])
+            csv.writer(file).writerows(
+                [["student", "question", *row], ["a", "why", *row.values()]]
+            )
         return path
 
     @rule(points=st.sampled_from([1.5, 3, 4]))
     def change_points(self, points):
         self.points = points
-        flags = graded_cell("why", "", grade=True, solution=True, points=points).metadata
+        flags = graded_cell(
+            "why", "", grade=True, solution=True, points=points
+        ).metadata
         notebook = new_notebook(cells=[new_markdown_cell("Why?", metadata=flags)])
         self.gradebook.register(notebook, notebook)
 
@@ -104,19 +130,21 @@ class Marking(RuleBasedStateMachine):
         old = self.gradebook.record("a")
         self.gradebook.save(
             SubmissionRecord(
-                Student("a"), result=Result(answer, {"why": Outcome(None, answer)}), readings=old.readings
+                Student("a"),
+                result=Result(answer, {"why": Outcome(None, answer)}),
+                readings=old.readings,
             )
         )
         self.model.answers.append(answer)
 
     @rule(target=pages)
     def make_a_page(self):
-        standing = self.standing()
-        (line,) = standing.question_grades
+        grade = self.grade()
+        (line,) = grade.question_grades
         read = f"#{line.outcome.answer}:{line.question.wording}"
         return (
             read,
-            _mark(standing, line)["replaces"],
+            _mark(grade, line)["replaces"],
             self.points,
             self.model.answers[-1],
             frozenset(self.model.words),
@@ -125,7 +153,11 @@ class Marking(RuleBasedStateMachine):
     @rule(target=files, page=pages, marker=MARKERS, share=st.none() | SHARES)
     def mark_on_a_page(self, page, marker, share):
         return self.on_a_page(
-            page, marker, "mark", share, score="" if share is None else round(share * page[2], 9)
+            page,
+            marker,
+            "mark",
+            share,
+            score="" if share is None else round(share * page[2], 9),
         )
 
     @rule(target=files, page=pages, marker=MARKERS, text=TEXTS)
@@ -137,7 +169,12 @@ class Marking(RuleBasedStateMachine):
         own = self.by_browser.setdefault((marker, answer), [])
         word = Word(field, value, answer, table | frozenset(own))
         own.append(word)
-        occasion = {"answer": read, "replaces": replaces, "marker": marker, "time": f"#{self.count:05}"}
+        occasion = {
+            "answer": read,
+            "replaces": replaces,
+            "marker": marker,
+            "time": f"#{self.count:05}",
+        }
         return self.saved(field=field, outof=points, **cells, **occasion), word
 
     @rule(file=files)
@@ -148,16 +185,22 @@ class Marking(RuleBasedStateMachine):
 
     @rule(score=st.sampled_from([0, 0.75, 1.5]))
     def import_a_spreadsheet(self, score):
-        """It says nothing of the answer or of the points, so the same row means what it first meant."""
+        """It says nothing of the answer or of the points, so the same row means what it
+        first meant.
+        """
         self.take(self.saved(score=score))
         answer = self.model.answers[0] if len(set(self.model.answers)) == 1 else None
         self.model.words.add(
-            self.sheets.setdefault(score, Word("mark", score / self.points, answer, frozenset()))
+            self.sheets.setdefault(
+                score, Word("mark", score / self.points, answer, frozenset())
+            )
         )
 
     def take(self, path):
         rows = read_marks([path], "quiz", self.gradebook.questions)
-        self.gradebook.save(self.gradebook.record("a"), register._new_edits(self.gradebook, "a", rows))
+        self.gradebook.save(
+            self.gradebook.record("a"), register._new_edits(self.gradebook, "a", rows)
+        )
 
     @rule(share=st.none() | SHARES)
     def mark_in_formgrader(self, share):
@@ -181,19 +224,31 @@ class Marking(RuleBasedStateMachine):
 
     def typed(self, field, value):
         self.book.db.flush()
-        self.model.words.add(Word(field, value, self.model.answers[-1], frozenset(self.model.words)))
+        self.model.words.add(
+            Word(field, value, self.model.answers[-1], frozenset(self.model.words))
+        )
 
     @invariant()
     def agrees_with_the_model(self):
-        standing, share = self.standing(), self.model.share()
-        assert standing.pending == (share is None)
-        assert share is None or abs(standing.score - share * self.points) < 1e-5
-        texts = {text for comment in standing.comments.values() for text in comment.text.split("\n\n")}
+        grade, share = self.grade(), self.model.share()
+        assert grade.pending == (share is None)
+        assert share is None or abs(grade.score - share * self.points) < 1e-5
+        texts = {
+            text
+            for comment in grade.comments.values()
+            for text in comment.text.split("\n\n")
+        }
         assert texts == self.model.comments()
 
 
 def test_any_order_gives_what_the_model_gives(_small_course):
     options = settings(
-        max_examples=40, stateful_step_count=30, derandomize=True, deadline=None, database=None
+        max_examples=40,
+        stateful_step_count=30,
+        derandomize=True,
+        deadline=None,
+        database=None,
     )
-    run_state_machine_as_test(lambda: Marking(_small_course / "course/gradebook.db"), settings=options)
+    run_state_machine_as_test(
+        lambda: Marking(_small_course / "course/gradebook.db"), settings=options
+    )

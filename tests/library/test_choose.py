@@ -1,4 +1,6 @@
-"""`ridge.choose` and `ridge.assess`, against scikit-learn and against data whose answer is known."""
+"""`ridge.choose` and `ridge.assess`, against scikit-learn and against data whose answer
+is known.
+"""
 
 import numpy as np
 import pytest
@@ -18,11 +20,16 @@ X, Y = load_diabetes(return_X_y=True, scaled=False)
 def test_its_curve_and_its_model_are_scikit_learns_on_the_same_folds():
     groups = np.arange(len(X)) // 7
     choice = ridge.choose(X, Y, groups)
-    splits = [(np.flatnonzero(~fold), np.flatnonzero(fold)) for fold in choice.score.folds]
+    splits = [
+        (np.flatnonzero(~fold), np.flatnonzero(fold)) for fold in choice.score.folds
+    ]
     assert all(not set(groups[fit]) & set(groups[new]) for fit, new in splits)
     for place in range(0, len(choice.lams), 15):
         pipeline = make_pipeline(StandardScaler(), Ridge(choice.lams[place]))
-        assert_allclose(choice.errors[place], squared_error(cross_val_predict(pipeline, X, Y, cv=splits), Y))
+        assert_allclose(
+            choice.errors[place],
+            squared_error(cross_val_predict(pipeline, X, Y, cv=splits), Y),
+        )
     final = make_pipeline(StandardScaler(), Ridge(choice.lam)).fit(X, Y)
     assert_allclose(X @ choice.model.weights + choice.model.bias, final.predict(X))
     misses = np.concatenate([Y[new] - Y[fit].mean() for fit, new in splits])
@@ -31,23 +38,36 @@ def test_its_curve_and_its_model_are_scikit_learns_on_the_same_folds():
 
 @pytest.mark.parametrize(
     "table",
-    [(X, Y), load_breast_cancer(return_X_y=True), make_regression(120, 200, noise=30, random_state=0)],
+    [
+        (X, Y),
+        load_breast_cancer(return_X_y=True),
+        make_regression(120, 200, noise=30, random_state=0),
+    ],
 )
 def test_it_does_as_well_as_ridgecv_on_new_rows(table):
     ours, theirs = [], []
     for seed in range(6):
         X_fit, y_fit, X_new, y_new = datasets.split_halves(*table, seed)
-        ours.append(squared_error(ridge.choose(X_fit, y_fit).model.predict(X_new), y_new))
-        pipeline = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-6, 6, 61))).fit(X_fit, y_fit)
+        ours.append(
+            squared_error(ridge.choose(X_fit, y_fit).model.predict(X_new), y_new)
+        )
+        pipeline = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-6, 6, 61))).fit(
+            X_fit, y_fit
+        )
         theirs.append(squared_error(pipeline.predict(X_new), y_new))
     assert np.mean(ours) < 1.03 * np.mean(theirs)
 
 
 def test_order_units_and_constant_columns_change_no_prediction():
     order = np.argsort(Y)
-    other = np.c_[X * np.logspace(-9, 9, 10) + np.logspace(-7, 11, 10), np.where(Y > 140, 0.1 + 0.2, 0.3)]
+    other = np.c_[
+        X * np.logspace(-9, 9, 10) + np.logspace(-7, 11, 10),
+        np.where(Y > 140, 0.1 + 0.2, 0.3),
+    ]
     expected = ridge.choose(X, Y).model.predict(X)
-    assert_allclose(ridge.choose(other[order], Y[order]).model.predict(other), expected, rtol=1e-7)
+    assert_allclose(
+        ridge.choose(other[order], Y[order]).model.predict(other), expected, rtol=1e-7
+    )
 
 
 @pytest.mark.parametrize(("signal", "noise"), [(1, 1e-6), (1, 1), (0, 1)])
@@ -58,8 +78,12 @@ def test_the_range_of_lambda_cuts_nothing_off(signal, noise, n):
     for place, lam in ((0, 0), (-1, 1e30)):
         beyond = np.empty(n)
         for fold in choice.score.folds:
-            beyond[fold] = ridge.scaled_path(inputs[~fold], y[~fold], [lam])[0].predict(inputs[fold])
-        assert choice.errors[place] == pytest.approx(squared_error(beyond, y), rel=1e-3, abs=1e-10)
+            beyond[fold] = ridge.scaled_path(inputs[~fold], y[~fold], [lam])[0].predict(
+                inputs[fold]
+            )
+        assert choice.errors[place] == pytest.approx(
+            squared_error(beyond, y), rel=1e-3, abs=1e-10
+        )
 
 
 def test_with_nothing_to_learn_the_curve_flatters_and_assess_does_not():
@@ -72,11 +96,17 @@ def test_with_nothing_to_learn_the_curve_flatters_and_assess_does_not():
 
 
 def test_odd_tables_and_what_is_printed():
-    assert ridge.choose(np.ones((5, 2)), np.arange(5)).model.predict([[1, 1]]) == pytest.approx(2)
+    assert ridge.choose(np.ones((5, 2)), np.arange(5)).model.predict(
+        [[1, 1]]
+    ) == pytest.approx(2)
     assert "does not clearly beat" in str(ridge.choose(X, np.ones(len(X))))
     assert ridge.choose(X, np.c_[Y, -Y]).model.predict(X).shape == (len(X), 2)
     said = str(ridge.choose(X, Y, ["a", "b"] * 221))
-    assert len(said.splitlines()) == 5 and "each of 2 groups" in said and "guessing the mean" in said
+    assert (
+        len(said.splitlines()) == 5
+        and "each of 2 groups" in said
+        and "guessing the mean" in said
+    )
 
 
 @pytest.mark.parametrize(

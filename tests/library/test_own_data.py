@@ -1,4 +1,7 @@
-"""Data as people have it. Every piece of advice in a message is followed, on the type that was given."""
+"""Data as people have it.
+
+Every piece of advice in a message is followed, on the type that was given.
+"""
 
 import re
 
@@ -14,7 +17,9 @@ from rbmlib import datasets, likelihood, metrics, ridge, widgets
 pd = pytest.importorskip("pandas")
 pytestmark = pytest.mark.filterwarnings("ignore::rbmlib.NoPlateauWarning")
 DIGITS = np.random.default_rng(0).permutation(load_digits().data)
-FRAME = pd.DataFrame(np.random.default_rng(0).random((30, 3)), columns=["age", "$a^$", "_dose"])
+FRAME = pd.DataFrame(
+    np.random.default_rng(0).random((30, 3)), columns=["age", "$a^$", "_dose"]
+)
 TARGET = FRAME["age"] + 2 * FRAME["_dose"]
 TINY = rbmlib.RBM(np.ones((2, 3)), np.zeros(3), np.zeros(2))
 
@@ -29,7 +34,10 @@ def follow(action, name, value, **others):
         action(value)
     expressions = re.findall("`([^`]+)`", str(caught.value))
     assert expressions, caught.value
-    return [action(eval(text, {"np": np, "rbmlib": rbmlib, name: value, **others})) for text in expressions]
+    return [
+        action(eval(text, {"np": np, "rbmlib": rbmlib, name: value, **others}))
+        for text in expressions
+    ]
 
 
 def train(X):
@@ -37,14 +45,20 @@ def train(X):
 
 
 @pytest.mark.parametrize(
-    "kind", [np.array, lambda a: np.array(a).tolist(), as_pandas], ids=["array", "list", "pandas"]
+    "kind",
+    [np.array, lambda a: np.array(a).tolist(), as_pandas],
+    ids=["array", "list", "pandas"],
 )
 @pytest.mark.parametrize(
     ("action", "name", "value"),
     [
         (lambda X: ridge.degrees_of_freedom(X, 1), "X", [1.0, 2, 4]),
         (lambda y: ridge.choose(np.eye(3), y), "y", [[1.0], [2], [4]]),
-        (lambda groups: ridge.choose(np.eye(3), [1, 2, 4], groups), "groups", [[1], [2], [4]]),
+        (
+            lambda groups: ridge.choose(np.eye(3), [1, 2, 4], groups),
+            "groups",
+            [[1], [2], [4]],
+        ),
         (train, "X", DIGITS[:9]),
         (train, "X", [[-1.5, 7, 3], [2, 7, 1000]]),
         (train, "X", [[0, 1.0000002], [0.5, 0]]),
@@ -66,8 +80,13 @@ def test_advice_works(action, name, value, kind):
 
 def test_advice_on_pixels_and_images_keeps_them_as_they_are():
     assert_allclose(follow(rbmlib.inputs.as_pixels, "X", DIGITS)[0], DIGITS / 16)
-    assert_allclose(follow(rbmlib.inputs.as_pixels, "X", [[0, 253]])[0], [[0, 253 / 255]])
-    assert_array_equal(follow(rbmlib.inputs.as_matrix, "X", DIGITS.reshape(-1, 8, 8).tolist())[0], DIGITS)
+    assert_allclose(
+        follow(rbmlib.inputs.as_pixels, "X", [[0, 253]])[0], [[0, 253 / 255]]
+    )
+    assert_array_equal(
+        follow(rbmlib.inputs.as_matrix, "X", DIGITS.reshape(-1, 8, 8).tolist())[0],
+        DIGITS,
+    )
 
 
 def test_advice_on_frames_works():
@@ -75,8 +94,12 @@ def test_advice_on_frames_works():
     wide = FRAME.assign(town="Lyon", day=pd.Timestamp("2026-01-01"))
     assert follow(lambda X: ridge.fit(X, TARGET, 0), "X", wide)[0].names == model.names
     assert_allclose(follow(model.predict, "X", wide)[0], TARGET)
-    assert_allclose(follow(model.predict, "X", FRAME.rename(columns={"age": "Age"}))[0], TARGET)
-    by_label, _ = follow(lambda y: ridge.fit(FRAME, y, 0), "y", TARGET.sort_values(), X=FRAME)
+    assert_allclose(
+        follow(model.predict, "X", FRAME.rename(columns={"age": "Age"}))[0], TARGET
+    )
+    by_label, _ = follow(
+        lambda y: ridge.fit(FRAME, y, 0), "y", TARGET.sort_values(), X=FRAME
+    )
     assert_allclose(by_label.weights, [1, 0, 2], atol=1e-9)
 
 
@@ -85,8 +108,12 @@ def test_columns_are_matched_by_name_everywhere(tmp_path):
     for model in (ridge.fit(FRAME, TARGET, 1), ridge.choose(FRAME, TARGET).model):
         assert_allclose(model.predict(turned), model.predict(FRAME.to_numpy()))
         assert_allclose(model.predict(turned.iloc[[3]]), model.predict(FRAME)[3])
-    selection = rbmlib.select_topology(FRAME, turned, [2], epochs=9, criterion=lambda *_: 0)
-    assert selection.error == pytest.approx(rbmlib.reconstruction_error(selection.stack, FRAME.to_numpy()))
+    selection = rbmlib.select_topology(
+        FRAME, turned, [2], epochs=9, criterion=lambda *_: 0
+    )
+    assert selection.error == pytest.approx(
+        rbmlib.reconstruction_error(selection.stack, FRAME.to_numpy())
+    )
     rbmlib.save(rbmlib.train_stack(FRAME, [4, 2], epochs=9), tmp_path / "named.npz")
     stack = rbmlib.load(tmp_path / "named.npz")
     for score in (
@@ -104,7 +131,10 @@ def test_columns_are_matched_by_name_everywhere(tmp_path):
         ([np.ma.array([1.0]), np.ma.array([2.0], mask=True)], "masked"),
         (np.array([["2026-01-01"], ["NaT"]], "datetime64[D]"), "NaT"),
         (pd.DataFrame({"wait": pd.to_timedelta([1, None], "D")}), "NaT|missing|NaN"),
-        (pd.DataFrame({"a": [1, 2], "day": pd.to_datetime(["2026-01-01", None])}), "'day'"),
+        (
+            pd.DataFrame({"a": [1, 2], "day": pd.to_datetime(["2026-01-01", None])}),
+            "'day'",
+        ),
         (pd.DataFrame({"a": [1, 2], "b": pd.array([1, None], "Int64")}), "missing|NaN"),
         (pd.DataFrame({"a": [1, 2], "b": [1, np.nan]}), "column 'b'"),
         (np.array([[1j], [2]]), "complex"),
@@ -116,20 +146,28 @@ def test_what_is_not_a_number_is_refused(X, cause):
 
 
 @pytest.mark.parametrize(
-    ("n", "epochs", "updates"), [(1400, None, 3010), (7, None, 3000), (90_000, None, 4500), (1400, 2, 140)]
+    ("n", "epochs", "updates"),
+    [(1400, None, 3010), (7, None, 3000), (90_000, None, 4500), (1400, 2, 140)],
 )
 def test_training_is_counted_in_updates(n, epochs, updates):
     seen = []
-    rbmlib.train_rbm(np.ones((n, 1)), 1, epochs=epochs, monitor=lambda _, count: seen.append(count))
+    rbmlib.train_rbm(
+        np.ones((n, 1)), 1, epochs=epochs, monitor=lambda _, count: seen.append(count)
+    )
     assert len(seen) == updates
 
 
 @pytest.mark.parametrize("method", ["mean-field", "cd", "pcd"])
 def test_every_method_learns_on_small_images_and_in_a_small_layer(method):
     mnist = datasets.load_mnist()
-    for X, validation in [(DIGITS[:1400] / 16, DIGITS[1400:] / 16), (mnist.train_images, mnist.test_images)]:
+    for X, validation in [
+        (DIGITS[:1400] / 16, DIGITS[1400:] / 16),
+        (mnist.train_images, mnist.test_images),
+    ]:
         found = rbmlib.select_topology(X, validation, [16], n_layers=1, method=method)
-        assert found.baseline == pytest.approx(np.linalg.norm(validation - X.mean(axis=0), axis=1).mean())
+        assert found.baseline == pytest.approx(
+            np.linalg.norm(validation - X.mean(axis=0), axis=1).mean()
+        )
         assert found.error < 0.85 * found.baseline and "mean image" in str(found)
 
 
@@ -139,7 +177,9 @@ def test_a_model_that_has_learnt_nothing_is_no_choice(search):
     with pytest.raises(rbmlib.NothingLearntError, match="too little in common"):
         search(noise[:200], noise[200:], [2, 3], n_layers=1)
     with pytest.warns(rbmlib.NothingLearntWarning, match="Leave epochs out"):
-        assert "nothing was learnt" in str(search(DIGITS[:200] / 16, DIGITS[200:] / 16, [8, 16], epochs=1))
+        assert "nothing was learnt" in str(
+            search(DIGITS[:200] / 16, DIGITS[200:] / 16, [8, 16], epochs=1)
+        )
     assert search(DIGITS[:200] / 16, DIGITS[200:] / 16, [8, 16]).error < 1.7
 
 
@@ -156,15 +196,21 @@ def words(explorer):
 
 @pytest.mark.parametrize("lams", [None, np.array([0, 1, 100])])
 def test_the_lambda_slider_on_a_table(lams):
-    explorer = widgets.lambda_explorer(FRAME[:20], TARGET[:20], FRAME[20:].iloc[:, ::-1], TARGET[20:], lams)
+    explorer = widgets.lambda_explorer(
+        FRAME[:20], TARGET[:20], FRAME[20:].iloc[:, ::-1], TARGET[20:], lams
+    )
     assert {"age", "dose", "R² = 1.00"} <= words(explorer) and moves(explorer)
 
 
 def test_only_polygons_are_called_triangles():
     answers = np.random.default_rng(0).random((60, 101)) < 0.3
-    for table, are_polygons in [((answers[:, 1:], answers[:, 0]), False), (datasets.make_polygons(60), True)]:
+    for table, are_polygons in [
+        ((answers[:, 1:], answers[:, 0]), False),
+        (datasets.make_polygons(60), True),
+    ]:
         assert (
-            "triangles" in words(widgets.lambda_explorer(*datasets.split_halves(*table), [1, 10]))
+            "triangles"
+            in words(widgets.lambda_explorer(*datasets.split_halves(*table), [1, 10]))
         ) == are_polygons
 
 
@@ -176,14 +222,21 @@ def test_the_layer_sliders_on_rows_that_are_no_square():
 
 def test_the_shipped_tables_against_pandas():
     voices, frame = datasets.load_parkinsons(), pd.read_csv(datasets.PARKINSONS_CSV)
-    assert voices.X.shape == (5875, 18) and voices.names[:3] == ["age", "sex", "Jitter(%)"]
+    assert voices.X.shape == (5875, 18) and voices.names[:3] == [
+        "age",
+        "sex",
+        "Jitter(%)",
+    ]
     assert_allclose(
-        np.c_[voices.X, voices.y, voices.groups], frame[[*voices.names, "total_UPDRS", "subject#"]]
+        np.c_[voices.X, voices.y, voices.groups],
+        frame[[*voices.names, "total_UPDRS", "subject#"]],
     )
     meat, frame = datasets.load_tecator(), pd.read_csv(datasets.TECATOR_CSV)
     assert_allclose(np.c_[meat.X, meat.y], frame.drop(columns=["water", "protein"]))
     assert len(set(meat.groups)) == len(frame.drop_duplicates()) == 193
-    assert "permission note" in datasets.TECATOR_CSV.with_name("tecator_permission.txt").read_text("utf-8")
+    assert "permission note" in datasets.TECATOR_CSV.with_name(
+        "tecator_permission.txt"
+    ).read_text("utf-8")
 
 
 CLEAN = "Durée,size,town,shop\n1.5,2,Lyon,a\n2.25,-3,Nice,b\n3,4e2,lyon,a\n"
@@ -192,9 +245,13 @@ SAVED = {
     "with a mark and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "French Excel": CLEAN.replace(",", ";").replace(".", ",").encode("cp1252"),
     "tabs": CLEAN.replace(",", "\t").encode(),
-    "title and empty rows": ("Durée,,,\nSales, by shop\n\n" + CLEAN.replace("\n", "\n,,,\n")).encode(),
+    "title and empty rows": (
+        "Durée,,,\nSales, by shop\n\n" + CLEAN.replace("\n", "\n,,,\n")
+    ).encode(),
     "capitals and spaces": CLEAN.upper().replace(",", " , ").encode(),
-    "row numbers": "".join(f"{i or ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())).encode(),
+    "row numbers": "".join(
+        f"{i or ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())
+    ).encode(),
 }
 
 
@@ -202,8 +259,13 @@ SAVED = {
 def test_a_table_however_it_was_saved(how, tmp_path):
     (tmp_path / "t.csv").write_bytes(SAVED[how])
     table = datasets.load_table(tmp_path / "t.csv", "durée", groups="shop")
-    assert_array_equal(np.c_[table.X, table.y], [[2, 0, 1.5], [-3, 1, 2.25], [400, 0, 3]])
-    assert table.groups.tolist() == ["a", "b", "a"] and table.names[1].lower() == "town = nice"
+    assert_array_equal(
+        np.c_[table.X, table.y], [[2, 0, 1.5], [-3, 1, 2.25], [400, 0, 3]]
+    )
+    assert (
+        table.groups.tolist() == ["a", "b", "a"]
+        and table.names[1].lower() == "town = nice"
+    )
 
 
 @pytest.mark.parametrize(
@@ -240,5 +302,7 @@ def test_polygons_with_their_label_last_are_refused_unless_it_is_named(tmp_path)
         with pytest.raises(ValueError, match="label may come last"):
             datasets.load_polygons(path)
     for label in ("label", "y1", "kind"):
-        np.savetxt(path, np.c_[X, y], "%d", ",", header=f"{pixels},{label}", comments="")
+        np.savetxt(
+            path, np.c_[X, y], "%d", ",", header=f"{pixels},{label}", comments=""
+        )
         assert_array_equal(np.column_stack(datasets.load_polygons(path)), np.c_[X, y])

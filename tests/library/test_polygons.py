@@ -13,9 +13,16 @@ X, Y = make_polygons(4)
 
 
 def curves(seed, **options):
-    X_train, y_train, X_test, y_test = split_halves(*make_polygons(seed=seed, **options), seed)
-    predictions = [model.predict(X_test) for model in ridge.path(X_train, y_train, LAMS)]
-    return [[measure(p, y_test) for p in predictions] for measure in (squared_error, classification_error)]
+    X_train, y_train, X_test, y_test = split_halves(
+        *make_polygons(seed=seed, **options), seed
+    )
+    predictions = [
+        model.predict(X_test) for model in ridge.path(X_train, y_train, LAMS)
+    ]
+    return [
+        [measure(p, y_test) for p in predictions]
+        for measure in (squared_error, classification_error)
+    ]
 
 
 def test_default_shapes_give_a_u_for_every_seed():
@@ -25,18 +32,27 @@ def test_default_shapes_give_a_u_for_every_seed():
 
 
 def test_free_placement_defeats_a_linear_model():
-    assert np.mean([min(curves(seed, shift=2, rotation=np.pi)[1]) for seed in range(5)]) > 0.35
+    assert (
+        np.mean([min(curves(seed, shift=2, rotation=np.pi)[1]) for seed in range(5)])
+        > 0.35
+    )
 
 
 def test_area_does_not_give_the_class_away():
     X_train, y_train, X_test, y_test = split_halves(*make_polygons(4000))
-    tree = DecisionTreeClassifier(max_depth=2, random_state=0).fit(X_train.sum(1, keepdims=True), y_train)
+    tree = DecisionTreeClassifier(max_depth=2, random_state=0).fit(
+        X_train.sum(1, keepdims=True), y_train
+    )
     assert tree.score(X_test.sum(1, keepdims=True), y_test) < 0.6
 
 
 def test_shapes_are_binary_balanced_and_seeded():
     images, labels = make_polygons(10, seed=1)
-    assert images.shape == (10, 100) and set(images.ravel()) == {0, 1} and labels.sum() == 5
+    assert (
+        images.shape == (10, 100)
+        and set(images.ravel()) == {0, 1}
+        and labels.sum() == 5
+    )
     assert_array_equal(images, make_polygons(10, np.random.default_rng(1))[0])
     assert (images != make_polygons(10, seed=2)[0]).any()
 
@@ -52,17 +68,23 @@ def lines(rows, separator=" ", form="{:.0f}"):
 
 
 def blocks(separator):
-    return "\n".join(f"{y}\n{lines(x.reshape(10, 10), separator)}" for x, y in zip(X, Y, strict=True))
+    return "\n".join(
+        f"{y}\n{lines(x.reshape(10, 10), separator)}" for x, y in zip(X, Y, strict=True)
+    )
 
 
 FLAT = np.c_[Y, X]
 NAMES = [f"p{i}" for i in range(100)]
 FORMS = {
     "flat": lines(FLAT),
-    "label on its own line": "".join(f"{y}\n{lines([x])}" for x, y in zip(X, Y, strict=True)),
+    "label on its own line": "".join(
+        f"{y}\n{lines([x])}" for x, y in zip(X, Y, strict=True)
+    ),
     "ten rows": blocks(" "),
     "ten rows, no spaces": blocks(""),
-    "named classes": blocks(" ").replace("\n\n1\n", "\n\nRectangle\n").replace("\n\n0\n", "\n\nTRIANGLE\n"),
+    "named classes": blocks(" ")
+    .replace("\n\n1\n", "\n\nRectangle\n")
+    .replace("\n\n0\n", "\n\nTRIANGLE\n"),
     "old PLearn": "4 101\n" + lines(FLAT),
     "new PLearn": "#size: 4 101\n#: label pixels\n#sizes: 100 1 0\n" + lines(FLAT),
     "savetxt": lines(FLAT, form="{:.18e}"),
@@ -70,7 +92,8 @@ FORMS = {
     + lines([["Label", *NAMES]], ",", "{}")
     + lines(FLAT, ","),
     "label last": lines([[*NAMES, "label"]], ",", "{}") + lines(np.c_[X, Y], ","),
-    "columns reversed": lines([["label", *NAMES][::-1]], ",", "{}") + lines(FLAT[:, ::-1], ","),
+    "columns reversed": lines([["label", *NAMES][::-1]], ",", "{}")
+    + lines(FLAT[:, ::-1], ","),
     "numbered columns": lines([range(101), *FLAT], ","),
     "decimal commas": lines(FLAT, ";", "{:.1f}").replace(".", ",") + ";;;\n",
     "quoted, CRLF": lines(FLAT, "\t", '"{:.0f}"').replace("\n", "\r\n"),
@@ -93,7 +116,9 @@ def test_one_file(tmp_path, form):
 @pytest.mark.parametrize("labels", [lines(Y[:, None]), lines([Y])])
 def test_two_files(tmp_path, header, labels):
     matrix = save(tmp_path, header.format(100) + lines(X), "shapesX.mat")
-    images, found = load_polygons(str(matrix), save(tmp_path, header.format(1) + labels, "shapesY.mat"))
+    images, found = load_polygons(
+        str(matrix), save(tmp_path, header.format(1) + labels, "shapesY.mat")
+    )
     assert_array_equal(np.c_[found, images], FLAT)
 
 

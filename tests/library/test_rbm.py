@@ -24,7 +24,9 @@ def tiny(q=4, r=3, seed=0):
 
 def energies(rbm):
     W, b, c = rbm.weights, rbm.visible_bias, rbm.hidden_bias
-    return np.array([[-h @ W @ v - b @ v - c @ h for h in states(len(c))] for v in states(len(b))])
+    return np.array(
+        [[-h @ W @ v - b @ v - c @ h for h in states(len(c))] for v in states(len(b))]
+    )
 
 
 def joint(rbm):
@@ -32,7 +34,9 @@ def joint(rbm):
 
 
 def mean_log_probability(rbm, X):
-    return np.log(joint(rbm).sum(axis=1))[(X @ 2 ** np.arange(X.shape[1])[::-1]).astype(int)].mean()
+    return np.log(joint(rbm).sum(axis=1))[
+        (X @ 2 ** np.arange(X.shape[1])[::-1]).astype(int)
+    ].mean()
 
 
 V, H = states(4), states(3)
@@ -42,7 +46,9 @@ PATTERNS = np.repeat([[1.0, 1, 0, 0], [0, 0, 1, 1], [1, 1, 1, 0]], [50, 30, 20],
 def test_energies_and_conditionals():
     rbm = tiny()
     P = joint(rbm)
-    assert_allclose([rbm.energy(V, np.tile(h, (16, 1))) for h in H], energies(rbm).T, atol=1e-12)
+    assert_allclose(
+        [rbm.energy(V, np.tile(h, (16, 1))) for h in H], energies(rbm).T, atol=1e-12
+    )
     assert rbm.energy(V[5], H[3]) == pytest.approx(energies(rbm)[5, 3])
     assert_allclose(rbm.free_energy(V), -logsumexp(-energies(rbm), axis=1))
     assert_allclose(rbm.hidden_probabilities(V), P @ H / P.sum(axis=1, keepdims=True))
@@ -65,11 +71,14 @@ def test_huge_weights_do_not_overflow(scale, dtype):
 
 
 @pytest.mark.parametrize(
-    ("steps", "sampled", "agreement"), [(30, True, 0.995), (1, True, 0.8), (1, False, 0.8)]
+    ("steps", "sampled", "agreement"),
+    [(30, True, 0.995), (1, True, 0.8), (1, False, 0.8)],
 )
 def test_the_update_follows_the_likelihood_gradient(steps, sampled, agreement):
     def unpack(vector):
-        return RBM(vector[:12].reshape(3, 4).copy(), vector[12:16].copy(), vector[16:].copy())
+        return RBM(
+            vector[:12].reshape(3, 4).copy(), vector[12:16].copy(), vector[16:].copy()
+        )
 
     start = np.random.default_rng(0).normal(size=19)
     slopes = [
@@ -80,7 +89,13 @@ def test_the_update_follows_the_likelihood_gradient(steps, sampled, agreement):
     rbm, v = unpack(start), np.tile(PATTERNS, (200, 1))
     h = rbm.hidden_probabilities(v)
     training.contrast(
-        rbm, v, h, *training.run_chain(rbm, h, steps, np.random.default_rng(0) if sampled else None), 1
+        rbm,
+        v,
+        h,
+        *training.run_chain(
+            rbm, h, steps, np.random.default_rng(0) if sampled else None
+        ),
+        1,
     )
     update = np.r_[rbm.weights.ravel(), rbm.visible_bias, rbm.hidden_bias] - start
     assert update @ exact / np.linalg.norm(update) / np.linalg.norm(exact) > agreement
@@ -91,13 +106,23 @@ def test_the_update_follows_the_likelihood_gradient(steps, sampled, agreement):
 @pytest.mark.parametrize("method", ["mean-field", "cd", "pcd"])
 def test_training_beats_independent_pixels_and_is_seeded(method):
     def train(seed):
-        return train_rbm(PATTERNS, 3, method=method, epochs=100, batch_size=30, learning_rate=0.2, seed=seed)
+        return train_rbm(
+            PATTERNS,
+            3,
+            method=method,
+            epochs=100,
+            batch_size=30,
+            learning_rate=0.2,
+            seed=seed,
+        )
 
     means = PATTERNS.mean(axis=0)
     independent = np.log(np.where(PATTERNS, means, 1 - means)).sum(axis=1).mean()
     rbm = train(1)
     assert mean_log_probability(rbm, PATTERNS) > independent + 0.5
-    assert {a.dtype for a in (rbm.weights, rbm.visible_bias, rbm.hidden_bias)} == {np.dtype("float32")}
+    assert {a.dtype for a in (rbm.weights, rbm.visible_bias, rbm.hidden_bias)} == {
+        np.dtype("float32")
+    }
     assert_array_equal(rbm.weights, train(np.random.default_rng(1)).weights)
     assert (rbm.weights != train(2).weights).any()
 
@@ -112,7 +137,9 @@ def test_learning_curve():
     curve = rbmlib.LearningCurve(PATTERNS, every=1000)
     rbm = train_rbm(PATTERNS, 3, epochs=30, monitor=curve)
     assert curve.examples_seen == [1000, 2000, 3000]
-    assert curve.errors[0] > curve.errors[-1] == rbmlib.reconstruction_error(rbm, PATTERNS)
+    assert (
+        curve.errors[0] > curve.errors[-1] == rbmlib.reconstruction_error(rbm, PATTERNS)
+    )
 
 
 @pytest.mark.parametrize(
@@ -152,18 +179,27 @@ def test_criteria_against_the_papers_equations():
     for v in V:
         h1 = sgm(one.weights @ v + one.hidden_bias)
         h2 = sgm(two.weights @ h1 + two.hidden_bias)
-        back = sgm(one.weights.T @ sgm(two.weights.T @ h2 + two.visible_bias) + one.visible_bias)
+        back = sgm(
+            one.weights.T @ sgm(two.weights.T @ h2 + two.visible_bias)
+            + one.visible_bias
+        )
         distances.append(np.sqrt(np.sum((back - v) ** 2)))
-        folded = np.block([[one.weights, one.hidden_bias[:, None]], [one.visible_bias, 0]])
+        folded = np.block(
+            [[one.weights, one.hidden_bias[:, None]], [one.visible_bias, 0]]
+        )
         induced.append(-np.r_[h1, 1] @ folded @ np.r_[v, 1])
-    assert rbmlib.reconstruction_error(Stack([one, two]), V) == pytest.approx(np.mean(distances))
+    assert rbmlib.reconstruction_error(Stack([one, two]), V) == pytest.approx(
+        np.mean(distances)
+    )
     assert rbmlib.induced_energy(one, V) == pytest.approx(np.mean(induced))
 
 
 def test_generation_draws_from_the_top_layer():
     one, two = tiny(), tiny(3, 2, seed=1)
     expected = joint(two).sum(axis=1) @ one.visible_probabilities(H)
-    assert_allclose(Stack([one, two]).generate(20_000, steps=20).mean(axis=0), expected, atol=0.01)
+    assert_allclose(
+        Stack([one, two]).generate(20_000, steps=20).mean(axis=0), expected, atol=0.01
+    )
 
 
 @pytest.mark.parametrize("shape", [(4, 3), (3, 6)])
@@ -171,7 +207,9 @@ def test_exact_likelihood(shape):
     rbm, X = tiny(*shape), states(shape[0])[1:4]
     log_z = likelihood.exact_log_partition(rbm)
     assert log_z == pytest.approx(logsumexp(-energies(rbm)))
-    assert likelihood.log_likelihood(rbm, X, log_z) == pytest.approx(mean_log_probability(rbm, X))
+    assert likelihood.log_likelihood(rbm, X, log_z) == pytest.approx(
+        mean_log_probability(rbm, X)
+    )
     with pytest.raises(ValueError, match="binary"):
         likelihood.log_likelihood(rbm, X / 2, log_z)
 
@@ -179,25 +217,33 @@ def test_exact_likelihood(shape):
 def test_exact_partition_in_chunks_and_its_limit():
     b, c = np.linspace(-2, 1, 3000), np.linspace(-1, 2, 9)
     unconnected = np.logaddexp(0, np.r_[b, c]).sum()
-    assert likelihood.exact_log_partition(RBM(np.zeros((9, 3000)), b, c)) == pytest.approx(
-        unconnected, abs=1e-8
-    )
+    assert likelihood.exact_log_partition(
+        RBM(np.zeros((9, 3000)), b, c)
+    ) == pytest.approx(unconnected, abs=1e-8)
     with pytest.raises(ValueError, match="ais_log_partition"):
         likelihood.exact_log_partition(tiny(30, 26))
 
 
 @pytest.mark.parametrize("method", ["mean-field", "cd", "pcd"])
 def test_ais_agrees_with_enumeration_on_trained_models(method):
-    """The CD model keeps nearly all of Z in noise, where chains that start from the data never go."""
+    """The CD model keeps nearly all of Z in noise, where chains that start from the
+    data never go.
+    """
     X = rbmlib.datasets.load_mnist().train_images > 0.5
     rbm = train_rbm(X, 12, method=method)
-    exact, estimate = likelihood.exact_log_partition(rbm), likelihood.ais_log_partition(rbm, X, steps=1500)
+    exact, estimate = (
+        likelihood.exact_log_partition(rbm),
+        likelihood.ais_log_partition(rbm, X, steps=1500),
+    )
     assert estimate.value == pytest.approx(exact, abs=1)
     assert estimate.interval[0] < estimate.value < estimate.interval[1]
 
 
 def test_on_an_easy_model_the_chains_spread_is_about_their_error():
-    estimates = [likelihood.ais_log_partition(tiny(), V, steps=20, seed=seed) for seed in range(20)]
+    estimates = [
+        likelihood.ais_log_partition(tiny(), V, steps=20, seed=seed)
+        for seed in range(20)
+    ]
     exact = logsumexp(-energies(tiny()))
     assert sum(e.interval[0] < exact < e.interval[1] for e in estimates) >= 18
     assert max(e.interval[1] - e.interval[0] for e in estimates) < 0.5
@@ -205,6 +251,9 @@ def test_on_an_easy_model_the_chains_spread_is_about_their_error():
 
 def test_the_published_500_unit_model(reference_data):
     data = np.load(reference_data / "rbm_cd25_500.npz")
-    rbm, X = RBM(data["weights"], data["visible_bias"], data["hidden_bias"]), data["test_images"]
+    rbm, X = (
+        RBM(data["weights"], data["visible_bias"], data["hidden_bias"]),
+        data["test_images"],
+    )
     assert round(likelihood.log_likelihood(rbm, X, 451.28), 2) == -86.35
     assert likelihood.ais_log_partition(rbm, X).value == pytest.approx(451.28, abs=1)

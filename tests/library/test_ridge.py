@@ -35,17 +35,30 @@ def test_several_targets_agree_with_scikit_learn():
 def test_longley_to_ten_digits(reference_data):
     table = np.loadtxt(reference_data / "longley.csv", delimiter=",", skiprows=1)
     model = ridge.fit(table[:, 1:], table[:, 0], 0)
-    certified = [-3482258.63459582, 15.0618722713733, -0.0358191792925910, -2.02022980381683]
+    certified = [
+        -3482258.63459582,
+        15.0618722713733,
+        -0.0358191792925910,
+        -2.02022980381683,
+    ]
     certified += [-1.03322686717359, -0.0511041056535807, 1829.15146461355]
     assert_allclose(np.r_[model.bias, model.weights], certified, rtol=1e-10)
 
 
 def test_prostate_figures(reference_data):
-    table = np.loadtxt(reference_data / "prostate.csv", delimiter=",", skiprows=1, dtype=str)
-    X, y, train = table[:, 1:9].astype(float), table[:, 9].astype(float), table[:, 10] == "T"
+    table = np.loadtxt(
+        reference_data / "prostate.csv", delimiter=",", skiprows=1, dtype=str
+    )
+    X, y, train = (
+        table[:, 1:9].astype(float),
+        table[:, 9].astype(float),
+        table[:, 10] == "T",
+    )
     X = (X - X.mean(axis=0)) / X.std(axis=0, ddof=1)
     models = ridge.path(X[train], y[train], [0, 24])
-    assert [round(metrics.squared_error(m.predict(X[~train]), y[~train]), 3) for m in models] == [
+    assert [
+        round(metrics.squared_error(m.predict(X[~train]), y[~train]), 3) for m in models
+    ] == [
         0.521,
         0.490,
     ]
@@ -57,7 +70,9 @@ def test_singular_systems_give_the_minimum_norm_solution(shape):
     X, y = problem(*shape)
     X[:, 1] = 0.1
     model = ridge.fit(X, y, 0)
-    assert_allclose(model.weights, LinearRegression().fit(X - X[0], y).coef_, atol=1e-10)
+    assert_allclose(
+        model.weights, LinearRegression().fit(X - X[0], y).coef_, atol=1e-10
+    )
     assert model.predict(X).mean() == pytest.approx(y.mean())
 
 
@@ -67,13 +82,25 @@ def test_a_lone_constant_input_gets_no_weight():
 
 
 @pytest.mark.parametrize(
-    "data", [problem(12, 3), problem(6, 10), problem(4, 3), problem(2, 2), datasets.make_polygons(90)]
+    "data",
+    [
+        problem(12, 3),
+        problem(6, 10),
+        problem(4, 3),
+        problem(2, 2),
+        datasets.make_polygons(90),
+    ],
 )
 def test_leave_one_out_equals_refitting(data):
     X, y = data
     lams = [0, 1e-3, 1, 100]
-    refits = [ridge.path(np.delete(X, i, 0), np.delete(y, i), lams) for i in range(len(y))]
-    errors = [[(m.predict(X[[i]])[0] - y[i]) ** 2 for m in models] for i, models in enumerate(refits)]
+    refits = [
+        ridge.path(np.delete(X, i, 0), np.delete(y, i), lams) for i in range(len(y))
+    ]
+    errors = [
+        [(m.predict(X[[i]])[0] - y[i]) ** 2 for m in models]
+        for i, models in enumerate(refits)
+    ]
     assert_allclose(ridge.leave_one_out(X, y, lams), np.mean(errors, axis=0), rtol=1e-6)
 
 
@@ -118,7 +145,9 @@ def test_bad_input_names_its_cause(X, y, lam, cause):
 def test_metrics():
     assert metrics.squared_error([1, 2], [0, 5]) == 5
     assert metrics.classification_error([0.5, 0.49, 1.7, -1], [1, 1, 1, 0]) == 0.25
-    assert metrics.classification_error([[0.1, 0.2], [0.3, 0.2]], [[0, 1], [0, 1]]) == 0.5
+    assert (
+        metrics.classification_error([[0.1, 0.2], [0.3, 0.2]], [[0, 1], [0, 1]]) == 0.5
+    )
     for predictions, y, cause in [
         ([[1], [0]], [1, 0], "ravel"),
         ([1], [1, 0], "shape"),
@@ -130,7 +159,9 @@ def test_metrics():
 
 def within_sampling_error(draws, expected):
     draws = np.array(draws)
-    return np.all(abs(draws.mean(axis=0) - expected) < 4 * draws.std(axis=0) / np.sqrt(len(draws)))
+    return np.all(
+        abs(draws.mean(axis=0) - expected) < 4 * draws.std(axis=0) / np.sqrt(len(draws))
+    )
 
 
 def test_theory_agrees_with_simulation():
@@ -148,14 +179,22 @@ def test_theory_agrees_with_simulation():
 
     X, lams = X + 1, [0, 3, 30]
     draws = [
-        list(map(true_error, ridge.path(X, X @ w_star + rng.normal(0, sigma, 12), lams))) for _ in range(3000)
+        list(
+            map(true_error, ridge.path(X, X @ w_star + rng.normal(0, sigma, 12), lams))
+        )
+        for _ in range(3000)
     ]
-    assert within_sampling_error(draws, sigma**2 + sum(theory.ridge_error_parts(X, w_star, sigma, lams)))
+    assert within_sampling_error(
+        draws, sigma**2 + sum(theory.ridge_error_parts(X, w_star, sigma, lams))
+    )
 
 
 @pytest.mark.parametrize(
     ("module", "absent"),
-    [("rbmlib", "matplotlib IPython ipywidgets rbmcourse"), ("rbmcourse.checks", "nbgrader")],
+    [
+        ("rbmlib", "matplotlib IPython ipywidgets rbmcourse"),
+        ("rbmcourse.checks", "nbgrader"),
+    ],
 )
 def test_imports_run_one_way(module, absent):
     code = f"import sys, {module}; print(*sys.modules)"
@@ -165,14 +204,22 @@ def test_imports_run_one_way(module, absent):
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
-@pytest.mark.parametrize(("scale", "shift"), [(1, 273.15), (1.8, 32), (0.001, 1e3), (-1, 1e4)])
-def test_a_column_repeated_in_other_units_gets_the_smallest_weights(dtype, scale, shift):
+@pytest.mark.parametrize(
+    ("scale", "shift"), [(1, 273.15), (1.8, 32), (0.001, 1e3), (-1, 1e4)]
+)
+def test_a_column_repeated_in_other_units_gets_the_smallest_weights(
+    dtype, scale, shift
+):
     for seed in range(20):
         rng = np.random.default_rng(seed)
         c = rng.normal(20, 1, 30)
         y, X = 2 * c + rng.normal(size=30), np.c_[c, scale * c + shift].astype(dtype)
         smallest = np.polyfit(c, y, 1)[0] * np.array([1, scale]) / (1 + scale**2)
-        assert_allclose(ridge.fit(X, y, 0).weights, smallest, atol=1e-7 if dtype is np.float64 else 1e-3)
+        assert_allclose(
+            ridge.fit(X, y, 0).weights,
+            smallest,
+            atol=1e-7 if dtype is np.float64 else 1e-3,
+        )
         assert ridge.degrees_of_freedom(X, 0) == pytest.approx(1)
 
 
@@ -191,6 +238,10 @@ def test_many_rows_take_one_copy_and_give_the_same_model(dtype):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.7 * X.size * 8
-    assert_allclose(model.weights, Ridge(alpha=3, solver="svd").fit(X.astype(float), y).coef_, atol=1e-10)
+    assert_allclose(
+        model.weights,
+        Ridge(alpha=3, solver="svd").fit(X.astype(float), y).coef_,
+        atol=1e-10,
+    )
     peer = RidgeCV([3], store_cv_results=True).fit(X.astype(float), y)
     assert_allclose(ridge.leave_one_out(X, y, [3]), peer.cv_results_.mean())

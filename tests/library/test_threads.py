@@ -6,7 +6,9 @@ from rbmlib.threads import one_thread
 
 
 def threads():
-    return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+    return min(
+        pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"
+    )
 
 
 def test_training_uses_one_thread_and_gives_the_others_back():

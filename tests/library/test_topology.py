@@ -46,20 +46,27 @@ def test_trains_k_n_candidates_on_the_chosen_lower_layers(monkeypatch):
         return rbmlib.train_rbm(data, size, **options)
 
     monkeypatch.setattr(candidates, "train_rbm", counted)
-    found = select_topology(TRAIN, VALIDATION, SIZES[::-1], n_layers=3, epochs=15, n_jobs=1)
+    found = select_topology(
+        TRAIN, VALIDATION, SIZES[::-1], n_layers=3, epochs=15, n_jobs=1
+    )
     assert len(inputs) == found.models_trained == 12
-    assert inputs[4] == pytest.approx(found.stack.layers[0].hidden_probabilities(TRAIN), abs=1e-5)
+    assert inputs[4] == pytest.approx(
+        found.stack.layers[0].hidden_probabilities(TRAIN), abs=1e-5
+    )
     for depth, layer in enumerate(found.layers):
         assert layer.scores == pytest.approx(
             [rbmlib.reconstruction_error(c.stack, VALIDATION) for c in layer.candidates]
         )
         assert found.sizes[depth] == find_plateau(SIZES, layer.scores)
-        assert all(c.stack.layers[:-1] == found.stack.layers[:depth] for c in layer.candidates)
+        assert all(
+            c.stack.layers[:-1] == found.stack.layers[:depth] for c in layer.candidates
+        )
 
 
 def test_any_n_jobs_and_the_grid_give_the_same_models():
     serial, parallel = (
-        select_topology(TRAIN, VALIDATION, SIZES, epochs=10, seed=4, n_jobs=n) for n in (1, 3)
+        select_topology(TRAIN, VALIDATION, SIZES, epochs=10, seed=4, n_jobs=n)
+        for n in (1, 3)
     )
     assert (
         all_scores(serial)
@@ -70,9 +77,13 @@ def test_any_n_jobs_and_the_grid_give_the_same_models():
     assert grid.models_trained == 4 + 16
     assert grid.scores[SIZES.index(serial.sizes[0])].tolist() == serial.layers[1].scores
     limit = grid.scores.min() + 0.05 * (grid.scores[0, 0] - grid.scores.min())
-    assert sum(grid.sizes) == min(SIZES[i] + SIZES[j] for i, j in np.argwhere(grid.scores <= limit))
+    assert sum(grid.sizes) == min(
+        SIZES[i] + SIZES[j] for i, j in np.argwhere(grid.scores <= limit)
+    )
     again = rbmlib.train_stack(TRAIN, serial.sizes, seed=4, epochs=10)
-    assert again.layers[1].weights == pytest.approx(serial.stack.layers[1].weights, abs=1e-4)
+    assert again.layers[1].weights == pytest.approx(
+        serial.stack.layers[1].weights, abs=1e-4
+    )
 
 
 def test_a_dask_cluster_chooses_the_same(require):
@@ -81,17 +92,31 @@ def test_a_dask_cluster_chooses_the_same(require):
     except ImportError:
         require(False, "the dask extra is not installed")
     local = select_topology(TRAIN, VALIDATION, SIZES, epochs=10)
-    cluster = Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    cluster = Client(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
     with cluster, joblib.parallel_config(backend="dask"):
         remote = select_topology(TRAIN, VALIDATION, SIZES, epochs=10)
-        assert cluster.run(lambda dask_worker: dask_worker.state.executed_count).popitem()[1] > 0
-    assert remote.sizes == local.sizes and np.allclose(all_scores(remote), all_scores(local))
+        assert (
+            cluster.run(lambda dask_worker: dask_worker.state.executed_count).popitem()[
+                1
+            ]
+            > 0
+        )
+    assert remote.sizes == local.sizes and np.allclose(
+        all_scores(remote), all_scores(local)
+    )
 
 
 def test_any_criterion_and_the_warning():
-    by_energy = select_topology(TRAIN, VALIDATION, SIZES, epochs=10, n_layers=1, criterion="energy")
+    by_energy = select_topology(
+        TRAIN, VALIDATION, SIZES, epochs=10, n_layers=1, criterion="energy"
+    )
     assert by_energy.layers[0].scores == pytest.approx(
-        [rbmlib.induced_energy(c.stack.layers[0], VALIDATION) for c in by_energy.layers[0].candidates]
+        [
+            rbmlib.induced_energy(c.stack.layers[0], VALIDATION)
+            for c in by_energy.layers[0].candidates
+        ]
     )
     assert select_topology(
         TRAIN, VALIDATION, SIZES, epochs=10, criterion=lambda s, _: abs(s.sizes[-1] - 8)
@@ -100,12 +125,24 @@ def test_any_criterion_and_the_warning():
         8,
     )
     with pytest.warns(rbmlib.NoPlateauWarning, match="not flattened by 50"):
-        select_topology(TRAIN, VALIDATION, SIZES, epochs=10, n_layers=1, criterion=lambda s, _: -s.sizes[-1])
+        select_topology(
+            TRAIN,
+            VALIDATION,
+            SIZES,
+            epochs=10,
+            n_layers=1,
+            criterion=lambda s, _: -s.sizes[-1],
+        )
 
 
 def test_each_layer_chooses_its_learning_rate():
-    found = select_topology(TRAIN, VALIDATION, SIZES, learning_rate=[1e-6, 0.3], epochs=15)
-    assert [layer.chosen.learning_rate for layer in found.layers] == [0.3, 0.3] and found.models_trained == 16
+    found = select_topology(
+        TRAIN, VALIDATION, SIZES, learning_rate=[1e-6, 0.3], epochs=15
+    )
+    assert [layer.chosen.learning_rate for layer in found.layers] == [
+        0.3,
+        0.3,
+    ] and found.models_trained == 16
 
 
 @pytest.mark.parametrize(
@@ -121,9 +158,19 @@ def test_depth_rule(wanted, budget, kept, reason):
         return abs(stack.sizes[-1] - wanted[len(stack.sizes) - 1])
 
     found = select_topology(
-        TRAIN, VALIDATION, SIZES, n_layers=3, criterion=criterion, depth_budget=budget, epochs=5
+        TRAIN,
+        VALIDATION,
+        SIZES,
+        n_layers=3,
+        criterion=criterion,
+        depth_budget=budget,
+        epochs=5,
     )
-    assert found.sizes == kept and reason in found.stopped and bool(reason) == bool(found.stopped)
+    assert (
+        found.sizes == kept
+        and reason in found.stopped
+        and bool(reason) == bool(found.stopped)
+    )
 
 
 @pytest.mark.parametrize(
@@ -149,7 +196,9 @@ def test_save_and_load(tmp_path):
         rbmlib.save(model, tmp_path / "model")
         loaded = rbmlib.load(tmp_path / "model")
         assert type(loaded) is type(model)
-        assert rbmlib.reconstruction_error(loaded, X) == rbmlib.reconstruction_error(model, X)
+        assert rbmlib.reconstruction_error(loaded, X) == rbmlib.reconstruction_error(
+            model, X
+        )
 
 
 def test_format_one_keeps_opening_and_other_files_are_refused(tmp_path):
@@ -167,7 +216,11 @@ def test_format_one_keeps_opening_and_other_files_are_refused(tmp_path):
     np.savez(path, format_version=3, **arrays)
     with pytest.raises(ValueError, match="version 3"):
         rbmlib.load(path)
-    np.savez(path, format_version=1, **arrays | {"weights_0": np.array([[1.0, 2.0]], dtype=object)})
+    np.savez(
+        path,
+        format_version=1,
+        **arrays | {"weights_0": np.array([[1.0, 2.0]], dtype=object)},
+    )
     for data in (path.read_bytes(), whole[:300], b"", b"text"):
         path.write_bytes(data)
         with pytest.raises(ValueError, match="damaged"):

@@ -1,4 +1,4 @@
-"""Calling a student's function and noting what it does. This runs in the student's kernel."""
+"""Calling a student's function, in their kernel, and noting what it does."""
 
 import _thread
 import contextlib
@@ -23,37 +23,50 @@ _READY_MADE = {"rbmlib", "rbmcourse", "sklearn"}
 _ABSENT = object()
 
 
-def observe(function: Callable[..., Any], case: Case, patience: float | None = None) -> Outcome:
-    """Call `function` on a copy of the case. After `patience` seconds, the outcome is a TimeoutError."""
-    arguments, outcome, start = copy.deepcopy(dict(case)), Outcome(), time.thread_time()
+def observe(
+    function: Callable[..., Any], case: Case, patience: float | None = None
+) -> Outcome:
+    """Call `function` on a copy of the case, for at most `patience` seconds."""
+    arguments = copy.deepcopy(dict(case))
+    outcome = Outcome()
+    start = time.thread_time()
     try:
         with _quiet(), _time_limit(patience), _watch_for_borrowing(outcome):
             result = function(*arguments.values())
-            if isinstance(result, Iterator):  # Such as zip(...), which does its work only when read.
+            # Such as zip(...), which does its work only when read.
+            if isinstance(result, Iterator):
                 result = tuple(itertools.islice(result, 100_000))
         outcome.value = plain(result)
     except (Exception, SystemExit) as error:
         outcome.error = type(error).__name__
         outcome.seconds = time.thread_time() - start
         with _quiet(), contextlib.suppress(TimeoutError), _time_limit(1.0):
-            outcome.detail = str(error) if isinstance(error, TimeoutError) else explain(error)
+            outcome.detail = (
+                str(error) if isinstance(error, TimeoutError) else explain(error)
+            )
     else:
         outcome.seconds = time.thread_time() - start
     for name, argument in arguments.items():
         if isinstance(argument, Service):
             outcome.log += argument.log
         elif isinstance(argument, np.random.Generator):
-            outcome.drew = argument.bit_generator.state != case[name].bit_generator.state
+            outcome.drew = (
+                argument.bit_generator.state != case[name].bit_generator.state
+            )
         elif _contents(argument) != _contents(case[name]):
             outcome.changed.append(name)
     return outcome
 
 
 class replaced(contextlib.AbstractContextManager[None]):
-    """Rebind some names for a while. A class, since a helper may be called a million times inside one."""
+    """Rebind some names inside a `with` block.
+
+    It is a class for speed, since a helper may be called a million times inside one.
+    """
 
     def __init__(self, namespace: Namespace, values: Mapping[str, Any]) -> None:
-        self.namespace, self.values = namespace, values
+        self.namespace = namespace
+        self.values = values
 
     def __enter__(self) -> None:
         self.before = [self.namespace.get(name, _ABSENT) for name in self.values]
@@ -61,7 +74,8 @@ class replaced(contextlib.AbstractContextManager[None]):
 
     def __exit__(self, *_error: object) -> None:
         for (name, value), old in zip(self.values.items(), self.before, strict=True):
-            if self.namespace.get(name) is not value:  # Assigned in the meantime, so not ours to undo.
+            # Assigned in the meantime, so not ours to undo.
+            if self.namespace.get(name) is not value:
                 continue
             if old is _ABSENT:
                 del self.namespace[name]
@@ -77,10 +91,14 @@ class Substitute:
 
 
 class Bound(Substitute):
-    """A function that sees these `names`, whatever else the notebook has under them."""
+    """A function that sees these `names`, whatever the notebook has under them."""
 
     def __init__(
-        self, name: str, function: Callable[..., Any], namespace: Namespace, names: Namespace
+        self,
+        name: str,
+        function: Callable[..., Any],
+        namespace: Namespace,
+        names: Namespace,
     ) -> None:
         self.__name__ = name
         self.own = function
@@ -94,7 +112,7 @@ class Bound(Substitute):
 
 @contextlib.contextmanager
 def _quiet() -> Iterator[None]:
-    """A warning is no reason to fail, and stock nbgrader gives zero to a test that writes to stderr."""
+    """Hide warnings. Stock nbgrader gives zero to a test that writes to stderr."""
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):  # noqa: SIM117
         with contextlib.redirect_stderr(sys.stdout):
             yield
@@ -102,7 +120,7 @@ def _quiet() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _time_limit(seconds: float | None) -> Iterator[None]:
-    """By interrupting the main thread, as the stop button does. That works on every system."""
+    """Raise TimeoutError after `seconds`, by interrupting as the stop button does."""
     if not seconds or threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -15,7 +15,8 @@ from rbmcourse.checks.exercise import Exercise
 from rbmcourse.checks.keys import Key
 from rbmcourse.errors import CourseError
 
-FOLDER_VARIABLE = "RBMCOURSE_EXERCISES"  # Tells a grader's kernel where the course's own exercises are.
+# Tells a grader's kernel where the course's own exercises are.
+FOLDER_VARIABLE = "RBMCOURSE_EXERCISES"
 _PACKAGES_OWN = kit.PACKAGE / "exercises"  # Found by their folder, as a teacher's are.
 GIVEN = _PACKAGES_OWN / "own"  # Where a handout has them.
 _RECORDED = ".recorded"
@@ -24,24 +25,45 @@ _RECORDED = ".recorded"
 @cache
 def catalogue() -> dict[str, Exercise]:
     """The package's exercises, and those of the course folder that this runs in."""
-    return load(Path(os.environ.get(FOLDER_VARIABLE) or kit.course_or_kit(Path.cwd()) / kit.EXERCISES))
+    return load(
+        Path(
+            os.environ.get(FOLDER_VARIABLE)
+            or kit.course_or_kit(Path.cwd()) / kit.EXERCISES
+        )
+    )
 
 
 def load(folder: Path) -> dict[str, Exercise]:
-    """The `EXERCISES` of every module in rbmcourse.exercises and in `folder`. A course's own come first."""
+    """The `EXERCISES` of rbmcourse.exercises and of the modules in `folder`.
+
+    A course's own exercise replaces one of the kit's that has the same name.
+    """
     ours = [module.EXERCISES for module in _package_modules()]
-    return _by_name(ours) | _by_name(list(own(GIVEN).values())) | _by_name(list(own(folder).values()))
+    return (
+        _by_name(ours)
+        | _by_name(list(own(GIVEN).values()))
+        | _by_name(list(own(folder).values()))
+    )
 
 
 def keys(folder: Path, assignment: str) -> list[Key]:
-    """The `KEYS` of the same modules. A course's own come last, and so count."""
-    modules = _package_modules() + [_module(path) for path in own_files(folder) if path.suffix == ".py"]
-    return [key for module in modules for key in getattr(module, "KEYS", []) if key.assignment == assignment]
+    """The `KEYS` of the same modules. A course's own come last, and so override."""
+    modules = _package_modules() + [
+        _module(path) for path in own_files(folder) if path.suffix == ".py"
+    ]
+    return [
+        key
+        for module in modules
+        for key in getattr(module, "KEYS", [])
+        if key.assignment == assignment
+    ]
 
 
 def _package_modules() -> list[ModuleType]:
     paths = sorted(_PACKAGES_OWN.glob("[!_.]*.py"))
-    return [importlib.import_module(f"rbmcourse.exercises.{path.stem}") for path in paths]
+    return [
+        importlib.import_module(f"rbmcourse.exercises.{path.stem}") for path in paths
+    ]
 
 
 def _by_name(modules: Sequence[Sequence[Exercise]]) -> dict[str, Exercise]:
@@ -58,7 +80,7 @@ def own_files(folder: Path) -> list[Path]:
 
 
 def own(folder: Path) -> dict[Path, Sequence[Exercise]]:
-    """Read afresh, since a teacher edits these while formgrader runs."""
+    """A course's own exercises, by file. Not cached, since a teacher edits them."""
     found = {}
     for path in own_files(folder):
         if path.suffix == _RECORDED:
@@ -74,7 +96,9 @@ def _module(path: Path) -> ModuleType:
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except Exception as error:  # A teacher's module can raise anything.
-        raise CourseError(f"The exercises in {path} cannot be loaded: {error!r}") from None
+        raise CourseError(
+            f"The exercises in {path} cannot be loaded: {error!r}"
+        ) from None
     if not hasattr(module, "EXERCISES") and not hasattr(module, "KEYS"):
         raise CourseError(f"{path} defines neither EXERCISES nor KEYS.")
     return module
@@ -83,21 +107,38 @@ def _module(path: Path) -> ModuleType:
 def recorded(path: Path, module: Sequence[Exercise]) -> tuple[str, bytes]:
     """The name and the content of the file that takes a module's place."""
     try:
-        return path.stem + _RECORDED, pickle.dumps([recording.record(exercise) for exercise in module])
+        return path.stem + _RECORDED, pickle.dumps(
+            [recording.record(exercise) for exercise in module]
+        )
     except Exception as error:  # A teacher's functions can raise anything.
-        raise CourseError(f"The exercises in {path} fail on their own cases: {error!r}") from None
+        raise CourseError(
+            f"The exercises in {path} fail on their own cases: {error!r}"
+        ) from None
 
 
 def for_kernel(folder: Path) -> dict[str, bytes]:
-    """Students' code can read these, so a module goes as code only where the kernel has to run it."""
+    """The course's own exercises, as files for a student's kernel.
+
+    Students' code can read them, so a module goes as code only if it has to run there.
+    """
     helpers = {name for exercise in load(folder).values() for name in exercise.uses}
     modules = own(folder)
     files: dict[str, bytes] = {}
     for path, module in modules.items():
         name, content = recorded(path, module)
-        if any(exercise.name in helpers or recording.inputs_hold_code(exercise) for exercise in module):
-            data = [file for file in kit.files_under(folder) if file not in own_files(folder)]
-            files |= {file.relative_to(folder).as_posix(): file.read_bytes() for file in (path, *data)}
+        if any(
+            exercise.name in helpers or recording.inputs_hold_code(exercise)
+            for exercise in module
+        ):
+            data = [
+                file
+                for file in kit.files_under(folder)
+                if file not in own_files(folder)
+            ]
+            files |= {
+                file.relative_to(folder).as_posix(): file.read_bytes()
+                for file in (path, *data)
+            }
         else:
             files[name] = content
     return files
@@ -105,5 +146,8 @@ def for_kernel(folder: Path) -> dict[str, bytes]:
 
 def find(name: str) -> Exercise:
     if not isinstance(name, str) or name not in catalogue():
-        raise ValueError(f"Give the name of an exercise, in quotes. They are: {', '.join(catalogue())}.")
+        raise ValueError(
+            "Give the name of an exercise, in quotes. They are: "
+            f"{', '.join(catalogue())}."
+        )
     return catalogue()[name]

@@ -17,16 +17,22 @@ Case: TypeAlias = dict[str, Any]
 
 # A check and its diagnosis draw from each, so that a pass or a pattern is no accident.
 VISIBLE_SEEDS = ("visible", "visible 1", "visible 2")
-PREVIEW_SEED = "preview"  # In `rbmcourse check`, it takes the place of the grader's private seed.
+# In `rbmcourse check`, it takes the place of the grader's private seed.
+PREVIEW_SEED = "preview"
 
-_INTEGERS = "Perhaps decimals are put in an array of integers, such as `copy` or `zeros_like` makes of one"
+_INTEGERS = (
+    "Perhaps decimals are put in an array of integers, such as `copy` or `zeros_like` "
+    "makes of one"
+)
 
 
 class Special(dict[str, Any]):
-    """A case that is there for one reason. If only such cases fail, the verdict gives that reason."""
+    """A case that is there for one reason, which the verdict gives if only it fails."""
 
-    about = ""  # An untidy case has none, since an answer may fail on it for any reason.
-    control: Case | None = None  # The same case without that reason. If it fails too, the reason is another.
+    # An untidy case has none, since an answer may fail on it for any reason.
+    about = ""
+    # The same case without that reason. If it fails too, the reason is another.
+    control: Case | None = None
 
     @property
     def condition(self) -> str:
@@ -43,13 +49,15 @@ def special(about: str, case: Case) -> Special:
 
 @dataclass
 class Outcome:
-    """What one call of a student's function did, as plain data that can leave the kernel."""
+    """What one call of a student's function did, as plain data."""
 
     value: Any = None
     error: str = ""  # The exception's class name.
-    detail: str = ""  # The line that raised it, the values on that line, and what is wrong with them.
+    # The line that raised it, the values on that line, and what is wrong with them.
+    detail: str = ""
     borrowed: str = ""  # A library function that did the work.
-    changed: list[str] = field(default_factory=list)  # The arguments that were modified.
+    # The arguments that were modified.
+    changed: list[str] = field(default_factory=list)
     drew: bool = False  # Whether it took numbers from a generator among its arguments.
     log: list[str] = field(default_factory=list)  # What a `Service` argument noted.
     seconds: float = 0.0
@@ -59,10 +67,11 @@ Trial: TypeAlias = tuple[Case, Outcome]
 
 
 class Service:
-    """A callable that a check passes to the student's function, and which may note how it is used."""
+    """A function that a check passes to the student's, and that may log its calls."""
 
     def __init__(self, name: str, function: Callable[..., Any]) -> None:
-        self.name, self.function = name, function
+        self.name = name
+        self.function = function
         self.log: list[str] = []
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -79,10 +88,11 @@ class Service:
 
 @dataclass(frozen=True)
 class Mistake:
-    """A known way to go wrong, with advice that points to it and does not give the answer.
+    """A known way to go wrong, with advice that does not give the answer.
 
-    `imitate` takes the exercise's arguments and makes the mistake: an answer that gives the same results
-    on every case has made it too. Where results cannot be compared, `recognise` looks at each failing call.
+    `imitate` takes the exercise's arguments and makes the mistake: an answer that gives
+    the same results on every case has made it too. Where results cannot be compared,
+    `recognise` looks at each failing call.
     """
 
     name: str
@@ -100,10 +110,11 @@ def _anything(_case: Case) -> bool:
 class Exercise:
     """One function for the student to write.
 
-    `cases` draws inputs, smallest first, since the first that fails is the one shown. Results must match
-    `solution`, unless there is a `judge`, which returns what is wrong with an outcome, or "".
-    `uses` names earlier exercises that an answer may call; they are replaced by working ones if need be.
-    `workload` gives a case, and how many calls of that size the experiments amount to.
+    `cases` draws inputs, smallest first, since the first that fails is the one shown.
+    Results must match `solution`, unless there is a `judge`, which returns what is
+    wrong with an outcome, or "". `uses` names earlier exercises that an answer may
+    call; they are replaced by working ones if need be. `workload` gives a case, and how
+    many calls of that size the experiments amount to.
     """
 
     name: str
@@ -113,13 +124,16 @@ class Exercise:
     mistakes: Sequence[Mistake] = ()
     uses: Sequence[str] = ()
     judge: Callable[[Case, Outcome], str] | None = None
-    random: bool = False  # Its results must depend on the argument `rng`, and on no other randomness.
-    in_place: bool | Sequence[str] = False  # It may modify its arguments, or those named.
+    # Its results must depend on the argument `rng`, and on no other randomness.
+    random: bool = False
+    # It may modify its arguments, or those named.
+    in_place: bool | Sequence[str] = False
     practice: bool = False  # Failing it raises no exception.
     results: Sequence[str] = ()  # What to call each result, if it returns several.
     workload: Callable[[np.random.Generator], tuple[Case, float]] | None = None
     allows: Callable[[Case], bool] = _anything  # Which inputs may be made up.
-    untidy: Callable[[Untidy], Case] | None = None  # Draws any input that the question allows.
+    # Draws any input that the question allows.
+    untidy: Callable[[Untidy], Case] | None = None
 
     @cached_property
     def parameters(self) -> list[str]:
@@ -127,7 +141,9 @@ class Exercise:
 
     @cached_property
     def takes_empty_arrays(self) -> bool:
-        values = [value for case in self.draw(VISIBLE_SEEDS[0]) for value in case.values()]
+        values = [
+            value for case in self.draw(VISIBLE_SEEDS[0]) for value in case.values()
+        ]
         return any(isinstance(value, np.ndarray) and not value.size for value in values)
 
     def draw(self, seed: str) -> Sequence[Case]:
@@ -135,7 +151,9 @@ class Exercise:
         cases = list(self.cases(rng))
         if self.untidy:
             cases += [Special(self.untidy(way)) for way in ways(rng)]
-        return [case for case in cases if not isinstance(case, Special) or self.allows(case)]
+        return [
+            case for case in cases if not isinstance(case, Special) or self.allows(case)
+        ]
 
     def generator(self, seed: str) -> np.random.Generator:
         digest = hashlib.sha256(f"{seed}/{self.name}".encode()).digest()
@@ -144,7 +162,7 @@ class Exercise:
 
 @dataclass(frozen=True)
 class Recorded(Exercise):
-    """A teacher's exercise on a student's machine. Its functions can only replay results, for its `draws`."""
+    """A teacher's exercise on a student's machine, with results in place of code."""
 
     draws: Mapping[str, Sequence[Case]] = field(default_factory=dict)  # By seed.
     left_to_grader: bool = False  # Judging an answer would take the teacher's code.
@@ -155,12 +173,15 @@ class Recorded(Exercise):
 
 @dataclass(frozen=True)
 class Procedure(Exercise):
-    """An exercise with no one right result, which is judged on how it does over many sets of data.
+    """An exercise with no one right result, judged over many sets of data.
 
-    `trial` gets a generator, and a function that runs the answer on a case. It raises `Unsound`, or returns.
+    `trial` gets a generator, and a function that runs the answer on a case. It raises
+    `Unsound`, or returns.
     """
 
-    trial: Callable[[np.random.Generator, Callable[[Case], Any]], None] = lambda *_: None
+    trial: Callable[[np.random.Generator, Callable[[Case], Any]], None] = lambda *_: (
+        None
+    )
 
 
 class Unsound(Exception):
@@ -201,7 +222,7 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class Verdict:
-    """The result of a check. `evidence` shows inputs, so it is dropped when those are private."""
+    """The result of a check. `evidence` is dropped if its inputs are private."""
 
     passed: bool
     mistake: str = ""  # Its name, for people to read.
@@ -217,7 +238,11 @@ class Verdict:
         if self.passed:
             return "\n".join(filter(None, [f"✓ {name}: correct.", self.advice]))
         sign = "?" if self.is_open else "✗"
-        return "\n".join(filter(None, [f"{sign} {name}: {self.mistake}.", self.advice, self.evidence]))
+        return "\n".join(
+            filter(
+                None, [f"{sign} {name}: {self.mistake}.", self.advice, self.evidence]
+            )
+        )
 
     @property
     def is_open(self) -> bool:
@@ -225,12 +250,15 @@ class Verdict:
 
 
 def small(rng: np.random.Generator, *shape: int) -> Any:
-    """Random numbers with one decimal and never 0, which a student can work through by hand."""
+    """Random numbers with one decimal and never 0, which are easy to work by hand."""
     return rng.integers(1, 21, size=shape) * rng.choice([-1, 1], size=shape) / 10
 
 
 def with_integers(case: Case, *names: str) -> Special:
-    """The case with these arguments rounded up to integers, where `zeros_like` and `+=` lose decimals."""
+    """The case with these arguments rounded up to integers.
+
+    It catches a `zeros_like` or a `+=` that loses decimals.
+    """
 
     def rounded(value: Any) -> Any:
         whole = np.ceil(value).astype(int)

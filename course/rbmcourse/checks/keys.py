@@ -7,9 +7,12 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Key:
-    """`text` returns Markdown. Its parameters are named after variables of the student's notebook.
+    """`text` returns Markdown.
 
-    It runs on the teacher's side, and gets numbers as arrays, and None for a variable that is missing.
+    Its parameters are named after variables of the student's notebook.
+
+    It runs on the teacher's side, and gets numbers as arrays, and None for a variable
+    that is missing.
     """
 
     assignment: str

@@ -15,7 +15,8 @@ from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Exercise, Recorded
 from rbmlib.threads import keep_to_one_thread, one_thread
 
-_RETIRED = ("count_parameters", "count_rbms", "count_updates")  # Students' notebooks may still check these.
+# Students' notebooks may still check these.
+_RETIRED = ("count_parameters", "count_rbms", "count_updates")
 _hints_seen: Counter[str] = Counter()
 if shell := cards.shell():
     passing.watch_cells(shell)
@@ -26,7 +27,7 @@ class CheckFailed(AssertionError):
     """An answer is not right yet."""
 
     def _render_traceback_(self) -> list[str]:
-        """IPython shows this under the card, in place of a traceback that would only lead into the checks."""
+        """One line for IPython to show, in place of a traceback into the checks."""
         return str(self).splitlines()[:1]
 
 
@@ -37,11 +38,16 @@ def _exercise(name: str | Callable[..., Any]) -> Exercise:
 def check(name: str | Callable[..., Any]) -> None:
     """Check your function called `name`, and say which mistake it makes, if any."""
     if name in _RETIRED:
-        print(f"The course no longer has the exercise {name}. Your answer is kept, and nothing needs it.")
+        print(
+            f"The course no longer has the exercise {name}. Your answer is kept, and "
+            "nothing needs it."
+        )
         return
     exercise = _exercise(name)
     found = passing.judge(exercise.name, sys._getframe(1).f_globals)
-    offer = f'{found.verdict.evidence}\n\nStuck? Run hint("{exercise.name}") in a new cell.'
+    offer = (
+        f'{found.verdict.evidence}\n\nStuck? Run hint("{exercise.name}") in a new cell.'
+    )
     text = replace(found.verdict, evidence=offer).message(exercise.name)
     raises = not (found.verdict.passed or found.verdict.is_open or exercise.practice)
     if cards.shell() or not raises:
@@ -54,14 +60,16 @@ def hint(name: str | Callable[..., Any]) -> None:
     """Show the hints for an exercise: one more each time you run this."""
     exercise = _exercise(name)
     _hints_seen[exercise.name] += 1
-    for number, text in enumerate(exercise.hints[: _hints_seen[exercise.name]], start=1):
+    for number, text in enumerate(
+        exercise.hints[: _hints_seen[exercise.name]], start=1
+    ):
         print(f"Hint {number} of {len(exercise.hints)}: {text}")
     if _hints_seen[exercise.name] < len(exercise.hints):
         print("Run this cell again for the next hint.")
 
 
 def stand_ins() -> contextlib.AbstractContextManager[None]:
-    """Inside `with stand_ins():`, the course's version stands in for each function that has not passed."""
+    """In `with stand_ins():`, the course's version replaces any that has not passed."""
     return _standing_in(sys._getframe(1).f_globals)
 
 
@@ -79,33 +87,47 @@ def _standing_in(namespace: Namespace) -> Iterator[None]:
         used = [name for name, function in functions.items() if function.stood_in]
         private = [name for name in used if isinstance(find(name), Recorded)]
         if private:
-            print(f"Not passed yet, and with no stand-in, so this may be wrong: {', '.join(private)}.")
+            print(
+                "Not passed yet, and with no stand-in, so this may be wrong: "
+                f"{', '.join(private)}."
+            )
         used = [name for name in used if name not in private]
         slow = [name for name in used if passing.is_slow(name, functions[name].own)]
-        for reason, names in (("Not passed yet", [n for n in used if n not in slow]), ("Too slow", slow)):
+        wrong = [name for name in used if name not in slow]
+        for reason, names in (("Not passed yet", wrong), ("Too slow", slow)):
             if names:
-                print(f"{reason}, so working stand-ins are used here for: {', '.join(names)}.")
+                print(
+                    f"{reason}, so working stand-ins are used here for: "
+                    f"{', '.join(names)}."
+                )
 
 
 class _Switch(Substitute):
     """The student's function or the course's, decided at the first call."""
 
     def __init__(self, exercise: Exercise, namespace: Namespace) -> None:
-        self.exercise, self.namespace, self.__name__ = exercise, namespace, exercise.name
-        self.own, self.stood_in = passing.current(exercise.name, namespace), False
+        self.exercise = exercise
+        self.namespace = namespace
+        self.__name__ = exercise.name
+        self.own = passing.current(exercise.name, namespace)
+        self.stood_in = False
         self._function: Callable[..., Any] | None = None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if not self._function:
             own = passing.usable(self.exercise.name, self.namespace)
-            self._function, self.stood_in = own or passing.stand_in(self.exercise, self.own), not own
+            self._function = own or passing.stand_in(self.exercise, self.own)
+            self.stood_in = not own
         if self.exercise.in_place:
-            args = tuple(value.copy() if isinstance(value, np.ndarray) else value for value in args)
+            args = tuple(
+                value.copy() if isinstance(value, np.ndarray) else value
+                for value in args
+            )
         return _as_checked(self._function(*args, **kwargs))
 
 
 def _as_checked(result: Any) -> Any:
-    """A check takes a list of numbers for an array, so the experiments have to as well."""
+    """Turn lists of numbers into arrays, since a check accepts either."""
     if isinstance(result, list):
         with contextlib.suppress(ValueError):
             return np.array(result)

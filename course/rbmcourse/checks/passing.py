@@ -1,8 +1,10 @@
-"""Which functions run where. One rule holds in checks, in experiments and in grading:
+"""Whether the student's function runs, or the course's.
 
-Your function is used once it passes; until then the course's stands in. It is checked again whenever it
-changes, or anything that it calls.
-A teacher's private solution cannot, and there your own runs as it is.
+One rule holds in checks, in experiments and in grading. The student's is used once it
+passes, and until then the course's stands in. It is checked again whenever it changes,
+or anything that it calls.
+
+A teacher's private solution cannot stand in, so there the student's always runs.
 """
 
 import builtins
@@ -11,6 +13,7 @@ import dis
 import inspect
 import io
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -22,12 +25,21 @@ import numpy as np
 from rbmcourse.checks.calling import Bound, Namespace, Substitute, observe, replaced
 from rbmcourse.checks.catalogue import find
 from rbmcourse.checks.errors import did_not_run
-from rbmcourse.checks.exercise import Case, Exercise, Outcome, Recorded, Service, Symptom, Verdict
+from rbmcourse.checks.exercise import (
+    Case,
+    Exercise,
+    Outcome,
+    Recorded,
+    Service,
+    Symptom,
+    Verdict,
+)
 from rbmcourse.checks.judging import Examination, Helpers, examine
 from rbmcourse.checks.questions import Question
 from rbmlib.threads import one_thread
 
-PATIENCE = 20.0  # Seconds for one call in a notebook, as under the grader's default limit.
+# Seconds for one call in a notebook, as under the grader's default limit.
+PATIENCE = 20.0
 
 
 @dataclass(frozen=True)
@@ -35,13 +47,15 @@ class Judged:
     function: Any
     passed: bool = False
     runs_as: Callable[..., Any] | None = None  # None if the course's version stands in.
-    reads: Namespace = field(default_factory=dict)  # What it read from the notebook then, by name.
+    # What it read from the notebook then, by name.
+    reads: Namespace = field(default_factory=dict)
 
     def is_about(self, function: Any, namespace: Namespace) -> bool:
-        """Not once it, or a function or a constant that it reads, has been replaced."""
+        """Whether the function, and all that it reads, are as they were judged."""
         for name, then in self.reads.items():
             now = current(name, namespace)
-            is_stray = callable(then) and not callable(now)  # As after `f = 3` in some later cell.
+            # As after `f = 3` in some later cell.
+            is_stray = callable(then) and not callable(now)
             if now is not then and not is_stray:
                 return False
         return function is self.function
@@ -49,16 +63,26 @@ class Judged:
 
 judged: dict[str, Judged] = {}
 by_grader = False  # Then only the grader gives verdicts.
-_outdated: dict[str, tuple[Any, Verdict]] = {}  # Functions whose cell has since failed, and why.
+# Functions whose cell has since failed, and why.
+_outdated: dict[str, tuple[Any, Verdict]] = {}
 
 
 class LocalAnswer:
-    """A function in this kernel. Its second try, with the course's helpers, also has the names in `seen`."""
+    """A function in this kernel.
+
+    When it is tried with the course's helpers, it also gets the names in `seen`.
+    """
 
     def __init__(
-        self, exercise: Exercise, function: Any, namespace: Namespace, seen: Namespace | None = None
+        self,
+        exercise: Exercise,
+        function: Any,
+        namespace: Namespace,
+        seen: Namespace | None = None,
     ):
-        self.exercise, self.function, self.namespace = exercise, function, namespace
+        self.exercise = exercise
+        self.function = function
+        self.namespace = namespace
         self.seen = seen or {}
         codes = _reached_by(function, namespace | self.seen, exercise.uses)
         self._mentioned = {name for code in codes for name in code.co_names}
@@ -81,42 +105,62 @@ class LocalAnswer:
         return helpers
 
     def names(self, own: bool) -> Namespace:
-        """What it sees: its helpers, and a shield from the rest of the notebook, such as `sum = 0`."""
+        """The names to run it with: its helpers, and builtins that `sum = 0` hid."""
         visible = self.namespace if own else self.namespace | self.seen
         mentioned = self._mentioned & visible.keys() - {self.exercise.name}
         names = {name: current(name, visible) for name in mentioned}
-        suspects = self._called & names.keys() if own else names.keys()  # `min = 0` may be meant as a number.
-        shadowed = [name for name in suspects if hasattr(builtins, name) and not callable(names[name])]
+        # `min = 0` may be meant as a number.
+        suspects = self._called & names.keys() if own else names.keys()
+        shadowed = [
+            name
+            for name in suspects
+            if hasattr(builtins, name) and not callable(names[name])
+        ]
         names |= {name: getattr(builtins, name) for name in shadowed} | {"np": np}
         for name in self.exercise.uses:
-            names[name] = (own and self._own.get(name)) or stand_in(find(name), current(name, visible))
+            names[name] = (own and self._own.get(name)) or stand_in(
+                find(name), current(name, visible)
+            )
         return names
 
-    def call(self, cases: Sequence[Case], patience: float | None = None, *, own: bool) -> list[Outcome]:
-        """What it prints is shown for the first call only."""
+    def call(
+        self, cases: Sequence[Case], patience: float | None = None, *, own: bool
+    ) -> list[Outcome]:
+        """Call it on each case. What it prints is shown for the first call only."""
+        if not patience and not by_grader:  # The grader keeps time from outside.
+            patience = PATIENCE
         outcomes = []
         for case in cases:
             self._calls += 1
-            silence = (
-                contextlib.redirect_stdout(io.StringIO()) if self._calls > 1 else contextlib.nullcontext()
-            )
-            with replaced(self.namespace, self.names(own)), silence:
-                outcomes.append(observe(self.function, case, patience or (None if by_grader else PATIENCE)))
+            output = sys.stdout if self._calls == 1 else io.StringIO()
+            with (
+                replaced(self.namespace, self.names(own)),
+                contextlib.redirect_stdout(output),
+            ):
+                outcomes.append(observe(self.function, case, patience))
             if outcomes[-1].error == "TimeoutError":
                 break
         return outcomes
 
     def accept(self, own: bool, slow: bool) -> None:
-        runs_as = None if slow else Bound(self.exercise.name, self.function, self.namespace, self.names(own))
+        runs_as = (
+            None
+            if slow
+            else Bound(
+                self.exercise.name, self.function, self.namespace, self.names(own)
+            )
+        )
         judged[self.exercise.name] = Judged(self.function, True, runs_as, self._reads)
 
 
 def judge(name: str, namespace: Namespace, explain: bool = True) -> Examination:
     """Examine the function as it is now, and remember the verdict."""
-    if isinstance(exercise := find(name), Question):
+    exercise = find(name)
+    if isinstance(exercise, Question):
         return Examination(exercise.verdict(namespace.get(name)))
     function = current(name, namespace)
-    judged[name] = Judged(function, reads=_reads(function, namespace))  # In case they have to interrupt it.
+    # In case they have to interrupt it.
+    judged[name] = Judged(function, reads=_reads(function, namespace))
     if name in _outdated and _outdated[name][0] is function:
         return Examination(_outdated[name][1])
     if not callable(function):
@@ -132,26 +176,39 @@ def judge(name: str, namespace: Namespace, explain: bool = True) -> Examination:
 def current(name: str, namespace: Namespace) -> Any:
     """The student's function, even inside `with stand_ins():`."""
     value = namespace.get(name)
-    return value.own if isinstance(value, Substitute) and value.__name__ == name else value
+    return (
+        value.own if isinstance(value, Substitute) and value.__name__ == name else value
+    )
 
 
 def is_slow(name: str, function: Any) -> bool:
     found = judged.get(name)
-    return bool(found and found.function is function and found.passed and not found.runs_as)
+    return bool(
+        found and found.function is function and found.passed and not found.runs_as
+    )
 
 
 def undefined(name: str) -> Verdict:
-    advice = f"There is no function called {name}. Run the cell that defines it, and keep that name for it."
+    advice = (
+        f"There is no function called {name}. Run the cell that defines it, and keep "
+        "that name for it."
+    )
     return Verdict.of(Symptom.NOT_ATTEMPTED, advice)
 
 
 def usable(name: str, namespace: Namespace) -> Callable[..., Any] | None:
     """The student's function if it passes, whether or not they have run its check."""
     function = current(name, namespace)
-    if not by_grader and not (name in judged and judged[name].is_about(function, namespace)):
+    if not by_grader and not (
+        name in judged and judged[name].is_about(function, namespace)
+    ):
         with contextlib.redirect_stdout(io.StringIO()):
             judge(name, namespace, explain=False)
-    return judged[name].runs_as if name in judged and judged[name].function is function else None
+    return (
+        judged[name].runs_as
+        if name in judged and judged[name].function is function
+        else None
+    )
 
 
 class _StandIn(Service, Substitute):
@@ -162,7 +219,7 @@ class _StandIn(Service, Substitute):
 
 
 def stand_in(exercise: Exercise, own: Any) -> Callable[..., Any]:
-    """The course's version. It takes keywords by the question's names, or by those in the student's `def`."""
+    """The course's version. It also takes the keywords of the student's own `def`."""
 
     def missing(*_args: Any, **_kwargs: Any) -> Any:
         raise NameError(undefined(exercise.name).advice)
@@ -173,12 +230,17 @@ def stand_in(exercise: Exercise, own: Any) -> Callable[..., Any]:
     def solve(*args: Any, **kwargs: Any) -> Any:
         names = exercise.parameters[len(args) :] if kwargs else []
         if kwargs.keys() != set(names) and isinstance(own, FunctionType):
-            names = list(inspect.signature(own).parameters)[len(args) : len(exercise.parameters)]
+            names = list(inspect.signature(own).parameters)[
+                len(args) : len(exercise.parameters)
+            ]
         if kwargs.keys() != set(names):
             raise TypeError(f"{exercise.name} takes {', '.join(exercise.parameters)}.")
         arguments = [*args, *(kwargs[name] for name in names)]
-        is_empty = any(isinstance(value, np.ndarray) and not value.size for value in arguments)
-        if is_empty and not exercise.takes_empty_arrays:  # Or its NaN would get a later call blamed.
+        is_empty = any(
+            isinstance(value, np.ndarray) and not value.size for value in arguments
+        )
+        # Or its NaN would get a later call blamed.
+        if is_empty and not exercise.takes_empty_arrays:
             raise ValueError(f"{exercise.name} was given an empty array.")
         return exercise.solution(*arguments)
 
@@ -186,14 +248,16 @@ def stand_in(exercise: Exercise, own: Any) -> Callable[..., Any]:
 
 
 def _reads(function: Any, namespace: Namespace) -> Namespace:
-    """The notebook's names that it reads, itself or through other functions, with their values."""
+    """The notebook's variables that the function reads, directly or not."""
     codes = _reached_by(function, namespace, exercises=())
     names = {step.argval for code in codes for step in _global_loads(code)}
     shielded = {"np", *vars(builtins)}
     return {name: current(name, namespace) for name in names - shielded}
 
 
-def _reached_by(function: Any, namespace: Namespace, exercises: Sequence[str]) -> list[CodeType]:
+def _reached_by(
+    function: Any, namespace: Namespace, exercises: Sequence[str]
+) -> list[CodeType]:
     """Its code, and that of the student's other functions which it uses."""
     found: list[CodeType] = []
     waiting = [function]
@@ -204,7 +268,11 @@ def _reached_by(function: Any, namespace: Namespace, exercises: Sequence[str]) -
             found += codes
             names = {name for code in codes for name in code.co_names} - set(exercises)
             helpers = (current(name, namespace) for name in names)
-            waiting += [h for h in helpers if getattr(h, "__globals__", None) is caller.__globals__]
+            waiting += [
+                h
+                for h in helpers
+                if getattr(h, "__globals__", None) is caller.__globals__
+            ]
     return found
 
 
@@ -221,12 +289,12 @@ def _global_loads(code: CodeType) -> list[dis.Instruction]:
 
 
 def _globals_called(code: CodeType) -> set[str]:
-    """Python loads a NULL along with a name that it is about to call."""
+    """The global names that are called. Python loads a NULL along with each."""
     return {step.argval for step in _global_loads(code) if "NULL" in step.argrepr}
 
 
 def watch_cells(shell: Any) -> None:
-    """Notice a cell that fails before it reaches its `def`, which leaves the older function in place."""
+    """Notice a cell that fails before its `def`, and so leaves the old function."""
     before: Namespace = {}
 
     def pre_run_cell(info: Any) -> None:
@@ -238,7 +306,8 @@ def watch_cells(shell: Any) -> None:
         error = result and (result.error_before_exec or result.error_in_exec)
         for name, function in before.items():
             if error and shell.user_ns.get(name) is function:
-                _outdated[name], judged[name] = (function, did_not_run(error)), Judged(function)
+                _outdated[name] = (function, did_not_run(error))
+                judged[name] = Judged(function)
 
     shell.events.register("pre_run_cell", pre_run_cell)
     shell.events.register("post_run_cell", post_run_cell)

@@ -1,4 +1,4 @@
-"""Questions that are answered in a variable: with a number that an analysis finds, or with a letter."""
+"""Questions that are answered in a variable, with a number or with a letter."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,14 +13,17 @@ from rbmcourse.checks.values import listing, plain
 
 @dataclass(frozen=True)
 class Question(Exercise):
-    """Its solution and its mistakes take no arguments. A verdict never gives the answer away."""
+    """Its solution and its mistakes take no arguments. No verdict gives the answer."""
 
     tolerance: float = 0.0  # For a number. It is wide enough for any seed.
     replies: Mapping[str, str] = field(default_factory=dict)  # For a choice, by letter.
 
     def verdict(self, answer: Any) -> Verdict:
         if answer is None:
-            advice = f"Put your answer in `{self.name}`, in place of None, and run the cell again."
+            advice = (
+                f"Put your answer in `{self.name}`, in place of None, and run the cell "
+                "again."
+            )
             return Verdict.of(Symptom.NOT_ATTEMPTED, advice)
         return self._of_letter(answer) if self.replies else self._of_number(answer)
 
@@ -28,15 +31,23 @@ class Question(Exercise):
         letter = str(answer).strip(" .").upper()
         if letter not in self.replies:
             letters = listing([f'"{letter}"' for letter in self.replies], "or")
-            return Verdict(False, "not one of the letters", f"Give {letters}, in quotes.")
+            return Verdict(
+                False, "not one of the letters", f"Give {letters}, in quotes."
+            )
         if letter == self.solution():
             return Verdict(True, advice=self.replies[letter])
         return Verdict(False, f"not {letter}", self.replies[letter])
 
     def _of_number(self, answer: Any) -> Verdict:
         value = plain(answer)
-        if not (isinstance(value, np.ndarray) and value.size == 1 and np.isfinite(value).all()):
-            return Verdict(False, "not one number", f"`{self.name}` should hold a single number.")
+        if not (
+            isinstance(value, np.ndarray)
+            and value.size == 1
+            and np.isfinite(value).all()
+        ):
+            return Verdict(
+                False, "not one number", f"`{self.name}` should hold a single number."
+            )
         found = value.item()
         if abs(found - self.solution()) <= self.tolerance:
             return Verdict(True)
@@ -45,7 +56,10 @@ class Question(Exercise):
             if abs(found - mistaken) <= max(self.tolerance, abs(mistaken) / 10):
                 return Verdict(False, f"perhaps {mistake.name}", mistake.advice)
         side = "high" if found > self.solution() else "low"
-        advice = f"{found:.4g} is not what the analysis gives. Compare your steps with the hints."
+        advice = (
+            f"{found:.4g} is not what the analysis gives. Compare your steps with the "
+            "hints."
+        )
         return Verdict(False, f"too {side}", advice)
 
 
@@ -57,9 +71,19 @@ def number(
     hints: Sequence[str],
 ) -> Question:
     return Question(
-        name, cache(solution), lambda _: [{}], hints, mistakes, practice=True, tolerance=tolerance
+        name,
+        cache(solution),
+        lambda _: [{}],
+        hints,
+        mistakes,
+        practice=True,
+        tolerance=tolerance,
     )
 
 
-def choice(name: str, right: str, replies: Mapping[str, str], hints: Sequence[str]) -> Question:
-    return Question(name, lambda: right, lambda _: [{}], hints, practice=True, replies=replies)
+def choice(
+    name: str, right: str, replies: Mapping[str, str], hints: Sequence[str]
+) -> Question:
+    return Question(
+        name, lambda: right, lambda _: [{}], hints, practice=True, replies=replies
+    )

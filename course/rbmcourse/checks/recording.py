@@ -1,4 +1,4 @@
-"""A teacher's exercise as students get it: its inputs and their results, and none of its code."""
+"""A teacher's exercise as students get it: its inputs and results, with no code."""
 
 import pickle
 import pickletools
@@ -8,14 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.exercise import PREVIEW_SEED, VISIBLE_SEEDS, Case, Exercise, Recorded
+from rbmcourse.checks.exercise import (
+    PREVIEW_SEED,
+    VISIBLE_SEEDS,
+    Case,
+    Exercise,
+    Recorded,
+)
 from rbmcourse.checks.values import Replay, result_of
 
 OWN_MODULES = "rbmcourse.exercises.own_"  # How the names of a teacher's modules start.
 
 
 def record(exercise: Exercise) -> Recorded:
-    """It is stored with pickle, which holds data, and only ever the name of a function or a class."""
+    """The exercise as data. Pickle stores only the names of functions, never code."""
     draws = {seed: exercise.draw(seed) for seed in (*VISIBLE_SEEDS, PREVIEW_SEED)}
     if inputs_hold_code(exercise):
         draws = {seed: [] for seed in draws}
@@ -27,7 +33,9 @@ def record(exercise: Exercise) -> Recorded:
     mistakes = []
     for mistake in exercise.mistakes:
         if mistake.imitate and not mistake.recognise:
-            mistakes.append(replace(mistake, imitate=_imitation(mistake.imitate, cases)))
+            mistakes.append(
+                replace(mistake, imitate=_imitation(mistake.imitate, cases))
+            )
     return Recorded(
         name=exercise.name,
         solution=Replay([(case, result_of(exercise.solution, case)) for case in cases]),
@@ -45,7 +53,7 @@ def record(exercise: Exercise) -> Recorded:
 
 
 def _imitation(imitate: Callable[..., Any], cases: Sequence[Case]) -> Replay:
-    """Many mistakes run on some inputs only, and which ones is part of recognising them."""
+    """A mistake's results and errors. Where it fails helps to recognise it."""
     results: list[tuple[Case, Any]] = []
     for case in cases:
         try:
@@ -58,19 +66,29 @@ def _imitation(imitate: Callable[..., Any], cases: Sequence[Case]) -> Replay:
 
 
 def inputs_hold_code(exercise: Exercise) -> bool:
-    """Whether a case holds a function or an object that only the teacher's module defines."""
+    """Whether a case holds something that only the teacher's module defines."""
     stored = pickle.dumps([exercise.draw(seed) for seed in VISIBLE_SEEDS])
-    texts = [argument for _, argument, _ in pickletools.genops(stored) if isinstance(argument, str)]
+    texts = [
+        argument
+        for _, argument, _ in pickletools.genops(stored)
+        if isinstance(argument, str)
+    ]
     return any(text.startswith(OWN_MODULES) for text in texts)
 
 
 def losses(exercise: Exercise) -> Iterator[str]:
-    """What a student's check can no longer do, besides standing in and making up inputs."""
+    """What else a student's check loses when the exercise goes as a recording."""
     if inputs_hold_code(exercise):
         yield "its inputs hold your code, so only the grader can run it"
     elif exercise.judge:
-        yield "its `judge` is code, so students see only that it runs, and the grader judges it"
+        yield (
+            "its `judge` is code, so students see only that it runs, and the grader "
+            "judges it"
+        )
     else:
         for mistake in exercise.mistakes:
             if mistake.recognise:
-                yield f"`recognise` is code, so only the grader names the mistake “{mistake.name}”"
+                yield (
+                    "`recognise` is code, so only the grader names the mistake "
+                    f"“{mistake.name}”"
+                )

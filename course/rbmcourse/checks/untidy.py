@@ -1,4 +1,4 @@
-"""Inputs as real data has them. The small cases that a card shows are too tame to catch every mistake."""
+"""Inputs as untidy as real data. A card's small cases do not catch every mistake."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Untidy:
-    """One way of drawing an exercise's arguments. `n`, `d` and `m` are sizes to use for their shapes."""
+    """One way of drawing an exercise's arguments, with sizes `n`, `d` and `m`."""
 
     rng: np.random.Generator
     n: int

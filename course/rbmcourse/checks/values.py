@@ -4,34 +4,43 @@ import base64
 import contextlib
 import copy
 import warnings
-from collections.abc import Callable, Collection, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import islice
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-# Loose enough for any sound method, in single precision too. Known mistakes are off by far more.
+# Loose enough for any sound method, in single precision too. Known mistakes are off by
+# far more.
 TOLERANCE = 1e-4
 MAX_NUMBERS = 1_000_000
 _DEEPEST = 6  # Lists and dicts, one inside another.
 
 
 class Unreadable(str):
-    """The description of a result that cannot be compared. It is the same as nothing."""
+    """The description of a result that cannot be compared. It equals no result."""
 
 
 def plain(value: Any, depth: int = 0) -> Any:
-    """None, a float array or a text, or a list, dict or set of such values. Keys and members become text."""
+    """The value as None, a float array or a text, or a list, dict or set of those.
+
+    The keys of a dict and the members of a set become text.
+    """
     if value is None:
         return None
     if isinstance(value, str):
         return str(value) if len(value) <= MAX_NUMBERS else Unreadable("a huge text")
     if isinstance(value, Fraction | Decimal):
         value = float(value)
-    if isinstance(value, Real) or hasattr(value, "__array__") or isinstance(value, list | range):
+    if (
+        isinstance(value, Real)
+        or hasattr(value, "__array__")
+        or isinstance(value, list | range)
+    ):
         with contextlib.suppress(ValueError):  # A list of arrays of different shapes.
             array = np.asarray(value)
             if array.size > MAX_NUMBERS:
@@ -51,7 +60,7 @@ def plain(value: Any, depth: int = 0) -> Any:
 
 
 def _as_key(key: Any) -> str:
-    """The same for keys that Python takes to be the same, such as 1, 1.0 and numpy's 1."""
+    """The key as text, the same for equal keys such as 1, 1.0 and numpy's 1."""
     if isinstance(key, np.generic):
         key = key.item()
     if isinstance(key, tuple):
@@ -70,13 +79,11 @@ def as_array(value: Any) -> Any:
 
 
 def parts(value: Any, count: int) -> list[Any] | None:
-    """The `count` results in a plain value, whether they came as a tuple, a list or rows of an array."""
-    several = isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim > 0)
-    return (
-        [plain(item) if isinstance(item, Real) else item for item in value]
-        if several and len(value) == count
-        else None
-    )
+    """The `count` results in a tuple, a list or the rows of an array, or None."""
+    is_array = isinstance(value, np.ndarray) and value.ndim > 0
+    if not (isinstance(value, list) or is_array) or len(value) != count:
+        return None
+    return [plain(item) if isinstance(item, Real) else item for item in value]
 
 
 def close(actual: Any, expected: Any) -> Any:
@@ -87,7 +94,7 @@ def close(actual: Any, expected: Any) -> Any:
 
 
 def same(actual: Any, expected: Any) -> bool:
-    """Whether two plain values have the same shape, the same words and nearly the same numbers."""
+    """Whether two plain values are equal, allowing for rounding."""
     if expected is None or type(expected) in (str, frozenset):
         return type(actual) is type(expected) and actual == expected
     if isinstance(expected, dict):
@@ -97,7 +104,11 @@ def same(actual: Any, expected: Any) -> bool:
         items = parts(actual, len(expected))
         return items is not None and all(map(same, items, expected))
     actual = as_array(actual)
-    if actual is None or not isinstance(expected, np.ndarray) or actual.shape != expected.shape:
+    if (
+        actual is None
+        or not isinstance(expected, np.ndarray)
+        or actual.shape != expected.shape
+    ):
         return False
     return bool(close(actual, expected).all())
 
@@ -114,7 +125,8 @@ class Replay:
 
 def result_of(function: Callable[..., Any], case: dict[str, Any]) -> Any:
     """The plain result of one of the course's own functions."""
-    for recorded_case, result in function.results if isinstance(function, Replay) else ():
+    recorded = function.results if isinstance(function, Replay) else []
+    for recorded_case, result in recorded:
         if recorded_case is case:
             if isinstance(result, Exception):
                 raise result
@@ -130,29 +142,47 @@ def listing(words: Sequence[str], joint: str = "and") -> str:
 def show(value: Any) -> str:
     """A value as it could be typed, shortened if it is long."""
     if isinstance(value, np.ndarray) and value.ndim:
-        whole = np.isfinite(value).all() and (value % 1 == 0).all() and (abs(value) < 1e9).all()
-        value = value.astype(int) if whole else value
-        return np.array2string(value, precision=4, separator=", ", threshold=40, suppress_small=True)
+        if (
+            np.isfinite(value).all()
+            and (value % 1 == 0).all()
+            and (abs(value) < 1e9).all()
+        ):
+            value = value.astype(int)
+        return np.array2string(
+            value, precision=4, separator=", ", threshold=40, suppress_small=True
+        )
     if isinstance(value, np.ndarray | float):
         return f"{float(value):.6g}"
     if isinstance(value, list | tuple):
-        items = [show(item) for item in value[:12]] + ["..."] * (len(value) > 12)
-        text = ",\n".join(items).replace("\n", "\n ") if len("".join(items)) > 60 else ", ".join(items)
+        items = _first_few(map(show, value))
+        text = ", ".join(items)
+        if len("".join(items)) > 60:
+            text = ",\n".join(items).replace("\n", "\n ")
         return f"[{text}]" if isinstance(value, list) else f"({text})"
     if isinstance(value, frozenset):
-        return "{" + ", ".join(sorted(map(str, value))[:12]) + ", ..." * (len(value) > 12) + "}"
+        return "{" + ", ".join(_first_few(sorted(map(str, value)))) + "}"
     if isinstance(value, dict):
-        entries = [f"{key}: {show(item)}" for key, item in list(value.items())[:12]]
-        return "{" + ", ".join(entries) + ", ..." * (len(value) > 12) + "}"
+        entries = (f"{key}: {show(item)}" for key, item in value.items())
+        return "{" + ", ".join(_first_few(entries)) + "}"
     if type(value) is str:
         return repr(value if len(value) <= 300 else f"{value[:300]}...")
-    return "a random generator" if isinstance(value, np.random.Generator) else str(value)
+    if isinstance(value, np.random.Generator):
+        return "a random generator"
+    return str(value)
+
+
+def _first_few(texts: Iterable[str]) -> list[str]:
+    first = list(islice(texts, 13))
+    return [*first[:12], "..."] if len(first) > 12 else first
 
 
 def to_json(value: Any) -> Any:
-    """A plain value as JSON data. Results come from students' code, so they never travel as pickles."""
+    """A plain value as JSON. A pickle from a student's kernel could run code."""
     if isinstance(value, np.ndarray):
-        return {"shape": value.shape, "bytes": base64.b64encode(value.tobytes()).decode("ascii")}
+        return {
+            "shape": value.shape,
+            "bytes": base64.b64encode(value.tobytes()).decode("ascii"),
+        }
     if isinstance(value, Unreadable):
         return {"unreadable": value}
     if isinstance(value, frozenset):

@@ -1,1 +1,4 @@
-"""The exercises: inputs, known mistakes and hints. Each module here lists its own in `EXERCISES`."""
+"""The exercises: inputs, known mistakes and hints.
+
+Each module here lists its own in `EXERCISES`.
+"""

@@ -48,13 +48,17 @@ def _drop_cases(rng: np.random.Generator) -> list[Case]:
     bump = {"errors": cases[1]["errors"][[3, 0, 4, 1]]}
     return [
         *cases,
-        special("the curve rises again at the end, so that the last is not the best", rising),
+        special(
+            "the curve rises again at the end, so that the last is not the best", rising
+        ),
         special("the first error is not the highest, so that a share is below 0", bump),
     ]
 
 
 def _needed(sizes: list[int], errors: Array, target: float) -> int:
-    return next((size for size, error in zip(sizes, errors, strict=True) if error <= target), 0)
+    return next(
+        (size for size, error in zip(sizes, errors, strict=True) if error <= target), 0
+    )
 
 
 def _target_cases(rng: np.random.Generator) -> list[Case]:
@@ -62,20 +66,31 @@ def _target_cases(rng: np.random.Generator) -> list[Case]:
     for n, place in [(3, 1), (5, 2), (6, 1), (6, 4), (4, 0)]:
         errors = _falling(rng, n)
         sizes = [10, 20, 50, 100, 200, 500][:n]
-        cases.append({"sizes": sizes, "errors": errors, "target": float(errors[place] + 0.05)})
+        cases.append(
+            {"sizes": sizes, "errors": errors, "target": float(errors[place] + 0.05)}
+        )
     return [
         *cases,
         special("no size reaches the target", cases[1] | {"target": 1.0}),
         special(
-            "only the last size reaches the target", cases[1] | {"target": cases[1]["errors"][-1] + 0.05}
+            "only the last size reaches the target",
+            cases[1] | {"target": cases[1]["errors"][-1] + 0.05},
         ),
-        special("the errors rise again", cases[1] | {"errors": cases[1]["errors"][[0, 4, 1, 2, 3]]}),
-        special("an error equals the target", cases[1] | {"target": float(cases[1]["errors"][2])}),
+        special(
+            "the errors rise again",
+            cases[1] | {"errors": cases[1]["errors"][[0, 4, 1, 2, 3]]},
+        ),
+        special(
+            "an error equals the target",
+            cases[1] | {"target": float(cases[1]["errors"][2])},
+        ),
     ]
 
 
 def _one_hot_cases(rng: np.random.Generator) -> list[Case]:
-    cases = [{"labels": rng.permutation(n) % k, "k": k} for n, k in [(4, 3), (7, 2), (12, 5)]]
+    cases = [
+        {"labels": rng.permutation(n) % k, "k": k} for n, k in [(4, 3), (7, 2), (12, 5)]
+    ]
     return [*cases, special("the last class does not occur", cases[0] | {"k": 4})]
 
 
@@ -95,13 +110,21 @@ def _untidy_target(u: Untidy) -> Case:
     errors = u.positive(u.n)
     sizes = np.cumsum(u.rng.integers(1, 30, u.n)).tolist()
     near_miss = u.rng.choice([-1e-3, 1e-3])
-    return {"sizes": sizes, "errors": errors, "target": float(u.rng.choice(errors) + near_miss)}
+    return {
+        "sizes": sizes,
+        "errors": errors,
+        "target": float(u.rng.choice(errors) + near_miss),
+    }
 
 
 def _untidy_energies(u: Untidy) -> Case:
     """Those of real images are in the hundreds."""
     shared = -100.0 * (u.n > 8)
-    return {"Z0": u.positive(), "F0": shared + u.real(u.n) / 2, "F1": shared + u.real(u.n) / 2}
+    return {
+        "Z0": u.positive(),
+        "F0": shared + u.real(u.n) / 2,
+        "F1": shared + u.real(u.n) / 2,
+    }
 
 
 EXERCISES = [
@@ -111,20 +134,34 @@ EXERCISES = [
         cases=lambda rng: [{"energies": small(rng, n)} for n in (2, 4, 9)],
         untidy=lambda u: {"energies": u.real(u.n) + 4 * u.real()},
         mistakes=[
-            Mistake("wrong sign", "The lowest energy should be the likeliest.", lambda E: _boltzmann(-E)),
+            Mistake(
+                "wrong sign",
+                "The lowest energy should be the likeliest.",
+                lambda E: _boltzmann(-E),
+            ),
             Mistake(
                 "divided by the energies",
                 "Z is the sum of exp(−E), not of E.",
                 lambda E: np.exp(-E) / E.sum(),
             ),
-            Mistake("not normalised", "Probabilities add up to 1. Divide by Z.", lambda E: np.exp(-E)),
+            Mistake(
+                "not normalised",
+                "Probabilities add up to 1. Divide by Z.",
+                lambda E: np.exp(-E),
+            ),
         ],
-        hints=["`np.exp` works on a whole array.", "Z is the sum of the array that you have just made."],
+        hints=[
+            "`np.exp` works on a whole array.",
+            "Z is the sum of the array that you have just made.",
+        ],
     ),
     practice(
         "on_probability",
         solution=lambda E_off, E_on: sigmoid(E_off - E_on),
-        cases=lambda rng: [{"E_off": float(small(rng)), "E_on": float(small(rng)) + k} for k in (4, -4, 5)],
+        cases=lambda rng: [
+            {"E_off": float(small(rng)), "E_on": float(small(rng)) + k}
+            for k in (4, -4, 5)
+        ],
         untidy=lambda u: {"E_off": u.real(), "E_on": u.real()},
         mistakes=[
             Mistake(
@@ -147,23 +184,31 @@ EXERCISES = [
         "misplaced",
         solution=lambda shares, p: np.maximum(shares - p, 0).sum(),
         cases=lambda rng: [
-            {"shares": _shares(rng, n), "p": rng.permutation(np.arange(1, n + 1)) / (n * (n + 1) / 2)}
+            {
+                "shares": _shares(rng, n),
+                "p": rng.permutation(np.arange(1, n + 1)) / (n * (n + 1) / 2),
+            }
             for n in (4, 7, 16)
         ],
         untidy=_untidy_shares,
         mistakes=[
             Mistake(
                 "counted twice",
-                "A chain in the wrong place is one too many there, and one too few elsewhere. Count it once.",
+                "A chain in the wrong place is one too many there, and one too few "
+                "elsewhere. Count it once.",
                 lambda shares, p: abs(shares - p).sum(),
             ),
             Mistake(
                 "differences cancel",
-                "Both arrays add up to 1, so their differences add up to 0. Drop the signs first.",
+                "Both arrays add up to 1, so their differences add up to 0. Drop the "
+                "signs first.",
                 lambda shares, p: (shares - p).sum(),
             ),
         ],
-        hints=["`abs` drops the signs of a whole array.", "Add up the sizes of the differences, then halve."],
+        hints=[
+            "`abs` drops the signs of a whole array.",
+            "Add up the sizes of the differences, then halve.",
+        ],
     ),
     practice(
         "descend",
@@ -189,7 +234,8 @@ EXERCISES = [
         ],
         hints=[
             "The derivative of (w − target)² is 2 (w − target).",
-            "In a loop over `range(steps)`, replace w by w − rate × that derivative. Return after the loop.",
+            "In a loop over `range(steps)`, replace w by w − rate × that derivative. "
+            "Return after the loop.",
         ],
     ),
     practice(
@@ -204,26 +250,39 @@ EXERCISES = [
         ],
         untidy=lambda u: {"H": u.share(u.n, u.m), "V": u.share(u.n, u.d)},
         mistakes=[
-            Mistake("sum instead of mean", "Divide by the number of images.", lambda H, V: H.T @ V),
+            Mistake(
+                "sum instead of mean",
+                "Divide by the number of images.",
+                lambda H, V: H.T @ V,
+            ),
             Mistake(
                 "product of the means",
-                "Multiply within each image, then average. Otherwise you lose which units go together.",
+                "Multiply within each image, then average. Otherwise you lose which "
+                "units go together.",
                 lambda H, V: np.outer(H.mean(axis=0), V.mean(axis=0)),
             ),
         ],
         hints=[
-            "Entry (i, j) is a sum over the images t of H[t, i] × V[t, j], divided by n.",
-            "A matrix product sums over its inner size, so that has to be n: (r, n) times (n, q).",
+            "Entry (i, j) is a sum over the images t of H[t, i] × V[t, j], divided by "
+            "n.",
+            "A matrix product sums over its inner size, so that has to be n: (r, n) "
+            "times (n, q).",
         ],
     ),
     practice(
         "baseline_error",
         solution=lambda X, X_test: _distances(X_test, X.mean(axis=0)).mean(),
         cases=lambda rng: [
-            {"X": rng.integers(11, size=(n, d)) / 10, "X_test": rng.integers(11, size=(m, d)) / 10}
+            {
+                "X": rng.integers(11, size=(n, d)) / 10,
+                "X_test": rng.integers(11, size=(m, d)) / 10,
+            }
             for n, m, d in [(4, 3, 2), (5, 2, 4), (9, 7, 6)]
         ],
-        untidy=lambda u: {"X": u.share(u.n, 3 * u.d - 2), "X_test": u.share(u.m, 3 * u.d - 2)},
+        untidy=lambda u: {
+            "X": u.share(u.n, 3 * u.d - 2),
+            "X_test": u.share(u.m, 3 * u.d - 2),
+        },
         mistakes=[
             Mistake(
                 "mean of the test images",
@@ -238,7 +297,9 @@ EXERCISES = [
             Mistake(
                 "one grey for all the pixels",
                 "You average over the pixels too. Each has a mean of its own.",
-                lambda X, X_test: _distances(X_test, np.full(len(X.T), X.mean())).mean(),
+                lambda X, X_test: _distances(
+                    X_test, np.full(len(X.T), X.mean())
+                ).mean(),
             ),
             Mistake(
                 "squared distance",
@@ -253,7 +314,9 @@ EXERCISES = [
     ),
     practice(
         "share_of_drop",
-        solution=lambda errors: 1 - (errors - errors.min()) / (errors[0] - errors.min()),
+        solution=lambda errors: (
+            1 - (errors - errors.min()) / (errors[0] - errors.min())
+        ),
         cases=_drop_cases,
         untidy=_untidy_curve,
         mistakes=[
@@ -270,7 +333,8 @@ EXERCISES = [
         ],
         hints=[
             "The whole drop is the first error minus the lowest.",
-            "What a size has gained is the first error minus its own. One subtraction does all the sizes.",
+            "What a size has gained is the first error minus its own. One subtraction "
+            "does all the sizes.",
         ],
     ),
     practice(
@@ -281,24 +345,32 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "nearest to the target",
-                "An error has to reach the target, and the first that does counts, however far below it is.",
-                lambda sizes, errors, target: sizes[abs(errors - target).argmin()] * (errors.min() <= target),
+                "An error has to reach the target, and the first that does counts, "
+                "however far below it is.",
+                lambda sizes, errors, target: (
+                    sizes[abs(errors - target).argmin()] * (errors.min() <= target)
+                ),
             ),
             Mistake(
                 "largest instead of smallest",
                 "Stop at the first size that reaches the target.",
-                lambda sizes, errors, target: _needed(sizes[::-1], errors[::-1], target),
+                lambda sizes, errors, target: _needed(
+                    sizes[::-1], errors[::-1], target
+                ),
             ),
         ],
         hints=[
-            "Loop over `zip(sizes, errors)`, and return as soon as an error is low enough.",
+            "Loop over `zip(sizes, errors)`, and return as soon as an error is low "
+            "enough.",
             "The `return 0` goes after the loop, not in an `else` inside it.",
         ],
     ),
     practice(
         "estimate_z",
         solution=lambda Z0, F0, F1: Z0 * np.exp(np.logaddexp.reduce(F0 - F1)) / len(F0),
-        cases=lambda rng: [{"Z0": 2.0**n, "F0": small(rng, n), "F1": small(rng, n)} for n in (2, 4, 7)],
+        cases=lambda rng: [
+            {"Z0": 2.0**n, "F0": small(rng, n), "F1": small(rng, n)} for n in (2, 4, 7)
+        ],
         untidy=_untidy_energies,
         mistakes=[
             Mistake(
@@ -314,11 +386,15 @@ EXERCISES = [
             ),
             Mistake(
                 "ratio upside down",
-                "If the new model gives these images lower free energies, its Z should come out larger.",
+                "If the new model gives these images lower free energies, its Z "
+                "should come out larger.",
                 lambda Z0, F0, F1: Z0 * np.mean(np.exp(F1 - F0)),
             ),
         ],
-        hints=["Make the array of ratios first, one per sample.", "Their mean estimates Z₁ / Z₀."],
+        hints=[
+            "Make the array of ratios first, one per sample.",
+            "Their mean estimates Z₁ / Z₀.",
+        ],
     ),
     practice(
         "one_hot",
@@ -328,13 +404,19 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "whole rows set",
-                "`Y[labels]` takes the labels for row numbers. A label is a column, within its own row.",
-                lambda labels, k: np.tile(np.isin(range(len(labels)), labels), (k, 1)).T,
+                "`Y[labels]` takes the labels for row numbers. A label is a column, "
+                "within its own row.",
+                lambda labels, k: (
+                    np.tile(np.isin(range(len(labels)), labels), (k, 1)).T
+                ),
             ),
             Mistake(
                 "whole columns set",
-                "`Y[:, labels]` takes every row. Each label goes with its own row number.",
-                lambda labels, k: np.tile(np.isin(np.arange(k), labels), (len(labels), 1)),
+                "`Y[:, labels]` takes every row. Each label goes with its own row "
+                "number.",
+                lambda labels, k: np.tile(
+                    np.isin(np.arange(k), labels), (len(labels), 1)
+                ),
             ),
         ],
         hints=[

@@ -5,7 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, small, special, with_integers
+from rbmcourse.checks.exercise import (
+    Case,
+    Exercise,
+    Mistake,
+    small,
+    special,
+    with_integers,
+)
 from rbmcourse.checks.untidy import Untidy
 from rbmlib import ridge, theory
 from rbmlib.inputs import Array
@@ -18,7 +25,7 @@ def _slope(x: Array, y: Array, lam: float) -> float:
 
 
 def _example_gradient(w: Array, x: Array, y: float) -> Array:
-    """Central differences, which are exact for a quadratic."""
+    """Central differences: exact for a quadratic, and they give no answer away."""
     steps = np.eye(len(w))
     return (((w + steps) @ x - y) ** 2 - ((w - steps) @ x - y) ** 2) / 2
 
@@ -26,11 +33,18 @@ def _example_gradient(w: Array, x: Array, y: float) -> Array:
 def _untidy_line(u: Untidy) -> Case:
     unit = u.rng.choice([1, 0.01])
     x = u.real(u.n) + u.real()
-    return {"x": unit * x, "y": u.real() * x + u.real(u.n), "lam": unit**2 * u.lam() / 100}
+    return {
+        "x": unit * x,
+        "y": u.real() * x + u.real(u.n),
+        "lam": unit**2 * u.lam() / 100,
+    }
 
 
 def _gradient_cases(rng: np.random.Generator) -> list[Case]:
-    cases: list[Case] = [{"w": small(rng, d), "x": small(rng, d), "y": float(small(rng))} for d in (2, 3, 5)]
+    cases: list[Case] = [
+        {"w": small(rng, d), "x": small(rng, d), "y": float(small(rng))}
+        for d in (2, 3, 5)
+    ]
     return [*cases, with_integers(cases[2], "w"), with_integers(cases[2], "x")]
 
 
@@ -39,9 +53,18 @@ def _train_error(n: int, d: int, sigma: float) -> float:
 
 
 def _train_error_cases(rng: np.random.Generator) -> list[Case]:
-    cases = [{"n": n, "d": d, "sigma": int(rng.integers(15, 40)) / 10} for n, d in [(10, 3), (25, 1), (8, 5)]]
-    few = [special("there are fewer examples than parameters", cases[2] | {"n": n}) for n in (3, 5)]
-    barely = [special("there are barely enough examples", cases[2] | {"n": n}) for n in (6, 7, 8)]
+    cases = [
+        {"n": n, "d": d, "sigma": int(rng.integers(15, 40)) / 10}
+        for n, d in [(10, 3), (25, 1), (8, 5)]
+    ]
+    few = [
+        special("there are fewer examples than parameters", cases[2] | {"n": n})
+        for n in (3, 5)
+    ]
+    barely = [
+        special("there are barely enough examples", cases[2] | {"n": n})
+        for n in (6, 7, 8)
+    ]
     return [*cases, *few, *barely]
 
 
@@ -57,52 +80,65 @@ EXERCISES = [
     practice(
         "centre",
         solution=lambda X: X - X.sum(axis=0) / len(X),
-        cases=lambda rng: [{"X": small(rng, n, d)} for n, d in [(2, 2), (3, 2), (5, 4)]],
+        cases=lambda rng: [
+            {"X": small(rng, n, d)} for n, d in [(2, 2), (3, 2), (5, 4)]
+        ],
         untidy=lambda u: {"X": u.real(u.n, u.d)},
         mistakes=[
             Mistake(
                 "one mean for the whole table",
-                "You subtract the same number everywhere. Each column has a mean of its own.",
+                "You subtract the same number everywhere. Each column has a mean of "
+                "its own.",
                 lambda X: X - X.mean(),
             ),
             Mistake(
                 "wrong axis",
-                "You average along each row. The axis that you name is the one that disappears.",
+                "You average along each row. The axis that you name is the one that "
+                "disappears.",
                 lambda X: X - X.mean(axis=1),
             ),
             Mistake(
                 "centred rows",
-                "Your rows average to zero. It is the columns, the inputs, that should.",
+                "Your rows average to zero. It is the columns, the inputs, that "
+                "should.",
                 lambda X: X - X.mean(axis=1, keepdims=True),
             ),
         ],
         hints=[
             "X has shape (n, d). You need d means, one per column.",
-            "The `mean` method takes an `axis`. Which one leaves an array of shape (d,)?",
+            "The `mean` method takes an `axis`. Which one leaves an array of shape "
+            "(d,)?",
         ],
     ),
     practice(
         "ridge_line",
         solution=lambda x, y, lam: (w := _slope(x, y, lam), y.mean() - w * x.mean()),
         cases=lambda rng: [
-            {"x": small(rng, n) + 3, "y": small(rng, n) + 2, "lam": n / 2 + 1} for n in (3, 5, 12)
+            {"x": small(rng, n) + 3, "y": small(rng, n) + 2, "lam": n / 2 + 1}
+            for n in (3, 5, 12)
         ],
         results=["w", "b"],
         untidy=_untidy_line,
         mistakes=[
             Mistake(
                 "not centred",
-                "The sums in the formula are over u and v, from which the means have been taken.",
+                "The sums in the formula are over u and v, from which the means have "
+                "been taken.",
                 lambda x, y, lam: (w := x @ y / (x @ x + lam), y.mean() - w * x.mean()),
             ),
             Mistake(
                 "λ counts n times",
-                "That happens if λ is inside a sum, or if means take the place of the sums.",
-                lambda x, y, lam: (w := _slope(x, y, lam * len(x)), y.mean() - w * x.mean()),
+                "That happens if λ is inside a sum, or if means take the place of the "
+                "sums.",
+                lambda x, y, lam: (
+                    w := _slope(x, y, lam * len(x)),
+                    y.mean() - w * x.mean(),
+                ),
             ),
             Mistake(
                 "b from the centred values",
-                "Your b is always 0. It needs the means of x and y, not those of u and v.",
+                "Your b is always 0. It needs the means of x and y, not those of u "
+                "and v.",
                 lambda x, y, lam: (_slope(x, y, lam), 0),
             ),
             Mistake(
@@ -113,7 +149,8 @@ EXERCISES = [
         ],
         hints=[
             "Make u and v first, by taking each array's mean away from it.",
-            "A sum of products is a dot product: `u @ v`. Once you have w, b is one line above the box.",
+            "A sum of products is a dot product: `u @ v`. Once you have w, b is one "
+            "line above the box.",
         ],
     ),
     practice(
@@ -135,13 +172,18 @@ EXERCISES = [
             ),
         ],
         hints=[
-            "Call the residual r = w·x − y. By the chain rule, the derivative of r² is 2r times that of r.",
-            "The gradient of r is in the table's first row. The result has the shape of w.",
+            "Call the residual r = w·x − y. By the chain rule, the derivative of r² "
+            "is 2r times that of r.",
+            "The gradient of r is in the table's first row. The result has the shape "
+            "of w.",
         ],
     ),
     practice(
         "mean_and_margin",
-        solution=lambda errors: (errors.mean(), 2 * np.sqrt(errors.var() / len(errors))),
+        solution=lambda errors: (
+            errors.mean(),
+            2 * np.sqrt(errors.var() / len(errors)),
+        ),
         cases=lambda rng: [{"errors": abs(small(rng, n))} for n in (5, 9, 30)],
         results=["mean", "margin"],
         untidy=lambda u: {"errors": u.positive(u.n)},
@@ -153,11 +195,15 @@ EXERCISES = [
             ),
             Mistake(
                 "variance instead of standard deviation",
-                "A margin is in the units of the errors, and a variance is in their square.",
+                "A margin is in the units of the errors, and a variance is in their "
+                "square.",
                 lambda errors: (errors.mean(), 2 * errors.var() / np.sqrt(len(errors))),
             ),
         ],
-        hints=["Arrays have the methods `mean` and `std`.", "m is `len(errors)`. Return both, with a comma."],
+        hints=[
+            "Arrays have the methods `mean` and `std`.",
+            "m is `len(errors)`. Return both, with a comma.",
+        ],
     ),
     practice(
         "expected_train_error",
@@ -173,12 +219,14 @@ EXERCISES = [
             Mistake(
                 "a negative error",
                 "The formula holds for n ≥ d + 1. With fewer examples the fit is "
-                "exact, and no better. (In `np.max(a, 0)`, the 0 is an axis: use `max`.)",
+                "exact, and no better. (In `np.max(a, 0)`, the 0 is an axis: use "
+                "`max`.)",
                 lambda n, d, sigma: sigma**2 * (1 - (d + 1) / n),
             ),
         ],
         hints=[
-            "Write the formula for train. What does it give for n = 2 and d = 3, and can an error be that?",
+            "Write the formula for train. What does it give for n = 2 and d = 3, and "
+            "can an error be that?",
             "`max(a, 0)` is a, unless a is negative.",
         ],
     ),
@@ -187,37 +235,60 @@ EXERCISES = [
         solution=_fold,
         cases=lambda _: [
             {"n": n, "k": k, "i": i}
-            for n, k, i in [(6, 3, 1), (7, 2, 0), (11, 4, 3), (4, 4, 2), (2, 2, 1), (20, 9, 8)]
+            for n, k, i in [
+                (6, 3, 1),
+                (7, 2, 0),
+                (11, 4, 3),
+                (4, 4, 2),
+                (2, 2, 1),
+                (20, 9, 8),
+            ]
         ],
         results=["array to fit on", "array to validate on"],
-        untidy=lambda u: {"n": u.n + u.m, "k": u.m + 1, "i": int(u.rng.integers(u.m + 1))},
+        untidy=lambda u: {
+            "n": u.n + u.m,
+            "k": u.m + 1,
+            "i": int(u.rng.integers(u.m + 1)),
+        },
         mistakes=[
             Mistake(
                 "folds in blocks",
-                "Your fold is a run of neighbouring rows. Deal them like cards, so that it gets every k-th.",
-                lambda n, k, i: (np.setdiff1d(range(n), held := np.array_split(range(n), k)[i]), held),
+                "Your fold is a run of neighbouring rows. Deal them like cards, so "
+                "that it gets every k-th.",
+                lambda n, k, i: (
+                    np.setdiff1d(range(n), held := np.array_split(range(n), k)[i]),
+                    held,
+                ),
             ),
-            Mistake("swapped", "The rows to fit on come first.", lambda *a: _fold(*a)[::-1]),
+            Mistake(
+                "swapped", "The rows to fit on come first.", lambda *a: _fold(*a)[::-1]
+            ),
             Mistake(
                 "masks",
-                "These are masks of True and False. Return the row numbers, `rows[mask]`.",
+                "These are masks of True and False. Return the row numbers, "
+                "`rows[mask]`.",
                 lambda n, k, i: (np.arange(n) % k != i, np.arange(n) % k == i),
             ),
             Mistake(
                 "fitted on the fold too",
-                "The validation rows must be missing from the rows to fit on, or they are no longer new.",
+                "The validation rows must be missing from the rows to fit on, or they "
+                "are no longer new.",
                 lambda n, k, i: (np.arange(n), _fold(n, k, i)[1]),
             ),
         ],
         hints=[
-            "Start from `rows = np.arange(n)`. Then `rows % k == i` is True for the rows of the fold.",
-            "`rows[mask]` keeps the entries where the mask is True, and `~mask` is the opposite mask.",
+            "Start from `rows = np.arange(n)`. Then `rows % k == i` is True for the "
+            "rows of the fold.",
+            "`rows[mask]` keeps the entries where the mask is True, and `~mask` is "
+            "the opposite mask.",
         ],
     ),
     practice(
         "left_out_error",
         solution=lambda r, h: np.linalg.norm(r / (1 - h)) ** 2 / len(r),
-        cases=lambda rng: [{"r": small(rng, n), "h": _leverages(rng, n)} for n in (2, 5, 12)],
+        cases=lambda rng: [
+            {"r": small(rng, n), "h": _leverages(rng, n)} for n in (2, 5, 12)
+        ],
         untidy=lambda u: {"r": u.real(u.n), "h": 0.02 + 0.979 * u.share(u.n)},
         mistakes=[
             Mistake(
@@ -227,10 +298,14 @@ EXERCISES = [
             ),
             Mistake(
                 "multiplied",
-                "Leaving an example out makes its residual larger, and 1 − h is below 1.",
+                "Leaving an example out makes its residual larger, and 1 − h is below "
+                "1.",
                 lambda r, h: np.mean((r * (1 - h)) ** 2),
             ),
         ],
-        hints=["First make the array of left-out residuals.", "Then square them, and take the mean."],
+        hints=[
+            "First make the array of left-out residuals.",
+            "Then square them, and take the mean.",
+        ],
     ),
 ]

@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, small, special, with_integers
+from rbmcourse.checks.exercise import (
+    Case,
+    Exercise,
+    Mistake,
+    small,
+    special,
+    with_integers,
+)
 from rbmcourse.checks.questions import number
 from rbmcourse.checks.untidy import Untidy
 from rbmlib import datasets, ridge
@@ -19,7 +26,8 @@ def _two_tables(rng: np.random.Generator) -> list[Case]:
         for n, m, d in shapes
     ]
     tiny = special(
-        "the numbers are tiny, as in a large unit", {name: X / 1e7 for name, X in cases[1].items()}
+        "the numbers are tiny, as in a large unit",
+        {name: X / 1e7 for name, X in cases[1].items()},
     )
     return [*cases, tiny, with_integers(cases[2], "X_fit", "X_new")]
 
@@ -29,7 +37,9 @@ def _people(rng: np.random.Generator) -> list[Case]:
     cases.append({"groups": np.array([3, 1, 3]), "chosen": [3]})
     for n in (9, 20):
         groups = rng.permutation(np.arange(n) % 5)
-        cases.append({"groups": groups, "chosen": rng.choice(5, 2, replace=False).tolist()})
+        cases.append(
+            {"groups": groups, "chosen": rng.choice(5, 2, replace=False).tolist()}
+        )
     return cases
 
 
@@ -53,7 +63,9 @@ def _voices(n_columns: int, by_person: bool = False) -> float:
 EXERCISES = [
     Exercise(
         "standardise",
-        solution=lambda X_fit, X_new: (X_new - X_fit.mean(axis=0)) / np.sqrt(X_fit.var(axis=0)),
+        solution=lambda X_fit, X_new: (
+            (X_new - X_fit.mean(axis=0)) / np.sqrt(X_fit.var(axis=0))
+        ),
         cases=_two_tables,
         untidy=lambda u: {
             "X_fit": u.real(u.n + 1, u.d) + u.rng.random((u.n + 1, u.d)),
@@ -62,7 +74,8 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "scaled by their own statistics",
-                "Treat the new rows as the fitted ones were treated. With one new row, yours is 0 / 0.",
+                "Treat the new rows as the fitted ones were treated. With one new "
+                "row, yours is 0 / 0.",
                 lambda X_fit, X_new: (X_new - X_new.mean(axis=0)) / X_new.std(axis=0),
             ),
             Mistake(
@@ -72,17 +85,20 @@ EXERCISES = [
             ),
             Mistake(
                 "one scale for the whole table",
-                "Each column has its own unit, so it needs its own mean and deviation. Give an `axis`.",
+                "Each column has its own unit, so it needs its own mean and "
+                "deviation. Give an `axis`.",
                 lambda X_fit, X_new: (X_new - X_fit.mean()) / X_fit.std(),
             ),
             Mistake(
                 "divided by the variance",
-                "A variance is in the square of the column's unit, so a unit is left over.",
+                "A variance is in the square of the column's unit, so a unit is left "
+                "over.",
                 lambda X_fit, X_new: (X_new - X_fit.mean(axis=0)) / X_fit.var(axis=0),
             ),
         ],
         hints=[
-            "Take one mean and one standard deviation for each column, from `X_fit` alone.",
+            "Take one mean and one standard deviation for each column, from `X_fit` "
+            "alone.",
             "`mean` and `std` both take `axis=0`. Subtract first, then divide.",
         ],
         practice=True,
@@ -90,7 +106,9 @@ EXERCISES = [
     Exercise(
         "split_by_person",
         solution=lambda groups, chosen: (
-            np.array([row for row, person in enumerate(groups) if person not in chosen]),
+            np.array(
+                [row for row, person in enumerate(groups) if person not in chosen]
+            ),
             np.array([row for row, person in enumerate(groups) if person in chosen]),
         ),
         cases=_people,
@@ -99,18 +117,26 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "masks",
-                "These are masks of True and False. Return the row numbers, `rows[mask]`.",
-                lambda groups, chosen: (~np.isin(groups, chosen), np.isin(groups, chosen)),
+                "These are masks of True and False. Return the row numbers, "
+                "`rows[mask]`.",
+                lambda groups, chosen: (
+                    ~np.isin(groups, chosen),
+                    np.isin(groups, chosen),
+                ),
             ),
             Mistake(
                 "people taken for rows",
                 "`chosen` holds people, and not row numbers. Look them up in `groups`.",
-                lambda groups, chosen: (np.setdiff1d(range(len(groups)), chosen), np.sort(chosen)),
+                lambda groups, chosen: (
+                    np.setdiff1d(range(len(groups)), chosen),
+                    np.sort(chosen),
+                ),
             ),
         ],
         hints=[
             "`np.isin(groups, chosen)` is True for each row of a chosen person.",
-            "Start from `rows = np.arange(len(groups))`, and use that mask and its opposite.",
+            "Start from `rows = np.arange(len(groups))`, and use that mask and its "
+            "opposite.",
         ],
         practice=True,
     ),
@@ -120,17 +146,21 @@ EXERCISES = [
         tolerance=0.2,
         mistakes=[
             Mistake(
-                "no root", "That is near the mean squared error. Take its root.", lambda: _spectra(20).error
+                "no root",
+                "That is near the mean squared error. Take its root.",
+                lambda: _spectra(20).error,
             ),
             Mistake(
                 "all the wavelengths",
-                "That is near the error with all 100 columns. Give `choose` only the five.",
+                "That is near the error with all 100 columns. Give `choose` only the "
+                "five.",
                 lambda: _spectra(1).error ** 0.5,
             ),
         ],
         hints=[
             "`meat.X[:, ::20]` keeps every twentieth column.",
-            "Print what `ridge.choose` returns for those columns, `meat.y` and `meat.groups`.",
+            "Print what `ridge.choose` returns for those columns, `meat.y` and "
+            "`meat.groups`.",
         ],
     ),
     number(
@@ -138,17 +168,27 @@ EXERCISES = [
         solution=lambda: _voices(2),
         tolerance=0.01,
         mistakes=[
-            Mistake("all the columns", "That is near the R² with all 18 columns.", lambda: _voices(18)),
-            Mistake("a percentage", "Give R² as a share, from 0 to 1.", lambda: 100 * _voices(2)),
+            Mistake(
+                "all the columns",
+                "That is near the R² with all 18 columns.",
+                lambda: _voices(18),
+            ),
+            Mistake(
+                "a percentage",
+                "Give R² as a share, from 0 to 1.",
+                lambda: 100 * _voices(2),
+            ),
             Mistake(
                 "folds by person",
-                "That is the honest figure. This question asks for the flattering one, so give no groups.",
+                "That is the honest figure. This question asks for the flattering "
+                "one, so give no groups.",
                 lambda: _voices(2, by_person=True),
             ),
         ],
         hints=[
             "Age and sex are the first two columns: `voices.X[:, :2]`.",
-            "Print what `ridge.choose` returns for those and `voices.y`, and read its last line.",
+            "Print what `ridge.choose` returns for those and `voices.y`, and read its "
+            "last line.",
         ],
     ),
 ]

@@ -1,4 +1,7 @@
-"""hw2_rbm: conditionals, energies and learning. The arguments W, b, c are those of `rbmlib.RBM`."""
+"""hw2_rbm: conditionals, energies and learning.
+
+The arguments W, b, c are those of `rbmlib.RBM`.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,21 +9,36 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, Special, small, special, with_integers
+from rbmcourse.checks.exercise import (
+    Case,
+    Exercise,
+    Mistake,
+    Special,
+    small,
+    special,
+    with_integers,
+)
 from rbmcourse.checks.untidy import Untidy
 from rbmcourse.checks.values import parts
 from rbmlib import RBM, training
 from rbmlib.inputs import Array
 from rbmlib.rbm import sigmoid
 
-# (examples, visible, hidden). Where the layers are of one size, swapped biases and transposed weights run
-# without an error and can be recognised. Where they are not, no such mistake can pass.
+# (examples, visible, hidden). Where the layers are of one size, swapped biases and
+# transposed weights run without an error and can be recognised. Where they are not, no
+# such mistake can pass.
 SHAPES = [(3, 2, 2), (1, 3, 2), (4, 4, 4), (9, 5, 7)]
 CONDITIONALS = ["sigmoid", "hidden_probabilities", "visible_probabilities"]
 SWAPPED = "swapped biases", "b belongs to the visible units, and c to the hidden ones."
-TRANSPOSED = "transposed weights", "W has one row per hidden unit. Write down the shapes in each product."
+TRANSPOSED = (
+    "transposed weights",
+    "W has one row per hidden unit. Write down the shapes in each product.",
+)
 NO_BIASES = "no bias", "Your result is that of an RBM whose biases are all 0."
-_HUGE = "{} is very large or very negative. Look for an overflow, a clipping or a small constant that you add"
+_HUGE = (
+    "{} is very large or very negative. Look for an overflow, a clipping or a small "
+    "constant that you add"
+)
 Parameters = tuple[Array, Array, Array]
 
 
@@ -42,10 +60,14 @@ def _cases(*layers: str) -> Callable[[np.random.Generator], list[Case]]:
 
     def cases(rng: np.random.Generator) -> list[Case]:
         bits = [
-            parameters(rng, q, r) | {name: states(rng, n, q if name == "V" else r) for name in layers}
+            parameters(rng, q, r)
+            | {name: states(rng, n, q if name == "V" else r) for name in layers}
             for n, q, r in SHAPES
         ]
-        grey = bits[1] | {name: rng.integers(1, 10, (4, bits[1][name].shape[1])) / 10 for name in layers}
+        grey = bits[1] | {
+            name: rng.integers(1, 10, (4, bits[1][name].shape[1])) / 10
+            for name in layers
+        }
         between = special("the states are probabilities, between 0 and 1", grey)
         return [*bits, between, with_integers(bits[-1], *layers)]
 
@@ -61,21 +83,31 @@ def untidy_model(u: Untidy, *layers: str) -> Case:
 
 def _untidy_training(u: Untidy) -> Case:
     """The rate is low, so that rounding cannot grow over the updates."""
-    settings = {"rate": u.rng.random() / 5, "batch_size": u.d + 1, "epochs": min(u.m, 5)}
+    settings = {
+        "rate": u.rng.random() / 5,
+        "batch_size": u.d + 1,
+        "epochs": min(u.m, 5),
+    }
     return untidy_model(u) | {"X": u.share(u.n, u.d)} | settings
 
 
-def _digits_workload(layer: str, calls: int, **more: float) -> Callable[..., tuple[Case, float]]:
+def _digits_workload(
+    layer: str, calls: int, **more: float
+) -> Callable[..., tuple[Case, float]]:
     """A 25th of one batch of the experiment on digits."""
     shape = (10, 196) if layer == "V" else (10, 20)
-    return lambda rng: (parameters(rng, 196, 20) | {layer: rng.random(shape), **more}, 25 * calls)
+    return lambda rng: (
+        parameters(rng, 196, 20) | {layer: rng.random(shape), **more},
+        25 * calls,
+    )
 
 
 def _method(name: str) -> Callable[..., Array]:
     return lambda W, b, c, *states: getattr(RBM(W, b, c), name)(*states)
 
 
-_energy, _free_energy = _method("energy"), _method("free_energy")
+_energy = _method("energy")
+_free_energy = _method("free_energy")
 
 
 def _conditional_cases(layer: str, rng: np.random.Generator) -> list[Case]:
@@ -95,43 +127,82 @@ def _conditional(name: str, layer: str, raw: str, hint: str) -> Exercise:
         workload=_digits_workload(layer, 1000 if layer == "V" else 500),
         mistakes=[
             *mix_ups(solution),
-            Mistake("no sigmoid", "Your values are not probabilities yet.", _method(raw)),
             Mistake(
-                "wrong sign", "A positive input should make a unit likelier.", lambda *a: 1 - solution(*a)
+                "no sigmoid", "Your values are not probabilities yet.", _method(raw)
             ),
-            Mistake("thresholded", "Return the probabilities themselves.", lambda *a: solution(*a) > 0.5),
+            Mistake(
+                "wrong sign",
+                "A positive input should make a unit likelier.",
+                lambda *a: 1 - solution(*a),
+            ),
+            Mistake(
+                "thresholded",
+                "Return the probabilities themselves.",
+                lambda *a: solution(*a) > 0.5,
+            ),
         ],
-        hints=[hint, "One matrix product, plus a bias that broadcasts over the rows, then your sigmoid."],
+        hints=[
+            hint,
+            "One matrix product, plus a bias that broadcasts over the rows, then your "
+            "sigmoid.",
+        ],
     )
 
 
 def _free_energy_cases(rng: np.random.Generator) -> list[Case]:
     cases = _cases("V")(rng)
-    huge = [{"c": np.array([1000.0, -1000.0]) + small(rng, 2)}, {"W": 1000 * cases[0]["W"]}]
-    return [*cases, *(special(_HUGE.format("some aᵢ"), cases[0] | change) for change in huge)]
+    huge = [
+        {"c": np.array([1000.0, -1000.0]) + small(rng, 2)},
+        {"W": 1000 * cases[0]["W"]},
+    ]
+    return [
+        *cases,
+        *(special(_HUGE.format("some aᵢ"), cases[0] | change) for change in huge),
+    ]
 
 
 def _sigmoid_cases(rng: np.random.Generator) -> list[Case]:
-    cases = [{"t": t} for t in (small(rng, 3), 3 * small(rng, 2, 4), 10 * small(rng, 1))]
-    return [*cases, special(_HUGE.format("t"), {"t": np.array([-1e3, 0, 1e3])}), with_integers(cases[1], "t")]
+    cases = [
+        {"t": t} for t in (small(rng, 3), 3 * small(rng, 2, 4), 10 * small(rng, 1))
+    ]
+    return [
+        *cases,
+        special(_HUGE.format("t"), {"t": np.array([-1e3, 0, 1e3])}),
+        with_integers(cases[1], "t"),
+    ]
 
 
 def _not_finite(case: Case, outcome: Any) -> bool:
     values = outcome.value
-    return isinstance(case, Special) and isinstance(values, np.ndarray) and not np.isfinite(values).all()
+    return (
+        isinstance(case, Special)
+        and isinstance(values, np.ndarray)
+        and not np.isfinite(values).all()
+    )
 
 
-def _update(W: Array, b: Array, c: Array, V: Array, rate: float, stale: bool = False) -> Parameters:
-    rbm, V = RBM(W.copy(), b.copy(), c.copy()), V
+def _update(
+    W: Array, b: Array, c: Array, V: Array, rate: float, stale: bool = False
+) -> Parameters:
+    rbm = RBM(W.copy(), b.copy(), c.copy())
+    V = V
     H = rbm.hidden_probabilities(V)
     V_model, H_model = training.mean_field_chain(rbm, H, 1)
     training.contrast(rbm, V, H, V_model, H if stale else H_model, rate)
     return rbm.weights, rbm.visible_bias, rbm.hidden_bias
 
 
-def _over(batches: Callable[[Array, int, int], list[Array]]) -> Callable[..., Parameters]:
+def _over(
+    batches: Callable[[Array, int, int], list[Array]],
+) -> Callable[..., Parameters]:
     def train(
-        W: Array, b: Array, c: Array, X: Array, rate: float, batch_size: int, epochs: int
+        W: Array,
+        b: Array,
+        c: Array,
+        X: Array,
+        rate: float,
+        batch_size: int,
+        epochs: int,
     ) -> Parameters:
         for batch in batches(X, batch_size, epochs):
             W, b, c = _update(W, b, c, batch, rate)
@@ -155,20 +226,39 @@ def _update_cases(rng: np.random.Generator) -> list[Case]:
 
 
 def _uniform_step(case: Case, outcome: Any) -> bool:
-    pairs = zip(parts(outcome.value, 3) or [], (case[name] for name in "Wbc"), strict=False)
-    steps = [new - old for new, old in pairs if getattr(new, "shape", None) == old.shape]
+    pairs = zip(
+        parts(outcome.value, 3) or [], (case[name] for name in "Wbc"), strict=False
+    )
+    steps = [
+        new - old for new, old in pairs if getattr(new, "shape", None) == old.shape
+    ]
     return any(np.ptp(step) < 1e-12 < abs(step).max() for step in steps)
 
 
 def _training_cases(rng: np.random.Generator) -> list[Case]:
     def case(n: int, q: int, r: int, size: int, epochs: int) -> Case:
-        X, rate = rng.integers(11, size=(n, q)) / 10, rng.integers(3, 9) / 10
-        return parameters(rng, q, r) | {"X": X, "rate": rate, "batch_size": size, "epochs": epochs}
+        X = rng.integers(11, size=(n, q)) / 10
+        rate = rng.integers(3, 9) / 10
+        return parameters(rng, q, r) | {
+            "X": X,
+            "rate": rate,
+            "batch_size": size,
+            "epochs": epochs,
+        }
 
     return [
-        *(case(*sizes) for sizes in [(3, 2, 2, 2, 2), (7, 3, 2, 3, 1), (22, 5, 4, 5, 3), (10, 3, 4, 4, 2)]),
+        *(
+            case(*sizes)
+            for sizes in [
+                (3, 2, 2, 2, 2),
+                (7, 3, 2, 3, 1),
+                (22, 5, 4, 5, 3),
+                (10, 3, 4, 4, 2),
+            ]
+        ),
         special(
-            "`batch_size` divides the number of rows. Look at the start and the end of the last slice",
+            "`batch_size` divides the number of rows. Look at the start and the end "
+            "of the last slice",
             case(6, 3, 2, 3, 2),
         ),
         special("X has one row", case(1, 3, 2, 1, 1)),
@@ -178,7 +268,10 @@ def _training_cases(rng: np.random.Generator) -> list[Case]:
 
 
 _MODEL = ["W", "b", "c"]
-_NO_MEAN = "no division by the batch size", "The update is a mean over the batch. A matrix product sums."
+_NO_MEAN = (
+    "no division by the batch size",
+    "The update is a mean over the batch. A matrix product sums.",
+)
 
 EXERCISES = [
     Exercise(
@@ -188,7 +281,11 @@ EXERCISES = [
         workload=lambda rng: ({"t": small(rng, 20, 500)}, 1000),
         untidy=lambda u: {"t": u.real(u.n, u.d)},
         mistakes=[
-            Mistake("wrong sign", "The sigmoid rises with t. Yours falls.", lambda t: sigmoid(-t)),
+            Mistake(
+                "wrong sign",
+                "The sigmoid rises with t. Yours falls.",
+                lambda t: sigmoid(-t),
+            ),
             Mistake(
                 "overflow",
                 "e^1000 is infinite, and infinity over infinity is NaN.",
@@ -201,9 +298,17 @@ EXERCISES = [
             "To avoid the warning as well, see how the sigmoid relates to tanh(t / 2).",
         ],
     ),
-    _conditional("hidden_probabilities", "V", "hidden_input", "You have (n, q) and (r, q), and want (n, r)."),
     _conditional(
-        "visible_probabilities", "H", "visible_input", "You have (n, r) and (r, q), and want (n, q)."
+        "hidden_probabilities",
+        "V",
+        "hidden_input",
+        "You have (n, q) and (r, q), and want (n, r).",
+    ),
+    _conditional(
+        "visible_probabilities",
+        "H",
+        "visible_input",
+        "You have (n, r) and (r, q), and want (n, q).",
     ),
     Exercise(
         "energy",
@@ -213,7 +318,9 @@ EXERCISES = [
         mistakes=[
             *mix_ups(_energy),
             Mistake(
-                "wrong sign", "Meeting the constraints should lower the energy.", lambda *a: -_energy(*a)
+                "wrong sign",
+                "Meeting the constraints should lower the energy.",
+                lambda *a: -_energy(*a),
             ),
             Mistake(
                 "wrong sign on the biases",
@@ -222,19 +329,30 @@ EXERCISES = [
             ),
             Mistake(
                 "every v with every h",
-                "Your n × n table pairs each row of H with each row of V. Only matching rows go together.",
-                recognise=lambda case, outcome: getattr(outcome.value, "shape", ()) == (len(case["V"]),) * 2,
+                "Your n × n table pairs each row of H with each row of V. Only "
+                "matching rows go together.",
+                recognise=lambda case, outcome: (
+                    getattr(outcome.value, "shape", ()) == (len(case["V"]),) * 2
+                ),
             ),
             Mistake(
                 "sum without an axis",
                 "Your weight term adds up the whole batch. Each row needs its own sum.",
-                lambda W, b, c, V, H: _energy(0 * W, b, c, V, H) + _energy(W, 0 * b, 0 * c, V, H).sum(),
+                lambda W, b, c, V, H: (
+                    _energy(0 * W, b, c, V, H) + _energy(W, 0 * b, 0 * c, V, H).sum()
+                ),
             ),
-            Mistake("summed over the batch", "Return one energy per row.", lambda *a: _energy(*a).sum()),
+            Mistake(
+                "summed over the batch",
+                "Return one energy per row.",
+                lambda *a: _energy(*a).sum(),
+            ),
         ],
         hints=[
-            "Each of the three terms should have shape (n,). The bias terms are matrix-vector products.",
-            "To take the dot product of matching rows of two arrays, multiply with `*` and sum along axis 1.",
+            "Each of the three terms should have shape (n,). The bias terms are "
+            "matrix-vector products.",
+            "To take the dot product of matching rows of two arrays, multiply with "
+            "`*` and sum along axis 1.",
         ],
     ),
     Exercise(
@@ -245,7 +363,11 @@ EXERCISES = [
         untidy=lambda u: untidy_model(u, "V"),
         mistakes=[
             *mix_ups(_free_energy),
-            Mistake("wrong sign", "Likely images have a low free energy.", lambda *a: -_free_energy(*a)),
+            Mistake(
+                "wrong sign",
+                "Likely images have a low free energy.",
+                lambda *a: -_free_energy(*a),
+            ),
             Mistake(
                 "sum without an axis",
                 "You add up the whole batch. Sum over the hidden units only.",
@@ -281,10 +403,13 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "the update's sign",
-                "You move away from the data. Add the data's term, and subtract the model's.",
+                "You move away from the data. Add the data's term, and subtract the "
+                "model's.",
                 lambda W, b, c, V, rate: _update(W, b, c, V, -rate),
             ),
-            Mistake(*_NO_MEAN, lambda W, b, c, V, rate: _update(W, b, c, V, rate * len(V))),
+            Mistake(
+                *_NO_MEAN, lambda W, b, c, V, rate: _update(W, b, c, V, rate * len(V))
+            ),
             Mistake(
                 *_NO_MEAN,
                 lambda W, b, c, V, rate: (
@@ -299,31 +424,51 @@ EXERCISES = [
             ),
             Mistake(
                 "mean without an axis",
-                "Every entry of a parameter moves by the same amount. Average over the batch only.",
+                "Every entry of a parameter moves by the same amount. Average over "
+                "the batch only.",
                 recognise=_uniform_step,
             ),
-            Mistake("biases not updated", "b and c learn too.", lambda *a: (_update(*a)[0], a[1], a[2])),
+            Mistake(
+                "biases not updated",
+                "b and c learn too.",
+                lambda *a: (_update(*a)[0], a[1], a[2]),
+            ),
             Mistake(
                 "h′ not recomputed",
-                "The model's term needs the hidden probabilities of v′, not those of v again.",
+                "The model's term needs the hidden probabilities of v′, not those of "
+                "v again.",
                 lambda W, b, c, V, rate: _update(W, b, c, V, rate, stale=True),
             ),
-            Mistake(*SWAPPED, lambda *a: (_update(*a)[0], _update(*a)[2], _update(*a)[1])),
+            Mistake(
+                *SWAPPED, lambda *a: (_update(*a)[0], _update(*a)[2], _update(*a)[1])
+            ),
             Mistake(
                 *SWAPPED,
-                lambda W, b, c, *rest: ((new := _update(W, b, c, *rest))[0], b + new[2] - c, c + new[1] - b),
+                lambda W, b, c, *rest: (
+                    (new := _update(W, b, c, *rest))[0],
+                    b + new[2] - c,
+                    c + new[1] - b,
+                ),
             ),
-            Mistake(*TRANSPOSED, lambda *a: (a[0] + (_update(*a)[0] - a[0]).T, *_update(*a)[1:])),
+            Mistake(
+                *TRANSPOSED,
+                lambda *a: (a[0] + (_update(*a)[0] - a[0]).T, *_update(*a)[1:]),
+            ),
             Mistake(
                 "returns the change",
                 "Return the new parameters, not the step.",
-                lambda *a: [new - old for new, old in zip(_update(*a), a[:3], strict=True)],
+                lambda *a: [
+                    new - old for new, old in zip(_update(*a), a[:3], strict=True)
+                ],
             ),
         ],
         hints=[
-            "Compute H, V′ and H′ first, with your two conditionals. Change no parameter before that.",
-            "The sum over the batch of h vᵀ is one product of H and V, with the shape of W.",
-            "Divide that sum by the number of rows. For the biases, take the mean along axis 0.",
+            "Compute H, V′ and H′ first, with your two conditionals. Change no "
+            "parameter before that.",
+            "The sum over the batch of h vᵀ is one product of H and V, with the shape "
+            "of W.",
+            "Divide that sum by the number of rows. For the biases, take the mean "
+            "along axis 0.",
         ],
     ),
     Exercise(
@@ -348,27 +493,41 @@ EXERCISES = [
                 lambda W, b, c, X, rate, size, _: _train(W, b, c, X, rate, size, 1),
             ),
             Mistake(
-                "no batches", "You update on all of X at once.", _over(lambda X, _, epochs: [X] * epochs)
+                "no batches",
+                "You update on all of X at once.",
+                _over(lambda X, _, epochs: [X] * epochs),
             ),
             Mistake(
                 "last batch dropped",
-                "When batch_size does not divide n, the rows left over make a smaller batch.",
+                "When batch_size does not divide n, the rows left over make a smaller "
+                "batch.",
                 _over(lambda X, size, epochs: _cut(X, size)[: len(X) // size] * epochs),
             ),
             Mistake(
                 "loops in the wrong order",
-                "You repeat each batch before you move on. An epoch is one pass over all the batches.",
-                _over(lambda X, size, epochs: [batch for batch in _cut(X, size) for _ in range(epochs)]),
+                "You repeat each batch before you move on. An epoch is one pass over "
+                "all the batches.",
+                _over(
+                    lambda X, size, epochs: [
+                        batch for batch in _cut(X, size) for _ in range(epochs)
+                    ]
+                ),
             ),
             Mistake(
                 "size taken for a count",
-                "You cut X into batch_size pieces. It is the number of rows in each piece.",
-                _over(lambda X, size, epochs: np.array_split(X, min(size, len(X))) * epochs),
+                "You cut X into batch_size pieces. It is the number of rows in each "
+                "piece.",
+                _over(
+                    lambda X, size, epochs: (
+                        np.array_split(X, min(size, len(X))) * epochs
+                    )
+                ),
             ),
         ],
         hints=[
             "Two loops: over the epochs, and over the row at which each batch starts.",
-            "`range` takes a step, and a slice that runs past the end of an array just stops there.",
+            "`range` takes a step, and a slice that runs past the end of an array "
+            "just stops there.",
         ],
     ),
 ]

@@ -1,9 +1,12 @@
-"""hw2_rbm: sampling. Any use of the generator is valid, so answers are judged by their frequencies.
+"""hw2_rbm: sampling.
 
-A large case repeats two inputs _COPIES times, and compares how often each pattern of bits comes out with its
-exact probability, and how often two rows agree. By Hoeffding's inequality, a right answer is off by more
-than _SLACK on one frequency with probability at most 2 exp(−2 _COPIES _SLACK²) = 2e^−20. A graded run looks
-at fewer than 200 frequencies for an exercise, so it fails a right answer with probability below 10⁻⁶.
+Any use of the generator is valid, so answers are judged by their frequencies.
+
+A large case repeats two inputs _COPIES times, and compares how often each pattern of
+bits comes out with its exact probability, and how often two rows agree. By Hoeffding's
+inequality, a right answer is off by more than _SLACK on one frequency with probability
+at most 2 exp(−2 _COPIES _SLACK²) = 2e^−20. A graded run looks at fewer than 200
+frequencies for an exercise, so it fails a right answer with probability below 10⁻⁶.
 """
 
 from collections.abc import Callable
@@ -12,9 +15,22 @@ from typing import Any
 
 import numpy as np
 
-from rbmcourse.checks.exercise import Case, Exercise, Mistake, Outcome, generator, special
+from rbmcourse.checks.exercise import (
+    Case,
+    Exercise,
+    Mistake,
+    Outcome,
+    generator,
+    special,
+)
 from rbmcourse.checks.values import as_array, same, show
-from rbmcourse.exercises.rbm_model import CONDITIONALS, SWAPPED, TRANSPOSED, parameters, untidy_model
+from rbmcourse.exercises.rbm_model import (
+    CONDITIONALS,
+    SWAPPED,
+    TRANSPOSED,
+    parameters,
+    untidy_model,
+)
 from rbmlib import RBM
 from rbmlib.inputs import Array
 from rbmlib.likelihood import all_states
@@ -24,7 +40,8 @@ _COPIES = 4000
 _SLACK = 0.05
 _PATTERNS = all_states(3)
 
-# A law takes a case, and gives the probability of each pattern for its first two rows: shape (2, 8).
+# A law takes a case, and gives the probability of each pattern for its first two rows:
+# shape (2, 8).
 Law = Callable[[Case], Array]
 # A way to turn rows of unit probabilities into probabilities of patterns.
 Draw = Callable[[Array], Array]
@@ -47,14 +64,18 @@ def _rbm(case: Case) -> RBM:
     return RBM(case["W"], case["b"], case["c"])
 
 
-def _step(case: Case, hidden: Draw = _independent, visible: Draw = _independent) -> Array:
+def _step(
+    case: Case, hidden: Draw = _independent, visible: Draw = _independent
+) -> Array:
     rbm = _rbm(case)
     down = visible(rbm.visible_probabilities(all_states(len(case["c"]))))
     return hidden(rbm.hidden_probabilities(case["V"][:2])) @ down
 
 
 def _down_from_probabilities(case: Case) -> Array:
-    return _rbm(case).visible_probabilities(_rbm(case).hidden_probabilities(case["V"][:2]))
+    return _rbm(case).visible_probabilities(
+        _rbm(case).hidden_probabilities(case["V"][:2])
+    )
 
 
 def _given(case: Case) -> Array:
@@ -62,22 +83,36 @@ def _given(case: Case) -> Array:
 
 
 def _frequencies(case: Case, outcome: Outcome) -> Array | None:
-    """As a law gives them, if this is the large case and the result is bits of the right shape."""
+    """As a law gives them, if this is the large case and the result is bits of the
+    right shape.
+    """
     bits = as_array(outcome.value)
     if len(_given(case)) < _COPIES or _format_problem(case, outcome):
         return None
-    return np.array([(bits[start::2, None] == _PATTERNS).all(axis=2).mean(axis=0) for start in (0, 1)])
+    return np.array(
+        [
+            (bits[start::2, None] == _PATTERNS).all(axis=2).mean(axis=0)
+            for start in (0, 1)
+        ]
+    )
 
 
 def _format_problem(case: Case, outcome: Outcome) -> str:
-    bits, shape = as_array(outcome.value), _given(case).shape
+    bits = as_array(outcome.value)
+    shape = _given(case).shape
     if bits is None or bits.shape != shape:
         return f"the result should be an array of shape {shape}."
     if not (valid := np.isin(bits, (0, 1))).all():
-        return f"the result should hold only 0 and 1, and it holds {bits[~valid][0]:.4g}."
+        return (
+            f"the result should hold only 0 and 1, and it holds {bits[~valid][0]:.4g}."
+        )
     certain = np.isin(case.get("P", bits), (0, 1))
     off = (bits != case.get("P", bits))[certain].any()
-    return "a probability of 0 should always give 0, and one of 1 should always give 1." if off else ""
+    return (
+        "a probability of 0 should always give 0, and one of 1 should always give 1."
+        if off
+        else ""
+    )
 
 
 def _follows(law: Law) -> Callable[[Case, Outcome], bool]:
@@ -96,23 +131,30 @@ def _judge(law: Law) -> Callable[[Case, Outcome], str]:
         seen = _frequencies(case, outcome)
         if seen is None:
             return _format_problem(case, outcome)
-        exact, row = law(case), abs(seen - law(case)).max(axis=1).argmax()
+        exact = law(case)
+        row = abs(seen - law(case)).max(axis=1).argmax()
         if _follows(law)(case, outcome):
             return _rows_problem(as_array(outcome.value), exact)
         start = f"from the row {show(_given(case)[row])}, over {_COPIES} draws"
-        yours, due = seen[row] @ _PATTERNS, exact[row] @ _PATTERNS
+        yours = seen[row] @ _PATTERNS
+        due = exact[row] @ _PATTERNS
         if abs(yours - due).max() > _SLACK / 2:
             return (
                 f"{start}, your units are on {show(yours.round(2))} of the time. "
                 f"It should be {show(due.round(2))}."
             )
-        return f"{start}, each unit is on often enough, but not together with the others as it should be."
+        return (
+            f"{start}, each unit is on often enough, but not together with the others "
+            "as it should be."
+        )
 
     return judge
 
 
 def _rows_problem(bits: Array, exact: Array) -> str:
-    """Whether neighbours, and copies of one input, agree as often as independent rows would."""
+    """Whether neighbours, and copies of one input, agree as often as independent rows
+    would.
+    """
     on = exact @ _PATTERNS
     fours = bits.reshape(-1, 2, 2, 3)
     pairs = [(bits[0::2], bits[1::2], on[0] * on[1])]
@@ -121,7 +163,10 @@ def _rows_problem(bits: Array, exact: Array) -> str:
         for a, b in [(fours[:, 0], fours[:, 1]), np.split(bits, 2)]
     ]
     if any(abs((a * b).mean(axis=0) - both).max() > _SLACK for a, b, both in pairs):
-        return "each row has the right odds, but different rows share their luck. Each needs its own draws."
+        return (
+            "each row has the right odds, but different rows share their luck. Each "
+            "needs its own draws."
+        )
     return ""
 
 
@@ -141,32 +186,42 @@ def _not_bits(_case: Case, outcome: Outcome) -> bool:
 
 def _coin_cases(rng: np.random.Generator) -> list[Case]:
     P = np.array([rng.permutation([0.2, 0.45, 0.7]), rng.permutation([0.1, 0.6, 0.85])])
-    tables = [P, np.tile(P, (_COPIES, 1)), rng.random((1, 5)), 1.0 * rng.integers(2, size=(200, 10))]
+    tables = [
+        P,
+        np.tile(P, (_COPIES, 1)),
+        rng.random((1, 5)),
+        1.0 * rng.integers(2, size=(200, 10)),
+    ]
     return [{"P": rows, "rng": generator(rng)} for rows in tables]
 
 
 _WRONG_STEPS: dict[tuple[str, str], Law] = {
-    ("hidden units not sampled", "You go down from the probabilities of h. Draw a binary h first."): (
-        lambda case: _independent(_down_from_probabilities(case))
-    ),
-    ("thresholding instead of sampling", "Your h is always the likeliest one. It has to be drawn."): (
-        lambda case: _step(case, _thresholded)
-    ),
-    ("thresholding instead of sampling", "Given h, your v is always the likeliest one. Draw it too."): (
-        lambda case: _step(case, visible=_thresholded)
-    ),
-    ("half a step", "You return the hidden states. Go back down, and return the visible ones."): (
-        lambda case: _independent(_rbm(case).hidden_probabilities(case["V"][:2]))
-    ),
+    (
+        "hidden units not sampled",
+        "You go down from the probabilities of h. Draw a binary h first.",
+    ): (lambda case: _independent(_down_from_probabilities(case))),
+    (
+        "thresholding instead of sampling",
+        "Your h is always the likeliest one. It has to be drawn.",
+    ): (lambda case: _step(case, _thresholded)),
+    (
+        "thresholding instead of sampling",
+        "Given h, your v is always the likeliest one. Draw it too.",
+    ): (lambda case: _step(case, visible=_thresholded)),
+    (
+        "half a step",
+        "You return the hidden states. Go back down, and return the visible ones.",
+    ): (lambda case: _independent(_rbm(case).hidden_probabilities(case["V"][:2]))),
     SWAPPED: lambda case: _step(case | {"b": case["c"], "c": case["b"]}),
     TRANSPOSED: lambda case: _step(case | {"W": case["W"].T}),
 }
 
 
 def _step_cases(rng: np.random.Generator) -> list[Case]:
-    """Parameters for which the known mistakes are far from the truth and from each other.
+    """Parameters that set the known mistakes apart from the truth and each other.
 
-    The hidden units are also in real doubt, so that one h shared by the whole batch cannot pass.
+    The hidden units are also in real doubt, so that one h shared by the whole batch
+    cannot pass.
     """
     while True:
         V = _PATTERNS[1 + rng.permutation(7)[:2]]
@@ -174,18 +229,31 @@ def _step_cases(rng: np.random.Generator) -> list[Case]:
         case["W"] = 2 * case["W"]
         right, *wrong = (law(case) for law in (_step, *_WRONG_STEPS.values()))
         from_one_h = _independent(_rbm(case).visible_probabilities(_PATTERNS))
-        nearest = [abs(law - right).max() for law in wrong] + [abs(from_one_h - right[0]).max(axis=1).min()]
+        nearest = [abs(law - right).max() for law in wrong] + [
+            abs(from_one_h - right[0]).max(axis=1).min()
+        ]
         if min(nearest) > 3 * _SLACK and all(
             abs(a - b).max() > 2 * _SLACK for a, b in combinations(wrong, 2)
         ):
             break
-    oblong, large = parameters(rng, 3, 2) | {"V": V}, case | {"V": np.tile(V, (_COPIES, 1))}
-    grey = oblong | {"W": 2 * oblong["W"], "V": np.tile(rng.choice([0.3, 0.45, 0.6], (2, 3)), (_COPIES, 1))}
+    oblong = parameters(rng, 3, 2) | {"V": V}
+    large = case | {"V": np.tile(V, (_COPIES, 1))}
+    grey = oblong | {
+        "W": 2 * oblong["W"],
+        "V": np.tile(rng.choice([0.3, 0.45, 0.6], (2, 3)), (_COPIES, 1)),
+    }
     medium = case | {"V": np.tile(V, (100, 1))}
-    *cases, grey = (each | {"rng": generator(rng)} for each in (case, medium, large, oblong, grey))
+    *cases, grey = (
+        each | {"rng": generator(rng)} for each in (case, medium, large, oblong, grey)
+    )
     # Large weights, against biases that nearly cancel them.
     W = 9 * np.eye(3) + rng.random((3, 3))
-    strong = large | {"W": W, "b": -W.sum(axis=0), "c": -W.sum(axis=1), "rng": generator(rng)}
+    strong = large | {
+        "W": W,
+        "b": -W.sum(axis=0),
+        "c": -W.sum(axis=1),
+        "rng": generator(rng),
+    }
     strong["V"] = np.tile([[1.0, 1.0, 1.0], [1.0, 0.0, 1.0]], (_COPIES, 1))
     return [
         *cases,
@@ -198,13 +266,19 @@ def _gibbs(W: Array, b: Array, c: Array, V: Array, rng: np.random.Generator) -> 
     return RBM(W, b, c).gibbs(V, 1, rng)
 
 
-_PROBABILITIES = Mistake("returns probabilities", "Flip a coin for each of them.", recognise=_not_bits)
+_PROBABILITIES = Mistake(
+    "returns probabilities", "Flip a coin for each of them.", recognise=_not_bits
+)
 _SHARED = Mistake(
     "one random vector for the whole batch",
-    "Equal rows always give equal results. Each entry of each row needs a random number of its own.",
+    "Equal rows always give equal results. Each entry of each row needs a random "
+    "number of its own.",
     recognise=_no_variety,
 )
-_THRESHOLD = "thresholding instead of sampling", "A probability of 0.7 should give 0 three times in ten."
+_THRESHOLD = (
+    "thresholding instead of sampling",
+    "A probability of 0.7 should give 0 three times in ten.",
+)
 
 EXERCISES = [
     Exercise(
@@ -225,7 +299,8 @@ EXERCISES = [
             ),
             Mistake(
                 "one random number per row",
-                "Each unit is on often enough, but those of a row rise and fall together.",
+                "Each unit is on often enough, but those of a row rise and fall "
+                "together.",
                 recognise=_follows(lambda case: _one_number_per_row(case["P"][:2])),
             ),
         ],
@@ -251,11 +326,16 @@ EXERCISES = [
             ),
             Mistake(*_THRESHOLD, recognise=_ignores_rng),
             _SHARED,
-            *(Mistake(*words, recognise=_follows(law)) for words, law in _WRONG_STEPS.items()),
+            *(
+                Mistake(*words, recognise=_follows(law))
+                for words, law in _WRONG_STEPS.items()
+            ),
         ],
         hints=[
-            "Four calls of your own functions: probabilities, coins, probabilities, coins.",
-            "What you pass to `visible_probabilities` is the h that you drew, and not its probabilities.",
+            "Four calls of your own functions: probabilities, coins, probabilities, "
+            "coins.",
+            "What you pass to `visible_probabilities` is the h that you drew, and not "
+            "its probabilities.",
         ],
     ),
 ]

@@ -31,7 +31,12 @@ def _meat(target: str) -> Score:
 
 def _components() -> int:
     digits = datasets.load_mnist()
-    return int((baselines.pca_errors(digits.train_images, digits.test_images, range(100)) < 4).argmax())
+    return int(
+        (
+            baselines.pca_errors(digits.train_images, digits.test_images, range(100))
+            < 4
+        ).argmax()
+    )
 
 
 def _stack_error(*sizes: int) -> float:
@@ -42,20 +47,32 @@ def _stack_error(*sizes: int) -> float:
 
 def _few_labels(on_features: bool = True) -> float:
     digits = datasets.load_mnist()
-    inputs = [images > 0.5 for images in (digits.train_images[:300], digits.test_images)]
+    inputs = [
+        images > 0.5 for images in (digits.train_images[:300], digits.test_images)
+    ]
     if on_features:
-        inputs = [datasets.load_trained_rbm().hidden_probabilities(images) for images in inputs]
+        inputs = [
+            datasets.load_trained_rbm().hidden_probabilities(images)
+            for images in inputs
+        ]
     model = ridge.fit(inputs[0], np.eye(10)[digits.train_labels[:300]], 10)
-    return classification_error(model.predict(inputs[1]), np.eye(10)[digits.test_labels])
+    return classification_error(
+        model.predict(inputs[1]), np.eye(10)[digits.test_labels]
+    )
 
 
 def _steps(x: Array, places: Array, steepness: float) -> Array:
-    return np.array([[sigmoid(steepness * (point - place)) for place in places] for point in x])
+    return np.array(
+        [[sigmoid(steepness * (point - place)) for place in places] for point in x]
+    )
 
 
 def _step_cases(rng: np.random.Generator) -> list[Case]:
     shapes = [(3, 2), (2, 4), (6, 5)]
-    return [{"x": small(rng, n), "places": small(rng, width), "steepness": n / 2} for n, width in shapes]
+    return [
+        {"x": small(rng, n), "places": small(rng, width), "steepness": n / 2}
+        for n, width in shapes
+    ]
 
 
 EXERCISES = [
@@ -64,12 +81,23 @@ EXERCISES = [
         solution=lambda: _theory(1),
         tolerance=1.5,
         mistakes=[
-            Mistake("the training error", "Measure on new examples.", lambda: _theory(0)),
-            Mistake("the same draw every time", "Give `make_linear` a generator as its `seed`.", _one_draw),
-            Mistake("the noise alone", "That is the true model's error. A fit has more.", lambda: 9),
+            Mistake(
+                "the training error", "Measure on new examples.", lambda: _theory(0)
+            ),
+            Mistake(
+                "the same draw every time",
+                "Give `make_linear` a generator as its `seed`.",
+                _one_draw,
+            ),
+            Mistake(
+                "the noise alone",
+                "That is the true model's error. A fit has more.",
+                lambda: 9,
+            ),
         ],
         hints=[
-            "`datasets.make_linear(40, np.ones(20), sigma=3, seed=rng)` draws one training set.",
+            "`datasets.make_linear(40, np.ones(20), sigma=3, seed=rng)` draws one "
+            "training set.",
             "Fit, measure on a new draw, and take the mean over a few hundred rounds.",
         ],
     ),
@@ -78,9 +106,21 @@ EXERCISES = [
         solution=lambda: _polygons(2000).r_squared,
         tolerance=0.025,
         mistakes=[
-            Mistake("the error", "That is near the squared error. Give R².", lambda: _polygons(2000).error),
-            Mistake("the share left", "Give the share that goes.", lambda: 1 - _polygons(2000).r_squared),
-            Mistake("a percentage", "Give a share, from 0 to 1.", lambda: 100 * _polygons(2000).r_squared),
+            Mistake(
+                "the error",
+                "That is near the squared error. Give R².",
+                lambda: _polygons(2000).error,
+            ),
+            Mistake(
+                "the share left",
+                "Give the share that goes.",
+                lambda: 1 - _polygons(2000).r_squared,
+            ),
+            Mistake(
+                "a percentage",
+                "Give a share, from 0 to 1.",
+                lambda: 100 * _polygons(2000).r_squared,
+            ),
         ],
         hints=[
             "`X, y = datasets.make_polygons(2000)`.",
@@ -92,12 +132,21 @@ EXERCISES = [
         solution=lambda: _meat("protein").error ** 0.5,
         tolerance=0.08,
         mistakes=[
-            Mistake("no root", "That is near the mean squared error.", lambda: _meat("protein").error),
             Mistake(
-                "the fat", "`meat.y` is the fat. The target has changed.", lambda: _meat("fat").error ** 0.5
+                "no root",
+                "That is near the mean squared error.",
+                lambda: _meat("protein").error,
+            ),
+            Mistake(
+                "the fat",
+                "`meat.y` is the fat. The target has changed.",
+                lambda: _meat("fat").error ** 0.5,
             ),
         ],
-        hints=['The target is `meat.others["protein"]`.', "`ridge.assess` gives the figure to report."],
+        hints=[
+            'The target is `meat.others["protein"]`.',
+            "`ridge.assess` gives the figure to report.",
+        ],
     ),
     number(
         "components_needed",
@@ -105,7 +154,8 @@ EXERCISES = [
         tolerance=0,
         mistakes=[],
         hints=[
-            "`baselines.pca_errors(X, X_test, range(100))` gives the error for 0, 1, 2, … components.",
+            "`baselines.pca_errors(X, X_test, range(100))` gives the error for 0, 1, "
+            "2, … components.",
             "`np.argmax(errors < 4)` is the first place where that is true.",
         ],
     ),
@@ -114,51 +164,87 @@ EXERCISES = [
         solution=lambda: _stack_error(100, 20),
         tolerance=0.15,
         mistakes=[
-            Mistake("one layer", "That is near the error of 100 units alone.", lambda: _stack_error(100))
+            Mistake(
+                "one layer",
+                "That is near the error of 100 units alone.",
+                lambda: _stack_error(100),
+            )
         ],
-        hints=["`train_stack(X, [100, 20], epochs=2)` trains it.", "Score it with `reconstruction_error`."],
+        hints=[
+            "`train_stack(X, [100, 20], epochs=2)` trains it.",
+            "Score it with `reconstruction_error`.",
+        ],
     ),
     number(
         "few_labels",
         solution=_few_labels,
         tolerance=0.02,
         mistakes=[
-            Mistake("a percentage", "Give a share, from 0 to 1.", lambda: 100 * _few_labels()),
-            Mistake("the pixels", "That is near the error with no features.", lambda: _few_labels(False)),
+            Mistake(
+                "a percentage",
+                "Give a share, from 0 to 1.",
+                lambda: 100 * _few_labels(),
+            ),
+            Mistake(
+                "the pixels",
+                "That is near the error with no features.",
+                lambda: _few_labels(False),
+            ),
         ],
         hints=[
-            "The features are `datasets.load_trained_rbm().hidden_probabilities`, of images cut at 0.5.",
-            "Fit on the first 300 rows of those and of `Y`, and score with `classification_error`.",
+            "The features are `datasets.load_trained_rbm().hidden_probabilities`, of "
+            "images cut at 0.5.",
+            "Fit on the first 300 rows of those and of `Y`, and score with "
+            "`classification_error`.",
         ],
     ),
     Exercise(
         "step_features",
         solution=_steps,
         cases=_step_cases,
-        untidy=lambda u: {"x": u.real(u.n), "places": u.real(u.m), "steepness": 5 * u.positive()},
+        untidy=lambda u: {
+            "x": u.real(u.n),
+            "places": u.real(u.m),
+            "steepness": 5 * u.positive(),
+        },
         mistakes=[
-            Mistake("a row for each feature", "Rows are examples.", lambda *case: _steps(*case).T),
             Mistake(
-                "steps that go down", "Take the place from x, and not x from it.", lambda *c: 1 - _steps(*c)
+                "a row for each feature",
+                "Rows are examples.",
+                lambda *case: _steps(*case).T,
+            ),
+            Mistake(
+                "steps that go down",
+                "Take the place from x, and not x from it.",
+                lambda *c: 1 - _steps(*c),
             ),
         ],
         hints=[
-            "`x[:, None]` is a column. Subtracting a flat array from it gives the whole table.",
+            "`x[:, None]` is a column. Subtracting a flat array from it gives the "
+            "whole table.",
             "Multiply that table by the steepness, and then take its `sigmoid`.",
         ],
         practice=True,
     ),
     number(
         "worst_width",
-        solution=lambda: 120,  # As many parameters as examples. The lesson's solution measures it.
+        # As many parameters as examples. The lesson's solution measures it.
+        solution=lambda: 120,
         tolerance=15,
         mistakes=[
-            Mistake("300 examples", "That is the peak for 300 images. Use 120.", lambda: 300),
-            Mistake("too coarse a list", "Try widths between those of the lesson's list.", lambda: 100),
+            Mistake(
+                "300 examples", "That is the peak for 300 images. Use 120.", lambda: 300
+            ),
+            Mistake(
+                "too coarse a list",
+                "Try widths between those of the lesson's list.",
+                lambda: 100,
+            ),
         ],
         hints=[
             "Use `H[:120, :width]` and `Y[:120]`, at λ = 0.",
-            "Try the widths 40, 60, … 400, and take the one with the largest test error.",
+            "Try the widths 40, 60, … 400, and take the one with the largest test "
+            "error.",
         ],
     ),
 ]

@@ -1,1 +1,4 @@
-"""Grading on top of nbgrader. Start at `pipeline.py`. Kernels import from here, so this imports nothing."""
+"""Grading, on top of nbgrader. Start reading at pipeline.py.
+
+Students' kernels import run/agent.py, so this file must import nothing.
+"""

@@ -22,7 +22,8 @@ def configure(c: Config, folder: Path) -> None:
     for step in ("submitted", "autograded", "feedback"):
         c.CourseDirectory[f"{step}_directory"] = f"{folder.name}/{step}"
     c.Exchange.root = str(folder / "exchange")
-    with contextlib.suppress(OSError):  # Students on a shared machine read this file, and may not write here.
+    # Students on a shared machine read this file, and may not write here.
+    with contextlib.suppress(OSError):
         (folder / "exchange").mkdir(exist_ok=True)
 
     c.ExecuteChecks.seed_file = str(folder / "private_seed.txt")
@@ -34,6 +35,8 @@ def configure(c: Config, folder: Path) -> None:
     c.ExchangeFactory.release_feedback = plugins.ReleaseFeedback
     c.ExportApp.plugin_class = plugins.GradesExport
     c.HTMLExporter.filters = {"markdown2html": plugins.text_cell}
-    c.HTMLExporter.extra_template_paths = [str(kit.PACKAGE / "grading" / "reports" / "templates")]
+    c.HTMLExporter.extra_template_paths = [
+        str(kit.PACKAGE / "grading" / "reports" / "templates")
+    ]
     c.HTMLExporter.template_file = "formgrader.html.j2"
     patches.apply()

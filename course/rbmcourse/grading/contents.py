@@ -18,14 +18,15 @@ logging.getLogger("pypdf").setLevel(logging.ERROR)
 
 
 def texts(data: bytes) -> Iterator[str]:
-    """Each way to read it: as it is, as JSON, as HTML or XML, and as whatever it unpacks to."""
+    """Every text in a file: as it stands, without markup, and inside an archive."""
     text = data.decode(json.detect_encoding(data), errors="ignore")
     with contextlib.suppress(ValueError):
         text = "\n".join(_strings(json.loads(text)))
     yield text
     if "</" in text:
         yield html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", text))
-    with contextlib.suppress(Exception):  # Each format has its own errors for a damaged or locked file.
+    # Each format has its own errors for a damaged or locked file.
+    with contextlib.suppress(Exception):
         for member in _unpacked(data):
             yield from texts(member)
 
@@ -43,7 +44,9 @@ def _unpacked(data: bytes) -> Iterator[bytes]:
     if data.startswith(b"%PDF"):
         import pypdf
 
-        yield "\n".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(data)).pages).encode()
+        yield "\n".join(
+            page.extract_text() for page in pypdf.PdfReader(io.BytesIO(data)).pages
+        ).encode()
     elif data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             yield from map(archive.read, archive.namelist())

@@ -1,7 +1,8 @@
-"""Marks are kept as edits, which are added and never changed.
+"""Marks are stored as edits, which are added and never changed.
 
-An edit stands unless the author of another had seen it. What stands depends only on which edits there are, so
-the order of imports cannot matter, and a second import of the same file does nothing.
+An edit is in force unless the author of another had seen it. That depends only on which
+edits there are. So the order of imports cannot matter, and a second import of the same
+file does nothing.
 """
 
 from collections.abc import Collection, Sequence
@@ -23,12 +24,13 @@ class Field(StrEnum):
     EXTRA_CREDIT = auto()
     # These two belong to the question, and to no student.
     POINTS = auto()  # Of a rubric's item.
-    WORDING = auto()  # The teacher's word that an earlier wording asks the same as a later one.
+    # The teacher's word that an earlier wording asks the same as a later one.
+    WORDING = auto()
 
 
 @dataclass(frozen=True)
 class Remark:
-    """What a marker adds to the rubric, for the students who get it."""
+    """A marker's own addition to the rubric."""
 
     text: str
     points: float
@@ -40,14 +42,18 @@ class Mark:
     out_of: float = 0.0
     ticked: tuple[str, ...] = ()  # The ids of the rubric's items.
     remarks: tuple[Remark, ...] = ()
-    by_rubric: bool = False  # Then the score follows the points of its items. Otherwise it is a free score.
+    # Then the score follows the points of its items. Otherwise it is a free score.
+    by_rubric: bool = False
 
 
 @dataclass(frozen=True)
 class Edit:
-    question: str  # A grade id. Formgrader also takes comments on answer cells that carry no points.
+    # A grade id. Formgrader also takes comments on answer cells that carry no points.
+    question: str
     field: Field
-    answer: str  # A digest of the answer that was read, or "" if that is not known. For POINTS, the item.
+    # A digest of the answer that was read, or "" if that is not known. For POINTS, the
+    # item.
+    answer: str
     wording: str  # A digest of the question as it was then.
     mark: Mark = Mark()  # For a comment, the score that was given with it.
     text: str = ""  # The comment. For WORDING, the later wording.
@@ -60,22 +66,42 @@ class Edit:
 
 
 def identified(edit: Edit) -> Edit:
-    """With a hash of what its author said as its id. The name of its file is no part of that."""
-    said = [edit.question, edit.field, edit.answer, edit.wording, edit.mark.score, edit.text, edit.marker]
-    occasion = [edit.time] if edit.time else [edit.mark.out_of, sorted(edit.saw), sorted(edit.replaces)]
+    """The edit with its id, which is a digest of what its author said.
+
+    The name of the file is left out, so a renamed file gives the same edits.
+    """
+    said = [
+        edit.question,
+        edit.field,
+        edit.answer,
+        edit.wording,
+        edit.mark.score,
+        edit.text,
+        edit.marker,
+    ]
+    occasion = (
+        [edit.time]
+        if edit.time
+        else [edit.mark.out_of, sorted(edit.saw), sorted(edit.replaces)]
+    )
     return replace(edit, id=digest(said, occasion)[:12])
 
 
 def of(edits: Collection[Edit], question: str, field: Field) -> list[Edit]:
-    """In the order of their ids, and so whatever the order in which they came."""
-    found = [edit for edit in edits if edit.question == question and edit.field == field]
+    """The edits of one field of one question, sorted by id."""
+    found = [
+        edit for edit in edits if edit.question == question and edit.field == field
+    ]
     return sorted(found, key=lambda edit: edit.id)
 
 
-def standing(edits: Sequence[Edit]) -> list[Edit]:
-    """Of the edits of one field, those that no other takes the place of."""
-    unseen = [edit for edit in edits if not any(_supersedes(other, edit) for other in edits)]
-    return unseen or list(edits)  # Spreadsheets can replace each other's scores in a circle.
+def in_force(edits: Sequence[Edit]) -> list[Edit]:
+    """The edits of one field that no other edit replaces."""
+    unseen = [
+        edit for edit in edits if not any(_supersedes(other, edit) for other in edits)
+    ]
+    # Spreadsheets can replace each other's scores in a circle.
+    return unseen or list(edits)
 
 
 def _supersedes(new: Edit, old: Edit) -> bool:
@@ -85,24 +111,31 @@ def _supersedes(new: Edit, old: Edit) -> bool:
         return False
     named_by_new = set(new.replaces)
     named_by_old = set(old.replaces)
-    if _names_the_score(old, new):  # Each would replace the other. The one that knew of more came later.
+    # Each would replace the other. The one that knew of more came later.
+    if _names_the_score(old, new):
         return named_by_new > named_by_old
-    return named_by_new != named_by_old  # Two that name the same were written side by side.
+    # Two that name the same were written side by side.
+    return named_by_new != named_by_old
 
 
 def _had_seen(new: Edit, old: Edit) -> bool:
-    """A browser always shows its marker their own earlier edit, whether or not it was imported."""
+    """Whether the author of `new` had seen `old`.
+
+    A browser always shows a marker their own earlier edit, imported or not.
+    """
     same_page = new.marker == old.marker and new.answer == old.answer
     return old.id in new.saw or (same_page and "" < old.time < new.time)
 
 
 def _names_the_score(new: Edit, old: Edit) -> bool:
     score = scaled(old.mark, new.mark.out_of)
-    return score is not None and any(abs(score - named) <= _ROUNDING for named in new.replaces)
+    return score is not None and any(
+        abs(score - named) <= _ROUNDING for named in new.replaces
+    )
 
 
 def scaled(mark: Mark, points: float) -> float | None:
-    """The score as it was given, out of these points."""
+    """The mark's score, scaled to be out of `points`."""
     if mark.score is None or not mark.out_of:
         return mark.score
     return round(mark.score * points / mark.out_of, 6)
@@ -111,11 +144,15 @@ def scaled(mark: Mark, points: float) -> float | None:
 def rescored(mark: Mark, question: Question) -> Mark:
     """The mark under the points and the rubric that the question has now."""
     factor = question.points / mark.out_of if mark.out_of else 1.0
-    remarks = tuple(Remark(remark.text, round(remark.points * factor, 6)) for remark in mark.remarks)
+    remarks = tuple(
+        Remark(remark.text, round(remark.points * factor, 6)) for remark in mark.remarks
+    )
     score = scaled(mark, question.points)
     if mark.by_rubric:
         earned = [item.points for item in question.items if item.id in mark.ticked]
-        score = total([*earned, *(remark.points for remark in remarks)], question.points)
+        score = total(
+            [*earned, *(remark.points for remark in remarks)], question.points
+        )
     return Mark(score, question.points, mark.ticked, remarks, mark.by_rubric)
 
 
@@ -124,20 +161,27 @@ def total(parts: Sequence[float], maximum: float) -> float:
 
 
 def amended(question: Question, edits: Collection[Edit]) -> Question:
-    """The master's question, with the edits that belong to it."""
+    """The question with markers' changes of points, and confirmed rewordings."""
     changes = of(edits, question.id, Field.POINTS)
-    items = tuple(_with_points(item, question.points, changes) for item in question.items)
+    items = tuple(
+        _with_points(item, question.points, changes) for item in question.items
+    )
 
     confirmations = of(edits, question.id, Field.WORDING)
     alike = {question.wording}
-    while earlier := {edit.wording for edit in confirmations if edit.text in alike} - alike:
+    while (
+        earlier := {edit.wording for edit in confirmations if edit.text in alike}
+        - alike
+    ):
         alike |= earlier
-    return replace(question, items=items, reworded=tuple(sorted(alike - {question.wording})))
+    return replace(
+        question, items=items, reworded=tuple(sorted(alike - {question.wording}))
+    )
 
 
 def _with_points(item: Item, out_of: float, changes: Sequence[Edit]) -> Item:
     own = [edit for edit in changes if edit.answer == item.version]
-    proposed = {scaled(edit.mark, out_of) or 0.0 for edit in standing(own)}
+    proposed = {scaled(edit.mark, out_of) or 0.0 for edit in in_force(own)}
     if len(proposed) == 1:
         return replace(item, points=proposed.pop())
     return replace(item, disputed=tuple(sorted(proposed)))

@@ -12,7 +12,9 @@ from rbmcourse import kit
 from rbmcourse.grading.contents import texts
 from rbmcourse.notebook.cells import grade_id
 
-MARKER = re.compile(r"BEGIN\s(SOLUTION|HIDDEN\sTESTS|MARK\sSCHEME)|\*\*(Model answer|Rubric)")
+MARKER = re.compile(
+    r"BEGIN\s(SOLUTION|HIDDEN\sTESTS|MARK\sSCHEME)|\*\*(Model answer|Rubric)"
+)
 # In characters, without spaces.
 _SHORTEST = 8  # A shorter line or phrase could be anyone's.
 _TELLING = 40  # One so long was not written twice by chance.
@@ -20,7 +22,7 @@ _TELLING = 40  # One so long was not written twice by chance.
 
 @dataclass(frozen=True)
 class Answer:
-    """What a release leaves out of one cell, squeezed so that layout and markup do not matter."""
+    """What a release leaves out of one cell, without its layout and markup."""
 
     name: str
     is_code: bool
@@ -32,9 +34,17 @@ def answers(name: str, master: NotebookNode, release: NotebookNode) -> Iterator[
     squeezed = {is_code: _squeeze(visible, is_code) for is_code in (True, False)}
     for number, cell in enumerate(master.cells, start=1):
         is_code = cell.cell_type == "code"
-        pieces = [piece for piece in _pieces(cell.source, is_code) if piece not in squeezed[is_code]]
+        pieces = [
+            piece
+            for piece in _pieces(cell.source, is_code)
+            if piece not in squeezed[is_code]
+        ]
         if pieces:
-            yield Answer(f"the cell {grade_id(cell) or number} of {name}'s master", is_code, tuple(pieces))
+            yield Answer(
+                f"the cell {grade_id(cell) or number} of {name}'s master",
+                is_code,
+                tuple(pieces),
+            )
 
 
 def in_module(name: str, source: str) -> Answer:
@@ -53,13 +63,16 @@ def _pieces(source: str, is_code: bool) -> list[str]:
 
 def _squeeze(text: str, is_code: bool) -> str:
     text = unicodedata.normalize("NFKC", text)
-    return re.sub(r"""[\s"'‘’“”]+""", "", text) if is_code else re.sub(r"[\W_]+", "", text.casefold())
+    if is_code:
+        return re.sub(r"""[\s"'‘’“”]+""", "", text)
+    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 def leak(data: bytes, secrets: Sequence[Answer], is_lesson: bool = False) -> str:
-    """What the file gives away, or "".
+    """Which answer the file gives away, in words, or "" if none.
 
-    A lesson is there to teach the answers, and shows the library's code. So it has to hold most of one.
+    A lesson teaches the answers, and shows the library's code. So it counts as a leak
+    only if it holds most of an answer.
     """
     holds = _is_repeated if is_lesson else _is_quoted
     for text in texts(data):
@@ -67,15 +80,20 @@ def leak(data: bytes, secrets: Sequence[Answer], is_lesson: bool = False) -> str
             return f"`{marker[0]}`"
         squeezed = {is_code: _squeeze(text, is_code) for is_code in (True, False)}
         for answer in secrets:
-            found = [piece for piece in answer.pieces if piece in squeezed[answer.is_code]]
+            found = [
+                piece for piece in answer.pieces if piece in squeezed[answer.is_code]
+            ]
             if found and holds(answer, found):
-                return f"{'code' if answer.is_code else 'words'} from {answer.name}"
+                kind = "code" if answer.is_code else "words"
+                return f"{kind} from {answer.name}"
     return ""
 
 
 def _is_quoted(answer: Answer, found: list[str]) -> bool:
     has_telling_piece = any(len(piece) >= _TELLING for piece in _not_public(found))
-    is_half = 2 * _length(found) >= _length(answer.pieces) and _length(found) >= _TELLING
+    is_half = (
+        2 * _length(found) >= _length(answer.pieces) and _length(found) >= _TELLING
+    )
     return has_telling_piece or is_half or len(found) == len(answer.pieces)
 
 
@@ -95,6 +113,10 @@ def _not_public(pieces: Iterable[str]) -> list[str]:
 @cache
 def _library() -> str:
     sources = [
-        path for name, path in kit.code().items() if name.startswith("rbmlib/") and path.suffix == ".py"
+        path
+        for name, path in kit.code().items()
+        if name.startswith("rbmlib/") and path.suffix == ".py"
     ]
-    return _squeeze("\n".join(path.read_text(encoding="utf-8") for path in sources), is_code=True)
+    return _squeeze(
+        "\n".join(path.read_text(encoding="utf-8") for path in sources), is_code=True
+    )

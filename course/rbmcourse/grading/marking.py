@@ -1,4 +1,4 @@
-"""`rbmcourse mark`: the pages on which written answers are marked. It changes no mark."""
+"""`rbmcourse mark`: writing the marking pages. This changes no mark."""
 
 import re
 from dataclasses import replace
@@ -10,9 +10,9 @@ from nbgrader.coursedir import CourseDirectory
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import platforms, register, rubric, settings
 from rbmcourse.grading.intake.notebooks import parse_notebook
-from rbmcourse.grading.intake.submissions import attempt_in
+from rbmcourse.grading.intake.submissions import file_to_grade
 from rbmcourse.grading.records import masters, privacy
-from rbmcourse.grading.records.course import open_records
+from rbmcourse.grading.records.course import Records, open_records
 from rbmcourse.grading.records.folder import Folder, exclusive, private_seed
 from rbmcourse.grading.records.gradebook import Gradebook
 from rbmcourse.grading.records.grades import StudentGrade
@@ -21,104 +21,142 @@ from rbmcourse.grading.reports.sections import sections
 from rbmcourse.kit import put
 from rbmcourse.notebook import history
 from rbmcourse.notebook.cells import digest
+from rbmcourse.notebook.history import Assignment
 from rbmcourse.notebook.matching import appraiser, earlier_wordings, slots_of
 
 
-def write_pages(course: CourseDirectory, name: str, markers: int = 1, with_names: bool = False) -> list[Path]:
+def write_pages(
+    course: CourseDirectory, name: str, markers: int = 1, with_names: bool = False
+) -> list[Path]:
     folder = Folder(course, name)
-    edition = masters.released(folder)
-    slots, appraise = slots_of(edition.outlines), appraiser(name, {name: edition.outlines})
-    release = history.read_notebook(folder.release)
-    master = edition.master
-    seed_file = Path(settings.ExecuteChecks(config=course.config).seed_file)
+    assignment = masters.released(folder)
     with exclusive(folder.root), open_records(course) as records:
         gradebook = records.gradebook(name)
-        gradebook.register(edition.notebook, master)  # Its rubric may have been corrected since the last run.
+        # A rubric may have been corrected since the last grading.
+        gradebook.register(assignment.notebook, assignment.master)
         gradebook.commit()
-        found = register.people(
-            records, folder, register.student_grades(folder, gradebook, folder.students())
-        )
-        graded = {
-            student_grade.source: student_grade for student_grade in found if student_grade.question_grades
-        }
-        question_grades = [
-            question_grade
-            for student_grade in graded.values()
-            for question_grade in student_grade.question_grades
-        ]
-        if not (question_grades and all(question_grade.outcome.answer for question_grade in question_grades)):
-            raise CourseError(f"{name} has not been graded as it is now. First run: rbmcourse grade {name}")
-        seed = private_seed(seed_file)
-        aliases = {submission: _alias(gradebook, submission, seed) for submission in graded}
-        gradebook.commit()
-        names = {
-            submission: _name(gradebook, student_grade)
-            for submission, student_grade in graded.items()
-            if with_names
-        }
-        work, texts, wordings = {}, {}, {}
-        for submission in graded:
-            notebook = folder.read_autograded(submission)
-            _hide(gradebook.record(submission).result.address, notebook)
-            work[submission], texts[submission] = sections(notebook), similarity.own_texts(notebook, release)
-            attempt = attempt_in(folder.submitted(submission), appraise)
-            cells = parse_notebook(attempt.data, attempt.upload.path).cells if attempt else []
-            wordings[submission] = earlier_wordings(slots, cells)
+        graded = _graded(records, folder, gradebook)
+        to_mark = _to_mark(folder, gradebook, assignment, graded, with_names)
 
     written = [question for question in gradebook.questions if not question.automatic]
     if markers > len(written):
-        raise CourseError(f"{name} has {len(written)} written question(s): too few for {markers} marker(s).")
-    keys = rubric.keys(master)
-    alike = similarity.compare(texts, {who: s.group for who, s in graded.items()}, keys, release)
-    course_id = digest("marking", seed)[:12]
-    to_mark = marking.ToMark(
-        name,
-        course_id,
-        release,
-        keys,
-        list(graded.values()),
-        work,
-        wordings,
-        alike,
-        gradebook.amendments,
-        aliases,
-        names,
-    )
+        raise CourseError(
+            f"{name} has {len(written)} written question(s): too few for {markers} "
+            "marker(s)."
+        )
     paths = []
     for number, share in enumerate(marking.shares(to_mark, written, markers), start=1):
-        part = f"-{number}" * (markers > 1)
-        paths.append(folder.results / f"marking{part}.html")
-        put(paths[-1], marking.page(to_mark, share, part).encode(errors="replace"))
+        part = f"-{number}" if markers > 1 else ""
+        path = folder.results / f"marking{part}.html"
+        put(path, marking.page(to_mark, share, part).encode(errors="replace"))
+        paths.append(path)
     for path in set(folder.results.glob("marking*.html")) - set(paths):
         path.unlink()
     privacy.protect(course)
     return paths
 
 
+def _graded(
+    records: Records, folder: Folder, gradebook: Gradebook
+) -> dict[str, StudentGrade]:
+    """The grade of each submission that has one, provided that they are up to date."""
+    by_submission = register.student_grades(folder, gradebook, folder.students())
+    graded = {}
+    answers = []
+    for grade in register.people(records, folder, by_submission):
+        if grade.question_grades:
+            graded[grade.source] = grade
+            answers += [each.outcome.answer for each in grade.question_grades]
+    if not (answers and all(answers)):
+        name = folder.name
+        raise CourseError(
+            f"{name} has not been graded as it is now. First run: rbmcourse grade "
+            f"{name}"
+        )
+    return graded
+
+
+def _to_mark(
+    folder: Folder,
+    gradebook: Gradebook,
+    assignment: Assignment,
+    graded: dict[str, StudentGrade],
+    with_names: bool,
+) -> marking.ToMark:
+    options = settings.ExecuteChecks(config=folder.course.config)
+    seed = private_seed(Path(options.seed_file))
+    aliases = {submission: _alias(gradebook, submission, seed) for submission in graded}
+    gradebook.commit()
+
+    release = history.read_notebook(folder.release)
+    slots = slots_of(assignment.outlines)
+    appraise = appraiser(folder.name, {folder.name: assignment.outlines})
+    names = {}
+    work = {}
+    texts = {}
+    wordings = {}
+    for submission, grade in graded.items():
+        if with_names:
+            names[submission] = _name(gradebook, grade)
+        notebook = folder.read_autograded(submission)
+        _hide(gradebook.record(submission).result.address, notebook)
+        work[submission] = sections(notebook)
+        texts[submission] = similarity.own_texts(notebook, release)
+        on_file = file_to_grade(folder.submitted(submission), appraise)
+        cells = (
+            parse_notebook(on_file.data, on_file.attempt.path).cells if on_file else []
+        )
+        wordings[submission] = earlier_wordings(slots, cells)
+
+    keys = rubric.keys(assignment.master)
+    groups = {submission: grade.group for submission, grade in graded.items()}
+    return marking.ToMark(
+        name=folder.name,
+        course=digest("marking", seed)[:12],
+        release=release,
+        keys=keys,
+        student_grades=list(graded.values()),
+        work=work,
+        wordings=wordings,
+        similarity=similarity.compare(texts, groups, keys, release),
+        amendments=gradebook.amendments,
+        aliases=aliases,
+        names=names,
+    )
+
+
 def _alias(gradebook: Gradebook, submission: str, seed: str) -> str:
-    """It is stored, so that a page's file still imports after a change of seed."""
+    """The code that marking pages use in place of a submission's id.
+
+    It is stored, so that a page's file still imports after a change of seed.
+    """
     record = gradebook.record(submission)
     if not record.alias:
-        record = replace(record, alias="#" + digest("alias", seed, gradebook.name, submission)[:12])
+        record = replace(
+            record, alias="#" + digest("alias", seed, gradebook.name, submission)[:12]
+        )
         gradebook.save(record)
     return record.alias
 
 
-def _name(gradebook: Gradebook, student_grade: StudentGrade) -> str:
-    """Anonymous work stays so, even if a roster says whose it is."""
-    student = gradebook.record(student_grade.source).student
+def _name(gradebook: Gradebook, grade: StudentGrade) -> str:
+    """The name to show a marker. Anonymous work stays so, even with a roster."""
+    student = gradebook.record(grade.source).student
     is_anonymous = platforms.named(student.platform).can_hide_names and not student.name
-    return student_grade.source if is_anonymous else student_grade.display_name
+    return grade.source if is_anonymous else grade.display_name
 
 
 def _hide(address: str, notebook: NotebookNode) -> None:
-    """The assignment made them type it, and it would say whose work this is."""
+    """Remove the student's e-mail address from the notebook that a marker sees."""
     if "@" not in address:
         return
     typed = re.compile(r"\s*".join(map(re.escape, address)), re.IGNORECASE)
     for cell in notebook.cells:
         cell.source = typed.sub("(their address)", cell.source)
         for output in cell.get("outputs", []):
-            for holder, name in ((output, "text"), (output.get("data", {}), "text/plain")):
+            for holder, name in (
+                (output, "text"),
+                (output.get("data", {}), "text/plain"),
+            ):
                 if name in holder:
                     holder[name] = typed.sub("(their address)", holder[name])

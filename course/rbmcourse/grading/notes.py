@@ -1,6 +1,6 @@
-"""What grading notices about a submission, as values. `reports/wording.py` has the sentence for each.
+"""What grading notices about a submission. reports/wording.py puts it into words.
 
-The gradebook stores these by name, so a name that has been released stays.
+The gradebook stores each kind by its name, so a released name must not change.
 """
 
 from dataclasses import dataclass
@@ -99,7 +99,8 @@ class Note:
 
 def note(kind: Kind, *details: str | float, review: bool = False) -> Note:
     names = tuple(detail for detail in details if isinstance(detail, str))
-    return Note(kind, names, tuple(detail for detail in details if not isinstance(detail, str)), review)
+    numbers = tuple(detail for detail in details if not isinstance(detail, str))
+    return Note(kind, names, numbers, review)
 
 
 class Unusable(Exception):

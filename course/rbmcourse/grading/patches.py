@@ -1,4 +1,7 @@
-"""The places where nbgrader has no extension point. test_patches.py fails if it changes there."""
+"""Changes to nbgrader, where it has no extension point.
+
+test_patches.py fails if nbgrader changes in one of these places.
+"""
 
 import fnmatch
 import glob
@@ -11,7 +14,12 @@ from types import SimpleNamespace
 from typing import Any
 
 from nbgrader import utils
-from nbgrader.converters import Autograde, BaseConverter, GenerateAssignment, NbGraderException
+from nbgrader.converters import (
+    Autograde,
+    BaseConverter,
+    GenerateAssignment,
+    NbGraderException,
+)
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import parse_utc
 
@@ -23,9 +31,12 @@ from rbmcourse.grading.records.folder import Folder, is_chosen
 from rbmcourse.grading.records.grades import Status
 from rbmcourse.grading.reports.wording import sentences
 
-_EXCHANGE = [f"exchange.default.{name}" for name in ("collect", "fetch_feedback", "list", "release_feedback")]
+_EXCHANGE = [
+    f"exchange.default.{name}"
+    for name in ("collect", "fetch_feedback", "list", "release_feedback")
+]
 GLOBBING = ["apps.api", "converters.base", "utils", *_EXCHANGE]
-READING_SLIPS = ["apps.api", "coursedir", "exchange.default.collect"]
+READING_TIMESTAMPS = ["apps.api", "coursedir", "exchange.default.collect"]
 
 
 @cache
@@ -34,30 +45,39 @@ def apply() -> None:
     _take_over(GenerateAssignment, _generate)
     for name in GLOBBING:
         vars(import_module(f"nbgrader.{name}"))["glob"] = SimpleNamespace(glob=_glob)
-    for name in READING_SLIPS:  # As the pipeline reads them. It flags one that is malformed.
+    # As the pipeline reads them. It flags one that is malformed.
+    for name in READING_TIMESTAMPS:
         vars(import_module(f"nbgrader.{name}"))["parse_utc"] = read_time
     vars(utils)["parse_utc"] = _due_date
 
 
 def _glob(pattern: str) -> list[str]:
-    """nbgrader takes the brackets in the name of a course or a student for a pattern, and finds nothing."""
+    """`glob.glob`, with any bracket in a course's or a student's name taken as text."""
     return glob.glob(pattern.replace("[", "[[]"))  # noqa: PTH207
 
 
 def _due_date(time: datetime | str | None) -> datetime | None:
-    """nbgrader reads the offset -0500 as 500 seconds."""
+    """Read a due date. nbgrader alone would take the offset -0500 for 500 seconds."""
     return (read_time(time) if isinstance(time, str) else None) or parse_utc(time)
 
 
-def _take_over(converter: type[BaseConverter], ours: Callable[[Any, str], None]) -> None:
-    """A converter deletes what it made last time before it starts, and again if it fails."""
+def _take_over(
+    converter: type[BaseConverter], ours: Callable[[Any, str], None]
+) -> None:
+    """Make an nbgrader command run `ours`.
+
+    Its own converter deletes its last results before it starts, and again if it fails.
+    """
     stock = converter.start
 
     def start(self: BaseConverter) -> None:
         if "ExecuteChecks" not in self.config:  # Some other course, on the same server.
             return stock(self)
-        pattern, errors = self.coursedir.assignment_id, []
-        for name in fnmatch.filter(masters.names(Path(self.coursedir.root)), pattern) or [pattern]:
+        pattern = self.coursedir.assignment_id
+        errors = []
+        for name in fnmatch.filter(
+            masters.names(Path(self.coursedir.root)), pattern
+        ) or [pattern]:
             try:
                 ours(self, name)
             except (CourseError, OSError) as error:
@@ -72,20 +92,34 @@ def _take_over(converter: type[BaseConverter], ours: Callable[[Any, str], None])
 def _autograde(self: Autograde, name: str) -> None:
     chosen = partial(is_chosen, self.coursedir)
     if not any(map(chosen, Folder(self.coursedir, name).students())):
-        raise CourseError(f"There is no submission of {name} from {self.coursedir.student_id}.")
-    request = pipeline.Request(force=self.force, chosen=chosen, say=lambda line: self.log.info("%s", line))
+        raise CourseError(
+            f"There is no submission of {name} from {self.coursedir.student_id}."
+        )
+    request = pipeline.Request(
+        force=self.force, chosen=chosen, say=lambda line: self.log.info("%s", line)
+    )
     student_grades = pipeline.grade(CourseDirectory(config=self.config), name, request)
-    failed = [s for s in student_grades if s.status == Status.FAILED and chosen(s.student.id)]
+    failed = [
+        s for s in student_grades if s.status == Status.FAILED and chosen(s.student.id)
+    ]
     if failed:
         raise CourseError(
-            "\n".join(f"{s.student.id} could not be graded: {sentences(s.notes)}" for s in failed)
+            "\n".join(
+                f"{s.student.id} could not be graded: {sentences(s.notes)}"
+                for s in failed
+            )
         )
 
 
 def _generate(self: GenerateAssignment, name: str) -> None:
     if Folder(self.coursedir, name).release.exists() and not self.force:
-        self.log.info("Skipping existing assignment: %s. To replace it, add --force.", name)
+        self.log.info(
+            "Skipping existing assignment: %s. To replace it, add --force.", name
+        )
     else:
         release.release(
-            CourseDirectory(config=self.config), name, lambda line: self.log.info("%s", line), trial=False
+            CourseDirectory(config=self.config),
+            name,
+            lambda line: self.log.info("%s", line),
+            trial=False,
         )

@@ -1,7 +1,7 @@
 """Grading a class: intake, repair, run, records, people, reports.
 
-`rbmcourse grade`, `nbgrader autograde` and formgrader's button all come here. A run can be stopped at
-any point, and the next one carries on from what the gradebook holds.
+`rbmcourse grade`, `nbgrader autograde` and formgrader's button all come here. A run can
+be stopped at any point, and the next one carries on from what the gradebook holds.
 """
 
 import contextlib
@@ -14,13 +14,26 @@ from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import dependencies, platforms, register, settings, unused_settings
-from rbmcourse.grading.intake.attempts import Attempt, Upload, choose_in
+from rbmcourse.grading import (
+    dependencies,
+    mark_import,
+    platforms,
+    register,
+    settings,
+    unused_settings,
+)
+from rbmcourse.grading.intake.attempts import Attempt, ChosenFile, choose_in
 from rbmcourse.grading.intake.download import open_download
 from rbmcourse.grading.intake.marks import MarkRow, grade_id_of, read_marks
 from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.intake.roster import Roster, columns_meant, read_roster
-from rbmcourse.grading.intake.submissions import Submission, attempt_in, latest, submission_in, with_upload
+from rbmcourse.grading.intake.submissions import (
+    Submission,
+    file_to_grade,
+    latest,
+    submission_in,
+    with_attempt,
+)
 from rbmcourse.grading.notes import Kind, Note, Unusable, note
 from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.records import masters, recording
@@ -45,7 +58,8 @@ from rbmlib.progress import progress_bar
 class Request:
     """The options of `rbmcourse grade`."""
 
-    source: Path | None = None  # A download. Without one, what the course already holds is graded.
+    # A download. Without one, what the course already holds is graded.
+    source: Path | None = None
     roster: Path | None = None
     jobs: int | None = None
     force: bool = False
@@ -70,7 +84,9 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[StudentG
         reworded = [grade_id_of(question, asked) for question in request.reworded]
     except ValueError as error:
         raise CourseError(f"--reworded: {error}.") from None
-    has_new_work = request.source or not all(map(folder.autograded_digest, folder.students()))
+    has_new_work = request.source or not all(
+        map(folder.autograded_digest, folder.students())
+    )
     if has_new_work and settings.ExecuteChecks(config=course.config).isolate:
         isolation.require()
 
@@ -92,14 +108,21 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[StudentG
     return student_grades
 
 
-def _refuse_options_that_do_not_fit(request: Request, roster: Roster | None, name: str) -> None:
+def _refuse_options_that_do_not_fit(
+    request: Request, roster: Roster | None, name: str
+) -> None:
     if request.column:
         columns = columns_meant(roster, name, request.column) if roster else []
         if len(columns) != 1:
-            raise CourseError(screen.no_such_column(request.column, len(columns), roster))
+            raise CourseError(
+                screen.no_such_column(request.column, len(columns), roster)
+            )
     has_groups = roster and any(entry.group for entry in roster.entries)
     if request.groups and not has_groups:
-        raise CourseError("--groups needs a roster with a column `group`, which says who worked together.")
+        raise CourseError(
+            "--groups needs a roster with a column `group`, which says who worked "
+            "together."
+        )
 
 
 class _Grading:
@@ -129,13 +152,14 @@ class _Grading:
         self.is_isolated = options.isolate
 
     def take_in(self) -> list[Note]:
-        """Copy each student's work from the download. Returns a note on each file that is nobody's."""
+        """Copy in the download. Returns a note on each file that is nobody's."""
         folder = self.folder
         source = self.request.source
         if not (source and folder.is_outside(source)):
             if not folder.students():
                 raise CourseError(
-                    f"Nobody has handed in {folder.name} yet. Give the zip or the folder of them."
+                    f"Nobody has handed in {folder.name} yet. Give the zip or the "
+                    "folder of them."
                 )
             # Importing marks runs nobody's code, and so needs no sandbox.
             if self.is_isolated and self._to_run(self.submissions()):
@@ -144,29 +168,36 @@ class _Grading:
             return []
         known = self._known_students()
         try:
-            with open_download(source, folder.name, known, self.appraise, self.roster) as download:
+            with open_download(
+                source, folder.name, known, self.appraise, self.roster
+            ) as download:
                 self._begin()
-                for student, attempt in download.attempts:
-                    self._add_attempt(student, attempt)
+                for student, chosen in download.work:
+                    self._add_attempt(student, chosen)
                 return download.strays
         except Unusable as error:
             raise CourseError(f"Cannot use {wording.sentences(error.notes)}.") from None
 
     def _known_students(self) -> dict[Student, str]:
-        """Everyone in the course folder, with the path of their last upload for this assignment."""
+        """Everyone in the course folder, with the path of their latest attempt."""
         students = {id: Student(id) for id in self.folder.everyone()}
         by_assignment = self.records.submission_records()
         own = by_assignment.pop(self.folder.name, {})
         for others in by_assignment.values():
             for id, record in others.items():
                 renumbers = platforms.named(record.student.platform).renumbers
-                students[id] = replace(record.student, number="") if renumbers else record.student
+                students[id] = (
+                    replace(record.student, number="") if renumbers else record.student
+                )
         students |= {id: record.student for id, record in own.items()}
-        paths = {id: latest(record.uploads).path for id, record in own.items()}
+        paths = {id: latest(record.attempts).path for id, record in own.items()}
         return {student: paths.get(id, "") for id, student in students.items()}
 
     def _begin(self) -> None:
-        """Nothing is changed before this. The old tables go first, so that a stopped run leaves none."""
+        """Make the run's first changes: store its options and the questions.
+
+        The old tables are deleted first, so that a run that is stopped leaves none.
+        """
         folder = self.folder
         publish.withdraw(folder.results)
         if self.request.roster:
@@ -174,39 +205,52 @@ class _Grading:
         if self.request.column:
             put(folder.column, self.request.column.encode())
         if self.request.groups:
-            put(folder.group_work, b"This assignment is group work. --no-groups undoes that.\n")
+            put(
+                folder.group_work,
+                b"This assignment is group work. --no-groups undoes that.\n",
+            )
         elif self.request.groups is False:
             folder.group_work.unlink(missing_ok=True)
         history.remember(folder.root, folder.name, self.release)
         self.gradebook.register(self.assignment.notebook, self.assignment.master)
         self.gradebook.commit()
 
-    def _add_attempt(self, student: Student, new: Attempt | Unusable) -> None:
-        """Store it among the student's uploads. If it is the latest, it becomes their submission."""
+    def _add_attempt(self, student: Student, new: ChosenFile | Unusable) -> None:
+        """Store it among the student's attempts.
+
+        If it is the latest, it becomes their submission.
+        """
         old = self.gradebook.record(student.id)
-        on_file = attempt_in(self.folder.submitted(student.id), self.appraise)
-        arrived = new.upload if isinstance(new, Attempt) else Upload(notes=new.notes)
-        uploads = with_upload(old.uploads, on_file, arrived)
+        on_file = file_to_grade(self.folder.submitted(student.id), self.appraise)
+        arrived = (
+            new.attempt if isinstance(new, ChosenFile) else Attempt(notes=new.notes)
+        )
+        attempts = with_attempt(old.attempts, on_file, arrived)
 
         to_file = None
-        is_latest = uploads[-1] is arrived and latest(uploads).matches(arrived)
-        if isinstance(new, Attempt) and is_latest:
+        is_latest = attempts[-1] is arrived and latest(attempts).matches(arrived)
+        if isinstance(new, ChosenFile) and is_latest:
             to_file = new
-            if on_file and on_file.upload.work == arrived.work:  # The same work keeps its time.
-                to_file = replace(new, exchange_files=on_file.exchange_files | new.exchange_files)
+            # The same work keeps its time.
+            if on_file and on_file.attempt.work == arrived.work:
+                to_file = replace(
+                    new, exchange_files=on_file.exchange_files | new.exchange_files
+                )
         self.folder.file(student.id, to_file)
 
         if not student.platform:  # A plain file's name says nothing new of them.
             student = old.student
-        if uploads != old.uploads or student != old.student:
-            self.gradebook.save(replace(old, student=student, uploads=uploads))
+        if attempts != old.attempts or student != old.student:
+            self.gradebook.save(replace(old, student=student, attempts=attempts))
             self.gradebook.commit()
 
     def submissions(self) -> dict[str, Submission]:
         found = {}
         for student in self.folder.students():
-            uploads = self.gradebook.record(student).uploads
-            found[student] = submission_in(self.folder.submitted(student), uploads, self.appraise)
+            attempts = self.gradebook.record(student).attempts
+            found[student] = submission_in(
+                self.folder.submitted(student), attempts, self.appraise
+            )
         return found
 
     def _to_run(self, submissions: dict[str, Submission]) -> list[str]:
@@ -215,14 +259,22 @@ class _Grading:
         for student in filter(self.request.chosen, submissions):
             work = submissions[student].work
             record = self.gradebook.record(student)
-            has_result = work == record.result.work and record.page == self.folder.autograded_digest(student)
-            is_outdated = dependencies.is_outdated(record.result, self.grader, self.setup.limits)
+            has_result = (
+                work == record.result.work
+                and record.notebook_digest == self.folder.autograded_digest(student)
+            )
+            is_outdated = dependencies.is_outdated(
+                record.result, self.grader, self.setup.limits
+            )
             if work and (self.request.force or is_outdated or not has_result):
                 students.append(student)
         return students
 
     def run(self, submissions: dict[str, Submission]) -> dict[str, Note]:
-        """Repair and run the notebooks, and store the results. Returns any trouble on this machine."""
+        """Repair and run the notebooks, and store the results.
+
+        Returns a note for each student whose notebook this machine failed to run.
+        """
         to_run = self._to_run(submissions)
         for student in filter(self.request.chosen, submissions):
             work = submissions[student].work
@@ -230,7 +282,9 @@ class _Grading:
             # Formgrader must not go on showing work that has been replaced.
             if not work or graded_work not in (work, ""):
                 placeholder = autograded.stand_in(submissions[student])
-                recording.store_result(self.folder, self.gradebook, student, Result(), placeholder)
+                recording.store_result(
+                    self.folder, self.gradebook, student, Result(), placeholder
+                )
         self.request.say(screen.plan(submissions, len(to_run)))
 
         troubles = {}
@@ -242,17 +296,19 @@ class _Grading:
                     troubles[student] = note(Kind.TROUBLE, cause, review=True)
                 else:
                     result, notebook = found
-                    recording.store_result(self.folder, self.gradebook, student, result, notebook)
+                    recording.store_result(
+                        self.folder, self.gradebook, student, result, notebook
+                    )
         return troubles
 
     def _run_one(self, student: str) -> tuple[Result, NotebookNode]:
-        attempt = choose_in(self.folder.submitted(student), self.appraise)
-        submitted = parse_notebook(attempt.data, attempt.upload.path)
+        chosen = choose_in(self.folder.submitted(student), self.appraise)
+        submitted = parse_notebook(chosen.data, chosen.attempt.path)
         repaired = rebuild(self.assignment, submitted)
         result, notebook = execute(repaired, self.exercises, self.setup)
         result = replace(
             result,
-            work=attempt.upload.work,
+            work=chosen.attempt.work,
             grader=self.grader,
             packages=dependencies.packages_digest() if result.lacked_package else "",
             without_isolation=not self.is_isolated,
@@ -261,19 +317,25 @@ class _Grading:
 
     def take_marks(self, marks: Sequence[MarkRow], reworded: Sequence[str]) -> None:
         if self.request.marks:
-            new = register.take_marks(self.records, self.folder, self.gradebook, marks)
+            new = mark_import.take_marks(
+                self.records, self.folder, self.gradebook, marks
+            )
             self.request.say(screen.imported(len(marks), new, len(self.request.marks)))
         for question in reworded:
-            register.confirm_rewording(self.gradebook, question)
+            mark_import.confirm_rewording(self.gradebook, question)
 
-    def score(self, submissions: dict[str, Submission], troubles: dict[str, Note]) -> list[StudentGrade]:
-        """A grade for each person, from the results, the marks, the points and the late rule."""
+    def score(
+        self, submissions: dict[str, Submission], troubles: dict[str, Note]
+    ) -> list[StudentGrade]:
+        """Each person's grade, from results, marks, points and the late rule."""
         student_grades = []
         untimed = 0
         for student, submission in submissions.items():
-            found = recording.store_grade(self.folder, self.gradebook, student, submission)
+            found = recording.store_grade(
+                self.folder, self.gradebook, student, submission
+            )
             if student in troubles:
-                found = replace(found, notes=(*found.notes, troubles[student]))
+                found = found.with_notes(troubles[student])
             student_grades.append(found)
             if found.score is not None and self.gradebook.lacks_time(student):
                 untimed += 1
@@ -287,20 +349,37 @@ class _Grading:
     def report(self, student_grades: list[StudentGrade], strays: list[Note]) -> None:
         """Write course/results/ASSIGNMENT, and tell the teacher what to do next."""
         folder = self.folder
-        stored = {student: self.gradebook.record(student) for student in folder.students()}
+        stored = {
+            student: self.gradebook.record(student) for student in folder.students()
+        }
         graded = publish.Graded(
             name=folder.name,
             master=self.assignment.master,
             release=self.release,
             exercises=self.exercises,
-            unisolated=sum(record.result.without_isolation for record in stored.values()),
+            unisolated=sum(
+                record.result.without_isolation for record in stored.values()
+            ),
         )
-        notebooks = {student: record.page for student, record in stored.items()}
-        publish.publish(folder.results, graded, student_grades, strays, folder.read_autograded, notebooks)
+        notebooks = {
+            student: record.notebook_digest for student, record in stored.items()
+        }
+        publish.publish(
+            folder.results,
+            graded,
+            student_grades,
+            strays,
+            folder.read_autograded,
+            notebooks,
+        )
 
-        column = folder.column.read_text(encoding="utf-8") if folder.column.exists() else ""
+        column = (
+            folder.column.read_text(encoding="utf-8") if folder.column.exists() else ""
+        )
         columns = columns_meant(self.roster, folder.name, column) if self.roster else []
-        steps = upload.for_platform(folder.results, student_grades, graded.max_score, self.roster, columns)
+        steps = upload.for_platform(
+            folder.results, student_grades, graded.max_score, self.roster, columns
+        )
         self._say(screen.doubtful_marks(student_grades))
         self._say(screen.unused_groups(student_grades))
         self._say(screen.summary(student_grades, strays, folder.results))

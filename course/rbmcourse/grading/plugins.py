@@ -1,4 +1,4 @@
-"""What the course gives nbgrader's own extension points: the same pages and the same scores."""
+"""The course's plug-ins for nbgrader, so that its commands give the same results."""
 
 import tempfile
 from collections.abc import Iterator
@@ -11,7 +11,11 @@ from nbconvert.exporters import Exporter
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseAssignment, ExchangeReleaseFeedback
+from nbgrader.exchange.default import (
+    ExchangeCollect,
+    ExchangeReleaseAssignment,
+    ExchangeReleaseFeedback,
+)
 from nbgrader.plugins import ExportPlugin
 from nbgrader.utils import temp_attrs
 
@@ -40,27 +44,35 @@ def text_cell(context: Any, source: str) -> str:
 
 
 class FeedbackExporter(Exporter):
-    """nbgrader's own page shows hidden tests, and runs whatever script a student's notebook holds."""
+    """The course's feedback page.
+
+    nbgrader's own shows hidden tests, and runs any script in a student's notebook.
+    """
 
     def _file_extension_default(self) -> str:
         return ".html"
 
-    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **_options: Any) -> Any:
-        name, student = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
+    def from_notebook_node(
+        self, nb: NotebookNode, resources: Any = None, **_options: Any
+    ) -> Any:
+        name = resources["nbgrader"]["assignment"]
+        student = resources["nbgrader"]["student"]
         with open_records(CourseDirectory(config=self.config)) as records:
-            (student_grade,) = register.student_grades(
+            (grade,) = register.student_grades(
                 Folder(records.course, name), records.gradebook(name), [student]
             )
-        return feedback_page(name, student_grade, nb), resources | {"output_extension": ".html"}
+        return feedback_page(name, grade, nb), resources | {"output_extension": ".html"}
 
 
 class ReleaseAssignment(ExchangeReleaseAssignment):
-    """nbgrader would send out whatever lies in the release's folder."""
+    """Releases only the files that the assignment names, not its whole folder."""
 
     def copy_files(self) -> None:
         folder = Folder(self.coursedir, self.coursedir.assignment_id)
         try:
-            beside = masters.beside(folder, folder.release, history.read_notebook(folder.release))
+            beside = masters.beside(
+                folder, folder.release, history.read_notebook(folder.release)
+            )
             files = {name: path.read_bytes() for name, path in beside.given.items()}
             files[folder.file_name] = folder.release.read_bytes()
             outgoing.refuse_answers(self.coursedir, files, lessons=[folder.file_name])
@@ -75,7 +87,7 @@ class ReleaseAssignment(ExchangeReleaseAssignment):
 
 
 class Collect(ExchangeCollect):
-    """The exchange stamps work with an abbreviation such as EDT, which nbgrader cannot read back."""
+    """Collects work, and reads times such as "EDT", which nbgrader cannot."""
 
     def copy_files(self) -> None:
         with privacy.protected(self.coursedir):
@@ -83,12 +95,17 @@ class Collect(ExchangeCollect):
 
     def _path_to_record(self, path: str) -> dict[str, Any]:
         record = super()._path_to_record(path)
-        written = datetime.fromtimestamp(Path(path).stat().st_mtime, UTC).replace(tzinfo=None)
+        written = datetime.fromtimestamp(Path(path).stat().st_mtime, UTC).replace(
+            tzinfo=None
+        )
         stated = read_time(_stamp_in(Path(path)), self.timezone)
         return record | {"timestamp": stated or record["timestamp"] or written}
 
     def do_copy(self, src: str, dest: str, log: Any = None) -> None:
-        """Grading may happen elsewhere, so a stamp that only the exchange's zone explains is put in UTC."""
+        """Rewrite in UTC a time that only the exchange's own zone explains.
+
+        The work may be graded on a machine in another zone.
+        """
         super().do_copy(src, dest, log)
         stamp = _stamp_in(Path(dest))
         if (time := read_time(stamp, self.timezone)) and time != read_time(stamp):
@@ -97,44 +114,73 @@ class Collect(ExchangeCollect):
 
 def _stamp_in(folder: Path) -> str:
     exchange_file = folder / TIMESTAMP
-    return exchange_file.read_text("utf-8-sig", "replace") if exchange_file.is_file() else ""
+    return (
+        exchange_file.read_text("utf-8-sig", "replace")
+        if exchange_file.is_file()
+        else ""
+    )
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):
-    """Everyone who can be reached gets their page. If anyone cannot, it fails and names them."""
+    """Everyone who can be reached gets their page.
+
+    If anyone cannot, it fails and names them.
+    """
 
     def copy_files(self) -> None:
         folder = Folder(self.coursedir, self.coursedir.assignment_id)
         obstacles = {}
         for student in folder.students():
-            if is_chosen(self.coursedir, student) and (obstacle := _obstacle(folder, student)):
+            if is_chosen(self.coursedir, student) and (
+                obstacle := _obstacle(folder, student)
+            ):
                 obstacles[student] = obstacle
-        reachable = [s for s in folder.students() if s not in obstacles and is_chosen(self.coursedir, s)]
-        for student in reachable:  # One at a time, since an id may hold the comma that parts those excluded.
+        reachable = [
+            s
+            for s in folder.students()
+            if s not in obstacles and is_chosen(self.coursedir, s)
+        ]
+        # One at a time, since an id may hold the comma that parts those excluded.
+        for student in reachable:
             with temp_attrs(self, src_path=str(folder.feedback(student).parent)):
                 super().copy_files()
         if obstacles or not reachable:
-            lines = [f"{student}: {obstacle}" for student, obstacle in obstacles.items()]
-            self.fail("\n".join([f"Feedback went to {len(reachable)}, and not to {len(obstacles)}.", *lines]))
+            lines = [
+                f"{student}: {obstacle}" for student, obstacle in obstacles.items()
+            ]
+            self.fail(
+                "\n".join(
+                    [
+                        f"Feedback went to {len(reachable)}, and not to "
+                        f"{len(obstacles)}.",
+                        *lines,
+                    ]
+                )
+            )
 
 
 def _obstacle(folder: Folder, student: str) -> str:
+    """Why the student's feedback cannot go through the exchange, or ""."""
+    originals = [folder.submitted(student) / name for name in EXCHANGE_FILES]
+    if not all(path.exists() for path in originals):
+        return (
+            "their work did not come through the exchange, so send their feedback "
+            "yourself"
+        )
     page = folder.feedback(student)
-    if not all((folder.submitted(student) / exchange_file).exists() for exchange_file in EXCHANGE_FILES):
-        return "their work did not come through the exchange, so send their feedback yourself"
-    for exchange_file in EXCHANGE_FILES:
-        copy = page.with_name(exchange_file)
-        if not (
-            page.exists()
-            and copy.exists()
-            and copy.read_bytes() == (folder.submitted(student) / exchange_file).read_bytes()
-        ):
+    for original in originals:
+        copy = page.with_name(original.name)
+        is_current = copy.exists() and copy.read_bytes() == original.read_bytes()
+        if not (page.exists() and is_current):
             return "no feedback has been generated for their latest work"
     return ""
 
 
 class GradesExport(ExportPlugin):
-    """nbgrader's columns and three more. Where nbgrader would give 0 or an old score, the score is empty."""
+    """nbgrader's columns and three more.
+
+    Where nbgrader would give 0 or an old score, the score is empty.
+    """
 
     def export(self, gradebook: Gradebook) -> None:
         try:
@@ -147,29 +193,47 @@ class GradesExport(ExportPlugin):
 
     def _rows(self, records: Records) -> Iterator[Row]:
         yield (
-            *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
+            *(
+                "assignment",
+                "duedate",
+                "timestamp",
+                "student_id",
+                "last_name",
+                "first_name",
+                "email",
+            ),
             *("raw_score", "late_submission_penalty", "score", "max_score"),
             *("status", "manual_pending", "notes"),
         )
-        people = {p.id: (p.last_name, p.first_name, p.email) for p in records.book.students}
+        people = {
+            p.id: (p.last_name, p.first_name, p.email) for p in records.book.students
+        }
         ids = register.ids_in_the_course(register.cohorts(records))
         lasting = {filed: id for (_, filed), id in ids.items()}
         everyone = {lasting.get(id, id) for id in people}
         for name in _chosen(records.assignments(), self.assignment):
             gradebook = records.gradebook(name)
             folder = Folder(records.course, name)
-            student_grades = register.student_grades(folder, gradebook, folder.students())
+            student_grades = register.student_grades(
+                folder, gradebook, folder.students()
+            )
             found = {
-                ids.get((name, student_grade.source), student_grade.source): student_grade
-                for student_grade in student_grades
+                ids.get((name, grade.source), grade.source): grade
+                for grade in student_grades
             }
+            due = str(gradebook.formgrader.assignment.duedate or "")
+            max_score = sum(question.points for question in gradebook.questions)
             for student in _chosen(sorted({*everyone, *found}), self.student):
-                row = found.get(student) or StudentGrade(Student(student), Status.MISSING, ())
-                time = getattr(gradebook.formgrader.submission(row.source), "timestamp", None)
+                row = found.get(student) or StudentGrade(
+                    Student(student), Status.MISSING, ()
+                )
+                time = getattr(
+                    gradebook.formgrader.submission(row.source), "timestamp", None
+                )
                 yield (
-                    *(name, str(gradebook.formgrader.assignment.duedate or ""), str(time or ""), student),
+                    *(name, due, str(time or ""), student),
                     *people.get(row.source, ("", "", "")),
-                    *(row.raw_score, row.penalty, row.score, sum(q.points for q in gradebook.questions)),
+                    *(row.raw_score, row.penalty, row.score, max_score),
                     *(row.status, row.pending, sentences(row.notes)),
                 )
 

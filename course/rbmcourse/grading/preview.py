@@ -1,4 +1,4 @@
-"""`rbmcourse check`: the grader's repair and run steps, on a student's own machine. It records nothing."""
+"""`rbmcourse check`: run a notebook as the grader would, and store nothing."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -23,44 +23,81 @@ from rbmcourse.grading.run.execute import execute, exercises_for
 from rbmcourse.grading.run.kernel import KernelSetup
 from rbmcourse.grading.run.results import Limits, Outcome, Result
 from rbmcourse.notebook import history
-from rbmcourse.notebook.cells import Role, grade_id, headings, is_task, role, syntax_error
+from rbmcourse.notebook.cells import (
+    Role,
+    grade_id,
+    headings,
+    is_task,
+    role,
+    syntax_error,
+)
 from rbmcourse.notebook.history import Assignment, Outline
 from rbmcourse.notebook.matching import Resemblance, resemblance, slots_of
-from rbmcourse.notebook.questions import ALSO_ANSWERED_IN, Question, answer_cells, question
+from rbmcourse.notebook.questions import (
+    ALSO_ANSWERED_IN,
+    Question,
+    answer_cells,
+    question,
+)
 
 
-def preview(path: Path, timeout: float | None = None, say: Callable[[str], object] = print) -> Board:
+def preview(
+    path: Path, timeout: float | None = None, say: Callable[[str], object] = print
+) -> Board:
     try:
-        submitted = parse_notebook(disk_file(path.resolve(), (path.name,)).read(), path.name)
+        submitted = parse_notebook(
+            disk_file(path.resolve(), (path.name,)).read(), path.name
+        )
     except Unusable as error:
         raise CourseError(f"Cannot check {wording.sentences(error.notes)}.") from None
-    root = kit.course_or_kit(path.resolve().parent)  # The instructor's own assignments, in a course folder.
+    # The instructor's own assignments, in a course folder.
+    root = kit.course_or_kit(path.resolve().parent)
     outlines = history.of_course(root)
     name = _assignment_of(path.resolve(), submitted, outlines)
     release = (kit.releases(kit.ROOT) | kit.releases(root))[name]
-    edition = Assignment(name, history.read_notebook(release), outlines[name], kit.companions(release))
-    exercises = exercises_for(edition, root / kit.EXERCISES)
+    assignment = Assignment(
+        name, history.read_notebook(release), outlines[name], kit.companions(release)
+    )
+    exercises = exercises_for(assignment, root / kit.EXERCISES)
     limits = Limits(timeout or Limits.timeout)
-    setup = KernelSetup(limits, files=edition.files, exercises=catalogue.for_kernel(root / kit.EXERCISES))
+    setup = KernelSetup(
+        limits,
+        files=assignment.files,
+        exercises=catalogue.for_kernel(root / kit.EXERCISES),
+    )
     say(f"Checking {path.name} as {name}, in a fresh kernel.\n")
-    result, notebook = execute(rebuild(edition, submitted), exercises, setup)
-    return Board(list(_rows(notebook, result)), [wording.sentence(n, flagged=False) for n in result.notes])
+    result, notebook = execute(rebuild(assignment, submitted), exercises, setup)
+    return Board(
+        list(_rows(notebook, result)),
+        [wording.sentence(n, flagged=False) for n in result.notes],
+    )
 
 
-def _assignment_of(path: Path, notebook: NotebookNode, outlines: Mapping[str, Sequence[Outline]]) -> str:
-    """By its cells. One assignment may be a copy of another, and then only its name tells them apart."""
+def _assignment_of(
+    path: Path, notebook: NotebookNode, outlines: Mapping[str, Sequence[Outline]]
+) -> str:
+    """Which assignment this is, by its cells, or by its name if two are alike."""
 
     def closeness(name: str) -> tuple[Resemblance, int, bool]:
         in_file_name = len(name) if name.casefold() in path.stem.casefold() else 0
-        return resemblance(slots_of(outlines[name]), notebook), in_file_name, name == path.parent.name
+        return (
+            resemblance(slots_of(outlines[name]), notebook),
+            in_file_name,
+            name == path.parent.name,
+        )
 
     ranks = {name: closeness(name) for name in outlines}
     best = max(ranks.values())
     if not (best[0].answers or best[0].mostly_there):
-        raise CourseError(f"{path} has none of the assignments' answer cells. Is it another notebook?")
+        raise CourseError(
+            f"{path} has none of the assignments' answer cells. Is it another notebook?"
+        )
     names = [name for name, rank in ranks.items() if rank == best]
     if len(names) > 1:
-        raise CourseError(f"{path} could be {' or '.join(names)}. Put the right one in the file's name.")
+        raise CourseError(
+            f"{path} could be {' or '.join(names)}. Put the right one in the file's "
+            "name."
+        )
     return names[0]
 
 
@@ -73,13 +110,17 @@ class _Trouble(NamedTuple):
 
 
 def _rows(notebook: NotebookNode, result: Result) -> Iterator[Row]:
-    """A row for each question, for each cell that fails, and for each answer cell that no test covers."""
+    """A row for each question, each cell that fails, and each untested answer."""
     verdicts: dict[int, Verdict] = {}  # By the place of the cell that is tested.
     for tested, places in answer_cells(notebook):
         if tested.automatic:
-            verdicts |= dict.fromkeys(places, wording.verdict(result.outcomes[tested.id]))
+            verdicts |= dict.fromkeys(
+                places, wording.verdict(result.outcomes[tested.id])
+            )
 
-    for place, (cell, heading) in enumerate(zip(notebook.cells, headings(notebook), strict=True)):
+    for place, (cell, heading) in enumerate(
+        zip(notebook.cells, headings(notebook), strict=True)
+    ):
         asked = question(cell)
         trouble = _trouble(cell)
         if asked and asked.automatic:
@@ -88,7 +129,14 @@ def _rows(notebook: NotebookNode, result: Result) -> Iterator[Row]:
             is_blank = result.outcomes[asked.id].share is not None
             has_cells = ALSO_ANSWERED_IN in cell.metadata or not is_task(cell)
             if trouble:
-                yield Row(heading, asked.name, False, trouble.state, asked.points, detail=trouble.detail)
+                yield Row(
+                    heading,
+                    asked.name,
+                    False,
+                    trouble.state,
+                    asked.points,
+                    detail=trouble.detail,
+                )
             elif has_cells and not is_blank:
                 yield Row(heading, asked.name, True, "answered", asked.points)
             else:
@@ -104,7 +152,14 @@ def _rows(notebook: NotebookNode, result: Result) -> Iterator[Row]:
 def _tested_row(heading: str, asked: Question, outcome: Outcome) -> Row:
     verdict = wording.verdict(outcome)
     score = (outcome.share or 0) * asked.points
-    row = Row(heading, asked.name, outcome.share == 1, verdict.mistake or "correct", asked.points, score)
+    row = Row(
+        heading,
+        asked.name,
+        outcome.share == 1,
+        verdict.mistake or "correct",
+        asked.points,
+        score,
+    )
     if verdict.symptom != Symptom.NOT_ATTEMPTED:
         row = replace(row, detail=verdict.advice, evidence=verdict.evidence)
     if verdict.is_open:
@@ -116,7 +171,12 @@ def _untested_row(heading: str, cell: NotebookNode) -> Row:
     if not cell.source.startswith("# Figure"):
         return Row(heading, grade_id(cell), True, "runs")
     is_drawn = any("image/png" in output.get("data", {}) for output in cell.outputs)
-    return Row(heading, grade_id(cell), is_drawn, "figure drawn" if is_drawn else "draws no figure")
+    return Row(
+        heading,
+        grade_id(cell),
+        is_drawn,
+        "figure drawn" if is_drawn else "draws no figure",
+    )
 
 
 def _is_told_by_its_check(trouble: _Trouble, verdict: Verdict | None) -> bool:
@@ -126,17 +186,22 @@ def _is_told_by_its_check(trouble: _Trouble, verdict: Verdict | None) -> bool:
 
 
 def _trouble(cell: NotebookNode) -> _Trouble | None:
-    errors = [output for output in cell.get("outputs", []) if output.output_type == "error"]
+    errors = [
+        output for output in cell.get("outputs", []) if output.output_type == "error"
+    ]
     if not errors:
         return None
     if error := syntax_error(cell.source):
         return _Trouble(
-            f"syntax error on line {error.lineno}", did_not_run(error).advice, Symptom.SYNTAX_ERROR
+            f"syntax error on line {error.lineno}",
+            did_not_run(error).advice,
+            Symptom.SYNTAX_ERROR,
         )
     failure = errors[0]
     if failure.ename == "NotImplementedError":
         return _Trouble("not written", symptom=Symptom.NOT_ATTEMPTED)
-    traceback = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(failure.traceback))  # Without its colours.
+    # Without its colours.
+    traceback = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(failure.traceback))
     line = re.search(r"-> *(\d+) (.*)", traceback)
     where = f"Line {line[1]}: `{line[2].strip()}`\n" if line else ""
     return _Trouble(f"crashes with {failure.ename}", where + failure.evalue[:300])

@@ -1,4 +1,4 @@
-"""`rbmcourse release`: from a master to what students get, before or after their work has been graded."""
+"""`rbmcourse release`: from a master to the notebook that students get."""
 
 import contextlib
 import re
@@ -23,15 +23,26 @@ from rbmcourse.notebook.questions import questions
 
 
 def release(
-    course: CourseDirectory, name: str, say: Callable[[str], object] = print, trial: bool = True
+    course: CourseDirectory,
+    name: str,
+    say: Callable[[str], object] = print,
+    trial: bool = True,
 ) -> None:
-    """Without the `trial` this is nbgrader's Generate, which runs one only to show that no file is missed."""
+    """Check the master, and release it. Work may already have been graded.
+
+    nbgrader's Generate asks for no `trial` run. One is still made if any file stays
+    behind, to show that the assignment does not need it.
+    """
     unused_settings.refuse(course.config)
     folder = Folder(course, name)
     giving.Course(config=course.config).refuse_unused_entries(folder.root)
     draft = masters.draft(folder)
-    exercises_for(draft.edition, folder.root / kit.EXERCISES)
-    others = [path for path in kit.files_under(folder.master.parent) if path.suffix == ".ipynb"]
+    exercises_for(draft.assignment, folder.root / kit.EXERCISES)
+    others = [
+        path
+        for path in kit.files_under(folder.master.parent)
+        if path.suffix == ".ipynb"
+    ]
     others.remove(folder.master)
     faults = [
         *rubric.faults(draft.master),
@@ -43,16 +54,19 @@ def release(
         say("Running the master and the blank release as the grader would.")
         faults += faults_in_trial(folder, draft)
     if faults:
-        raise CourseError("\n- ".join([f"{name} was not released, and nothing was changed.", *faults]))
+        raise CourseError(
+            "\n- ".join([f"{name} was not released, and nothing was changed.", *faults])
+        )
 
     old = None
     with contextlib.suppress(FileNotFoundError, CourseError):
         old = history.read_notebook(folder.release)
     with exclusive(folder.root), open_records(course) as records:
         records.back_up()
-        students, gradebook = folder.students(), records.gradebook(name)
+        students = folder.students()
+        gradebook = records.gradebook(name)
         before = register.student_grades(folder, gradebook, students)
-        gradebook.register(draft.edition.notebook, draft.master)
+        gradebook.register(draft.assignment.notebook, draft.master)
         if not masters.is_released(folder, draft):
             publish.withdraw(folder.results)
         masters.write(folder, draft)
@@ -68,25 +82,31 @@ def release(
         say(line)
     for line in revision.describe(name, old, draft.release, before, after):
         say(line)
-    outbound = Path(
-        course.config.Exchange.get("root", ""), course.course_id, "outbound", name, folder.file_name
-    )
+    exchange = Path(course.config.Exchange.get("root", ""), course.course_id)
+    outbound = exchange / "outbound" / name / folder.file_name
     if outbound.exists() and outbound.read_bytes() != folder.release.read_bytes():
-        say(f"For the exchange, run in course/: nbgrader release_assignment {name} --force")
+        say(
+            f"For the exchange, run in course/: nbgrader release_assignment {name} "
+            "--force"
+        )
 
 
-def _faults_in_others(folder: Folder, draft: masters.Draft, others: list[Path]) -> Iterator[str]:
-    """Questions in another notebook would never be graded. A saved copy of the master has none of its own."""
+def _faults_in_others(
+    folder: Folder, draft: masters.Draft, others: list[Path]
+) -> Iterator[str]:
+    """Find other notebooks with questions, which would never be graded."""
     own = {cell.source for cell in draft.master.cells}
     ids = {question.id for question in questions(draft.master)}
     for path in others:
         other = history.read_notebook(path)
         asked = {question.id for question in questions(other)}
-        is_copy = asked <= ids and 2 * sum(cell.source in own for cell in other.cells) > len(other.cells)
+        shared_cells = sum(cell.source in own for cell in other.cells)
+        is_copy = asked <= ids and 2 * shared_cells > len(other.cells)
         if asked and not is_copy:
             yield (
-                f"{path.name} has questions too, and an assignment is one notebook. Move its cells into "
-                f"{folder.file_name}, or move it to a folder of its own, assignments/source/{path.stem}."
+                f"{path.name} has questions too, and an assignment is one notebook. "
+                f"Move its cells into {folder.file_name}, or move it to a folder of "
+                f"its own, assignments/source/{path.stem}."
             )
 
 
@@ -98,8 +118,8 @@ def _faults_in_text(release: NotebookNode) -> Iterator[str]:
         calls_check = re.search(r"(?m)^check\(", cell.source)
         if role(cell) == Role.TEST and calls_check and not exercise_of(cell):
             yield (
-                f'{name} has more in it than check("name"), so it would get no fresh inputs and no named '
-                "mistakes. Move the rest to a test cell of its own."
+                f'{name} has more in it than check("name"), so it would get no fresh '
+                "inputs and no named mistakes. Move the rest to a test cell of its own."
             )
 
 
@@ -110,4 +130,6 @@ def _faults_in_files(folder: Folder, draft: masters.Draft) -> Iterator[str]:
             yield f"Students would get {name}, and it holds {found}."
     code = giving.text_of([draft.release], "code")
     place = folder.master.parent.relative_to(folder.root).as_posix()
-    yield from giving.unnamed_needs(code, giving.Selection(draft.files.given, draft.unused), place)
+    yield from giving.unnamed_needs(
+        code, giving.Selection(draft.files.given, draft.unused), place
+    )

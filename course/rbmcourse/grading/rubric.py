@@ -1,4 +1,7 @@
-"""A master's written answer, `**Model answer.** … **Rubric.** 0.25: … 0.5: …`, from release to release."""
+"""Reading a master's model answers and rubrics, and following them across releases.
+
+They are written as `**Model answer.** … **Rubric.** 0.25: … 0.5: …`.
+"""
 
 import math
 import re
@@ -18,13 +21,15 @@ _CORRECTED = 0.6  # The share of an item's words that a mere correction leaves i
 
 @dataclass(frozen=True)
 class Key:
+    """The model answer and the rubric of one written question."""
+
     model: str
     items: tuple[Item, ...]
     cell: NotebookNode
 
 
 def keys(master: NotebookNode) -> dict[str, Key]:
-    """For each question that a person marks. One with no rubric gets a single item."""
+    """By grade id. A question with no rubric gets one item, for all its points."""
     found = {}
     for cell in master.cells:
         asked = question(cell)
@@ -39,27 +44,42 @@ def _key(cell: NotebookNode, points: float) -> Key:
     preamble, *parts = _ITEM.split(re.sub(_NOT_THE_ANSWER, "", "".join(rubric)).strip())
     items = []
     for number, text in zip(parts[::2], parts[1::2], strict=True):
-        items.append(Item(text.strip(), float(number.replace(",", ".").replace("−", "-"))))
+        items.append(
+            Item(text.strip(), float(number.replace(",", ".").replace("−", "-")))
+        )
     model = re.sub(_NOT_THE_ANSWER, "", model).strip()
-    return Key(f"{model}\n\n{preamble}".strip(), tuple(items) or (Item("A right answer.", points),), cell)
+    if not items:
+        items.append(Item("A right answer.", points))
+    return Key(f"{model}\n\n{preamble}".strip(), tuple(items), cell)
 
 
 def faults(master: NotebookNode) -> Iterator[str]:
-    """A right answer earns every item that is not a deduction, so those must give full marks."""
+    """Find rubrics whose items, without deductions, do not add up to full marks."""
     for name, key in keys(master).items():
         points = float(key.cell.metadata.nbgrader.points)
         earned = _full_marks(key.items)
         if not math.isclose(earned, points, abs_tol=1e-6):
-            parts = " + ".join(f"{item.points:g}" for item in key.items if item.points > 0) or "0"
-            yield f"The rubric of {name} adds up to {earned:g} ({parts}), and the question has {points:g}."
+            parts = (
+                " + ".join(f"{item.points:g}" for item in key.items if item.points > 0)
+                or "0"
+            )
+            yield (
+                f"The rubric of {name} adds up to {earned:g} ({parts}), and the "
+                f"question has {points:g}."
+            )
 
 
 def _full_marks(items: Sequence[Item]) -> float:
     return sum(item.points for item in items if item.points > 0)
 
 
-def revised(before: Sequence[Question], release: NotebookNode, master: NotebookNode) -> list[Question]:
-    """The release's questions with their rubrics. Items keep the ids that they had `before`."""
+def revised(
+    before: Sequence[Question], release: NotebookNode, master: NotebookNode
+) -> list[Question]:
+    """The release's questions with their rubrics.
+
+    Items keep the ids that they had `before`.
+    """
     earlier = {old.id: old for old in before}
     rubrics = keys(master)
     texts = wordings(release)
@@ -75,42 +95,65 @@ def revised(before: Sequence[Question], release: NotebookNode, master: NotebookN
 
 
 def _to_scale(items: Sequence[Item], points: float) -> list[Item]:
-    """A release made in format 2 may have changed a question's points, and left its rubric as it was."""
+    """Scale the items to add up to `points`.
+
+    A release in format 2 could change a question's points, and leave its rubric.
+    """
     earned = _full_marks(items)
     factor = points / earned if earned else 1.0
     return [replace(item, points=round(item.points * factor, 9)) for item in items]
 
 
 def _follow(old: Question, items: Sequence[Item], points: float) -> tuple[Item, ...]:
-    """An item that is wholly rewritten keeps its id too, in case the teacher says that it means the same."""
+    """Give each item the id that it had in the `old` question.
+
+    An item that is wholly rewritten keeps an id too, in case the teacher says that it
+    means the same.
+    """
     corrected = recognise([item.text for item in items], old.items)
     others = [item for item in old.items if item not in corrected.values()]
     taken = {item.id for item in old.items}
     followed = []
     for place, item in enumerate(items):
-        origin = corrected[place].origin if place in corrected else text_digest(item.text)
-        before = corrected.get(place) or (others.pop(0) if others else None)
+        before = corrected.get(place)
+        origin = before.origin if before else text_digest(item.text)
+        if not before and others:
+            before = others.pop(0)
         if before:
-            same_share = math.isclose(before.points * points, item.points * old.points, abs_tol=1e-6)
+            same_share = math.isclose(
+                before.points * points, item.points * old.points, abs_tol=1e-6
+            )
             revision = before.revision if same_share else before.revision + 1
-            followed.append(replace(item, id=before.id, origin=origin, revision=revision))
+            followed.append(
+                replace(item, id=before.id, origin=origin, revision=revision)
+            )
         else:
-            followed.append(replace(item, id=digest(origin, place, sorted(taken))[:6], origin=origin))
+            followed.append(
+                replace(
+                    item, id=digest(origin, place, sorted(taken))[:6], origin=origin
+                )
+            )
     return tuple(followed)
 
 
 def recognise(texts: Sequence[str], items: Sequence[Item]) -> dict[int, Item]:
-    """The item that each text is, or is a correction of, by the text's place. The closest pairs go first."""
+    """For each text, by its place, the item that it is or corrects."""
     pairs = []
     for place, text in enumerate(texts):
         for item in items:
             pairs.append((_similarity(text, item.text), place, item))
     found: dict[int, Item] = {}
     for similarity, place, item in sorted(pairs, key=lambda pair: -pair[0]):
-        if similarity >= _CORRECTED and place not in found and item not in found.values():
+        if (
+            similarity >= _CORRECTED
+            and place not in found
+            and item not in found.values()
+        ):
             found[place] = item
     return found
 
 
 def _similarity(first: str, second: str) -> float:
-    return SequenceMatcher(None, re.findall(r"\w+", first), re.findall(r"\w+", second), False).ratio()
+    first_words = re.findall(r"\w+", first)
+    second_words = re.findall(r"\w+", second)
+    return SequenceMatcher(a=first_words, b=second_words, autojunk=False).ratio()

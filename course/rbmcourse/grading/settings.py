@@ -15,25 +15,49 @@ from rbmcourse.notebook.history import Assignment
 
 
 class ExecuteChecks(Configurable):
-    timeout = Float(Limits.timeout, min=0.1, help="Seconds for a cell, or a call of an answer.").tag(
-        config=True
+    timeout = Float(
+        Limits.timeout,
+        min=0.1,
+        config=True,
+        help="Seconds for a cell, or a call of an answer.",
     )
-    memory_mb = Integer(Limits.memory_mb, min=200, help="Memory for one kernel.").tag(config=True)
-    output_mb = Float(Limits.output_mb, min=0.1, help="Output from one cell.").tag(config=True)
-    notebook_timeout = Float(Limits.notebook_timeout, help="Seconds for a whole notebook.").tag(config=True)
-    isolate = Bool(True, help="Run students' code in a sandbox, or not at all.").tag(config=True)
-    seed_file = Unicode(help="The file with the course's private seed, made on first use.").tag(config=True)
+    memory_mb = Integer(
+        Limits.memory_mb, min=200, config=True, help="Memory for one kernel."
+    )
+    output_mb = Float(
+        Limits.output_mb, min=0.1, config=True, help="Output from one cell."
+    )
+    notebook_timeout = Float(
+        Limits.notebook_timeout, config=True, help="Seconds for a whole notebook."
+    )
+    isolate = Bool(
+        True, config=True, help="Run students' code in a sandbox, or not at all."
+    )
+    seed_file = Unicode(
+        config=True, help="The file with the course's private seed, made on first use."
+    )
 
-    def setup(self, root: Path, edition: Assignment, seed: str) -> KernelSetup:
-        limits = Limits(self.timeout, self.memory_mb, self.output_mb, self.notebook_timeout)
-        hidden = [root] if self.isolate else None
-        own = root / kit.EXERCISES
-        keys = catalogue.keys(own, edition.name)
-        return KernelSetup(limits, seed, edition.files, catalogue.for_kernel(own), hidden, keys)
+    def setup(self, root: Path, assignment: Assignment, seed: str) -> KernelSetup:
+        limits = Limits(
+            self.timeout, self.memory_mb, self.output_mb, self.notebook_timeout
+        )
+        own_exercises = root / kit.EXERCISES
+        return KernelSetup(
+            limits=limits,
+            seed=seed,
+            files=assignment.files,
+            exercises=catalogue.for_kernel(own_exercises),
+            hidden=[root] if self.isolate else None,
+            keys=catalogue.keys(own_exercises, assignment.name),
+        )
 
 
-def load_course(root: Path, options: Mapping[str, float | None] | None = None) -> CourseDirectory:
-    """The `options` that are not None take the place of the course's settings in c.ExecuteChecks."""
+def load_course(
+    root: Path, options: Mapping[str, float | None] | None = None
+) -> CourseDirectory:
+    """Read the settings. Any `options` that are not None override c.ExecuteChecks."""
     config = PyFileConfigLoader(str(root / kit.CONFIG)).load_config()
-    config.ExecuteChecks.update({key: value for key, value in (options or {}).items() if value is not None})
+    for name, value in (options or {}).items():
+        if value is not None:
+            config.ExecuteChecks[name] = value
     return CourseDirectory(config=config)

@@ -27,27 +27,36 @@ _AS_GIVEN = "master, with only the files that students get,"
 
 
 def faults(folder: Folder, draft: Draft) -> Iterator[str]:
-    """The code is the teacher's own, so it is isolated only where it can be, to run as students' will."""
-    edition = draft.edition
+    """Run the master and the blank release, and say what is wrong with either.
+
+    The code is the teacher's own. It is isolated where that is possible, only so that
+    it runs as students' code will.
+    """
+    assignment = draft.assignment
     options = settings.ExecuteChecks(config=folder.course.config)
     options.isolate = options.isolate and isolation.available()
-    setup = options.setup(folder.root, edition, "release")
-    exercises = exercises_for(edition, folder.root / kit.EXERCISES)
+    setup = options.setup(folder.root, assignment, "release")
+    exercises = exercises_for(assignment, folder.root / kit.EXERCISES)
     runs = {
-        _MASTER: (_solved(edition.notebook, draft.master), setup),
-        _BLANK: (rebuild(edition, draft.release), setup),
+        _MASTER: (_solved(assignment.notebook, draft.master), setup),
+        _BLANK: (rebuild(assignment, draft.release), setup),
     }
     if draft.for_grader_alone:
-        runs[_AS_GIVEN] = (_solved(draft.release, draft.master), replace(setup, files=draft.files.given))
+        runs[_AS_GIVEN] = (
+            _solved(draft.release, draft.master),
+            replace(setup, files=draft.files.given),
+        )
 
     def run(which: str) -> tuple[Result, NotebookNode]:
-        work, its_bench = runs[which]
-        return execute(work, exercises, its_bench)
+        work, its_setup = runs[which]
+        return execute(work, exercises, its_setup)
 
     failures: list[str] = []
     for which, found in run_all(run, list(runs), 2, setup.cancelled):
         if isinstance(found, Exception):
-            raise CourseError(f"The {which} could not be run here, and nothing was changed: {found}")
+            raise CourseError(
+                f"The {which} could not be run here, and nothing was changed: {found}"
+            )
         if which == _BLANK:
             yield from _free_points(*found)
         else:
@@ -55,14 +64,19 @@ def faults(folder: Folder, draft: Draft) -> Iterator[str]:
     yield from failures
     if failures and draft.files.kept:
         yield (
-            f"Students would not get {', '.join(draft.files.kept)}. If they need one of these, name it in "
-            "what they can read, or list it in c.Course.files. A hidden test names its own files."
+            f"Students would not get {', '.join(draft.files.kept)}. If they need one "
+            "of these, name it in what they can read, or list it in c.Course.files. A "
+            "hidden test names its own files."
         )
 
 
 def _solved(notebook: NotebookNode, master: NotebookNode) -> Repaired:
     solved = copy.deepcopy(notebook)
-    worked = {grade_id(cell): cell.source for cell in master.cells if role(cell) == Role.ANSWER}
+    worked = {
+        grade_id(cell): cell.source
+        for cell in master.cells
+        if role(cell) == Role.ANSWER
+    }
     for cell in solved.cells:
         cell.source = worked.get(grade_id(cell), cell.source)
     return Repaired(solved, frozenset(), (), defined_names(solved))
@@ -70,7 +84,11 @@ def _solved(notebook: NotebookNode, master: NotebookNode) -> Repaired:
 
 def _free_points(result: Result, notebook: NotebookNode) -> Iterator[str]:
     for question in questions(notebook):
-        if question.automatic and question.points and result.outcomes[question.id].share:
+        if (
+            question.automatic
+            and question.points
+            and result.outcomes[question.id].share
+        ):
             yield f"The {_BLANK} {_earns(question, result)}, and should earn 0."
 
 
@@ -82,7 +100,9 @@ def _failures(which: str, result: Result, notebook: NotebookNode) -> Iterator[st
     for question in questions(notebook):
         outcome = result.outcomes[question.id]
         if question.automatic and outcome.share != 1:
-            why = errors.pop(question.id, "") or wording.verdict(outcome).message(question.name)
+            why = errors.pop(question.id, "") or wording.verdict(outcome).message(
+                question.name
+            )
             yield f"The {which} {_earns(question, result)}, and not full marks. {why}"
     for cell, error in errors.items():
         yield f"The {which} fails in the cell {cell}, with {error}"
@@ -94,11 +114,16 @@ def _earns(question: Question, result: Result) -> str:
 
 
 def _errors(notebook: NotebookNode) -> dict[str, str]:
-    """But for an error that is there on purpose, to be looked at, which is never a missing file."""
+    """Each cell's error, unless the cell is meant to fail. A missing file never is."""
     errors = {}
     for cell in notebook.cells:
-        on_purpose = "raises-exception" in cell.metadata.get("tags", []) and role(cell) != Role.ANSWER
+        on_purpose = (
+            "raises-exception" in cell.metadata.get("tags", [])
+            and role(cell) != Role.ANSWER
+        )
         for output in cell.get("outputs", []):
-            if output.output_type == "error" and ("NotFound" in output.ename or not on_purpose):
+            if output.output_type == "error" and (
+                "NotFound" in output.ename or not on_purpose
+            ):
                 errors[grade_id(cell) or cell.id] = f"{output.ename}: {output.evalue}"
     return errors

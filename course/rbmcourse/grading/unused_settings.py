@@ -1,4 +1,4 @@
-"""nbgrader's settings that the course would not obey. To grade as if they were not there would mislead."""
+"""Refusing the settings of nbgrader that the course's grader would not obey."""
 
 from collections.abc import Iterator
 
@@ -18,16 +18,29 @@ _OF_THESE_CLASSES = {
 }
 # Only nbgrader's own autograder runs these.
 _STEPS = [
-    *("Execute", "ExecutePreprocessor", "NotebookClient", "LimitOutput", "IgnorePattern", "SaveAutoGrades"),
-    *("OverwriteCells", "OverwriteKernelspec", "DeduplicateIds", "ClearMetadataPreprocessor"),
+    *(
+        "Execute",
+        "ExecutePreprocessor",
+        "NotebookClient",
+        "LimitOutput",
+        "IgnorePattern",
+        "SaveAutoGrades",
+    ),
+    *(
+        "OverwriteCells",
+        "OverwriteKernelspec",
+        "DeduplicateIds",
+        "ClearMetadataPreprocessor",
+    ),
 ]
 
 
 def refuse(config: Config) -> None:
     if names := sorted(_found(config)):
         raise CourseError(
-            f"The course grades in its own way, and would not obey {', '.join(names)}. Take that out of "
-            "nbgrader_config.py or the command. Limits on time and output are set in c.ExecuteChecks."
+            f"The course grades in its own way, and would not obey {', '.join(names)}. "
+            "Take that out of nbgrader_config.py or the command. Limits on time and "
+            "output are set in c.ExecuteChecks."
         )
 
 

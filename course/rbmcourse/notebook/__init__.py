@@ -1,1 +1,1 @@
-"""Notebooks and their cells, for the student's side and the grader's alike. It knows nothing of grades."""
+"""Notebooks and their cells, for both the student's tools and the grader."""

@@ -1,4 +1,4 @@
-"""Reading the cells of an assignment: their roles, the questions that they make, and their fingerprints."""
+"""Reading one cell of an assignment: its role, its ids and its code."""
 
 import ast
 import contextlib
@@ -23,7 +23,8 @@ class Role(StrEnum):
     FREE = auto()
 
 
-INSTALLER = "# Installs the course in Colab."  # Starts a cell of ours that no release has.
+# Starts a cell of ours that no release has.
+INSTALLER = "# Installs the course in Colab."
 STUDENTS_OWN = (Role.WRITTEN, Role.ANSWER)
 
 
@@ -52,64 +53,84 @@ def role(cell: NotebookNode) -> Role:
 
 @lru_cache(1000)
 def _parsed(source: str) -> list[ast.stmt] | SyntaxError:
+    # IPython drops blank lines at the top, which would renumber the rest.
+    blank_lines = re.match(r"(?:[ \t]*\r?\n)*", source)
+    padding = "\n" * blank_lines[0].count("\n") if blank_lines else ""
     try:
         with warnings.catch_warnings(action="ignore"):
-            blank_lines = re.match(
-                r"(?:[ \t]*\r?\n)*", source
-            )  # IPython drops them, and so renumbers the rest.
-            padding = "\n" * blank_lines[0].count("\n") if blank_lines else ""
-            return ast.parse(padding + TransformerManager().transform_cell(source)).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return error if isinstance(error, SyntaxError) else SyntaxError(str(error))
+            python = TransformerManager().transform_cell(source)
+            return ast.parse(padding + python).body
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError) as error:
+        return SyntaxError(str(error))
 
 
 def statements(source: str) -> list[ast.stmt] | None:
-    """The top-level statements of a cell, with magics allowed, or None if it is not valid Python."""
-    return None if isinstance(found := _parsed(source), SyntaxError) else found
+    """A cell's top-level statements, or None if it is not valid IPython."""
+    parsed = _parsed(source)
+    return None if isinstance(parsed, SyntaxError) else parsed
 
 
 def syntax_error(source: str) -> SyntaxError | None:
-    return found if isinstance(found := _parsed(source), SyntaxError) else None
+    parsed = _parsed(source)
+    return parsed if isinstance(parsed, SyntaxError) else None
 
 
 def headings(notebook: NotebookNode) -> list[str]:
-    """For each cell, the heading that it comes under, without the points in brackets."""
-    found = [""]
+    """For each cell, the heading above it, without the points in brackets."""
+    found = []
+    heading = ""
     for cell in notebook.cells:
-        text = cell.source if role(cell) == Role.LOCKED and cell.cell_type == "markdown" else ""
-        found.append([found[-1], *re.findall(r"(?m)^#+ (.*?)(?: \([^()]*\))?$", text)][-1])
-    return found[1:]
+        if role(cell) == Role.LOCKED and cell.cell_type == "markdown":
+            in_cell = re.findall(r"(?m)^#+ (.*?)(?: \([^()]*\))?$", cell.source)
+            if in_cell:
+                heading = in_cell[-1]
+        found.append(heading)
+    return found
 
 
 def functions(cell: NotebookNode) -> set[str]:
-    return set(re.findall(r"(?m)^def\s+(\w+)", cell.source)) if cell.cell_type == "code" else set()
+    if cell.cell_type != "code":
+        return set()
+    return set(re.findall(r"(?m)^def\s+(\w+)", cell.source))
 
 
 def names(cell: NotebookNode) -> tuple[str, ...]:
-    """What an answer cell is known by when its ids are gone."""
-    title = cell.source.partition("\n")[0]
-    return (*sorted(functions(cell)), *[text_digest(title)] * title.startswith("#"))
+    """A cell's functions and its title, which identify it if its ids are lost."""
+    found = sorted(functions(cell))
+    first_line = cell.source.partition("\n")[0]
+    if first_line.startswith("#"):
+        found.append(text_digest(first_line))
+    return tuple(found)
 
 
 def exercise_of(cell: NotebookNode) -> str:
     """The name in a test cell that is just `check("name")`, or ""."""
-    match statements(cell.source) if role(cell) == Role.TEST else None:
+    if role(cell) != Role.TEST:
+        return ""
+    match statements(cell.source):
         case [ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(str(name))], []))]:
             return name
     return ""
 
 
 def is_task(cell: NotebookNode) -> bool:
-    """nbgrader's question with no cell for its answer."""
+    """Whether this is an nbgrader task: a question with no answer cell."""
     return bool(cell.metadata.get("nbgrader", {}).get("task"))
 
 
 def defined_names(notebook: NotebookNode) -> frozenset[str]:
-    """Those that its answer cells give a value, outside any function."""
+    """The global names that the notebook's answer cells define."""
     found = set()
     for cell in notebook.cells:
-        code = statements(cell.source) if role(cell) == Role.ANSWER else None
-        with contextlib.suppress(SyntaxError, RecursionError), warnings.catch_warnings(action="ignore"):
-            table = symtable.symtable("\n".join(map(ast.unparse, code or [])), "cell", "exec")
-            found |= {name.get_name() for name in table.get_symbols() if name.is_local()}
+        if role(cell) != Role.ANSWER:
+            continue
+        with (
+            contextlib.suppress(SyntaxError, RecursionError),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            code = "\n".join(map(ast.unparse, statements(cell.source) or []))
+            symbols = symtable.symtable(code, "cell", "exec").get_symbols()
+            found |= {symbol.get_name() for symbol in symbols if symbol.is_local()}
     return frozenset(found)

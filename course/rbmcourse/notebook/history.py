@@ -1,4 +1,8 @@
-"""The releases that students may have. Only their outlines are kept, so a handout can carry them."""
+"""An assignment, and the history of its releases.
+
+A student may have any release. The history keeps only an outline of each, with no text,
+so a handout can carry it.
+"""
 
 import ast
 from dataclasses import dataclass, field
@@ -23,7 +27,7 @@ from rbmlib.storage import writing
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """Enough to recognise a cell of a release, and too little to read it."""
+    """Digests of a released cell, by which it can be recognised."""
 
     id: str
     grade_id: str
@@ -37,14 +41,21 @@ Outline = tuple[Fingerprint, ...]
 
 
 def outline(release: NotebookNode) -> Outline:
-    def fingerprint(cell: NotebookNode) -> Fingerprint:
-        given = cell.cell_type == "code" and role(cell) in (Role.LOCKED, Role.TEST)
-        code = tuple(text_digest(ast.unparse(s)) for s in statements(cell.source) or []) if given else ()
-        known_by = names(cell) if role(cell) == Role.ANSWER else ()
-        text = text_digest(cell.source)
-        return Fingerprint(cell.get("id", ""), grade_id(cell), role(cell), text, known_by, code)
+    return tuple(map(_fingerprint, release.cells))
 
-    return tuple(map(fingerprint, release.cells))
+
+def _fingerprint(cell: NotebookNode) -> Fingerprint:
+    given_code = []
+    if cell.cell_type == "code" and role(cell) in (Role.LOCKED, Role.TEST):
+        given_code = statements(cell.source) or []
+    return Fingerprint(
+        id=cell.get("id", ""),
+        grade_id=grade_id(cell),
+        role=role(cell),
+        text=text_digest(cell.source),
+        names=names(cell) if role(cell) == Role.ANSWER else (),
+        statements=tuple(text_digest(ast.unparse(code)) for code in given_code),
+    )
 
 
 @dataclass(frozen=True)
@@ -53,9 +64,11 @@ class Assignment:
 
     name: str
     notebook: NotebookNode  # The release, with its hidden tests put back.
-    outlines: tuple[Outline, ...]  # Of every release that a student may have, this one first.
+    # Of every release that a student may have, this one first.
+    outlines: tuple[Outline, ...]
     files: dict[str, Path]  # What the grader puts beside the notebook, by name.
-    master: NotebookNode = field(default_factory=NotebookNode)  # Empty on a student's machine.
+    # Empty on a student's machine.
+    master: NotebookNode = field(default_factory=NotebookNode)
 
 
 def read_notebook(path: Path) -> NotebookNode:
@@ -63,24 +76,38 @@ def read_notebook(path: Path) -> NotebookNode:
     try:
         return nbformat.read(path, 4)
     except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
-        raise CourseError(f"{path} is not a notebook that can be read: {str(error)[:200]}") from None
+        raise CourseError(
+            f"{path} is not a notebook that can be read: {str(error)[:200]}"
+        ) from None
 
 
 def outlines(root: Path, name: str, current: NotebookNode) -> tuple[Outline, ...]:
-    """That of `current`, and then those of the course's and the kit's earlier releases, newest first."""
-    return tuple(dict.fromkeys([outline(current), *_read(root, name), *_read(kit.ROOT, name)]))
+    """The outline of `current`, then those of earlier releases, newest first."""
+    return tuple(
+        dict.fromkeys([outline(current), *_read(root, name), *_read(kit.ROOT, name)])
+    )
 
 
 def of_course(root: Path) -> dict[str, tuple[Outline, ...]]:
     releases = kit.releases(kit.ROOT) | kit.releases(root)
-    return {name: outlines(root, name, read_notebook(path)) for name, path in releases.items()}
+    return {
+        name: outlines(root, name, read_notebook(path))
+        for name, path in releases.items()
+    }
 
 
 def remember(root: Path, name: str, release: NotebookNode) -> None:
-    if (new := outline(release)) not in (earlier := _read(root, name)):
-        lines = b",\n\n".join(b"[" + b",\n".join(map(msgspec.json.encode, o)) + b"]" for o in (new, *earlier))
-        with writing(_path(root, name)) as file:
-            file.write(b"[\n" + lines + b"\n]\n")
+    """Add a release to the history. It has a line for each cell, to suit git."""
+    new = outline(release)
+    earlier = _read(root, name)
+    if new in earlier:
+        return
+    blocks = []
+    for cells in (new, *earlier):
+        lines = b",\n".join(map(msgspec.json.encode, cells))
+        blocks.append(b"[" + lines + b"]")
+    with writing(_path(root, name)) as file:
+        file.write(b"[\n" + b",\n\n".join(blocks) + b"\n]\n")
 
 
 def _path(root: Path, name: str) -> Path:
@@ -89,7 +116,11 @@ def _path(root: Path, name: str) -> Path:
 
 def _read(root: Path, name: str) -> list[Outline]:
     path = _path(root, name)
+    if not path.exists():
+        return []
     try:
-        return msgspec.json.decode(path.read_bytes(), type=list[Outline]) if path.exists() else []
+        return msgspec.json.decode(path.read_bytes(), type=list[Outline])
     except msgspec.DecodeError as error:
-        raise CourseError(f"{path}, the list of past releases, is damaged ({error}). Restore it.") from None
+        raise CourseError(
+            f"{path}, the list of past releases, is damaged ({error}). Restore it."
+        ) from None

@@ -6,29 +6,44 @@ from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
-from rbmcourse.notebook.cells import Role, digest, exercise_of, functions, grade_id, is_task, role
+from rbmcourse.notebook.cells import (
+    Role,
+    digest,
+    exercise_of,
+    functions,
+    grade_id,
+    is_task,
+    role,
+)
 
-ALSO_ANSWERED_IN = "rbmcourse_also_answered_in"  # In a question's metadata: the ids of cells.
+# In a question's metadata: the ids of cells.
+ALSO_ANSWERED_IN = "rbmcourse_also_answered_in"
 
 
 # `(1.5, written)` at the end of a heading, or `[2 points]` anywhere.
-_POINTS = re.compile(r"(?im)\([\d.]+(, written)?\)$|[(\[][\d.,]+ ?(points?|pts?|marks?)\.?[)\]]")
+_POINTS = re.compile(
+    r"(?im)\([\d.]+(, written)?\)$|[(\[][\d.,]+ ?(points?|pts?|marks?)\.?[)\]]"
+)
 
 
 @dataclass(frozen=True)
 class Item:
-    """Of a master's rubric."""
+    """One line of a master's rubric."""
 
     text: str
     points: float
     id: str = ""  # It outlasts corrections of the text and of the points.
     origin: str = ""  # A digest of the text, when it was last wholly rewritten.
     revision: int = 0  # How often the master has changed its share of the points.
-    disputed: tuple[float, ...] = ()  # The points that markers gave it, if they disagree.
+    # The points that markers gave it, if they disagree.
+    disputed: tuple[float, ...] = ()
 
     @property
     def version(self) -> str:
-        """A change of its points on the marking page holds until the master makes one."""
+        """Identifies the item until the master next changes its points.
+
+        A change of points that was made on the marking page lasts for one version.
+        """
         return f"{self.id}.{self.revision}"
 
 
@@ -41,8 +56,10 @@ class Question:
     points: float
     automatic: bool
     items: tuple[Item, ...] = ()
-    wordings: tuple[str, ...] = ()  # A digest of each text and rubric that it has had, today's last.
-    reworded: tuple[str, ...] = ()  # Those that ask the same as today's, by the teacher's word.
+    # A digest of each text and rubric that it has had, today's last.
+    wordings: tuple[str, ...] = ()
+    # Those that ask the same as today's, by the teacher's word.
+    reworded: tuple[str, ...] = ()
 
     @property
     def wording(self) -> str:
@@ -54,7 +71,9 @@ def question(cell: NotebookNode) -> Question | None:
     if not (entry.get("grade") or entry.get("task")):
         return None
     name = exercise_of(cell) or grade_id(cell)
-    return Question(grade_id(cell), name, float(entry["points"]), role(cell) == Role.TEST)
+    return Question(
+        grade_id(cell), name, float(entry["points"]), role(cell) == Role.TEST
+    )
 
 
 def questions(notebook: NotebookNode) -> list[Question]:
@@ -62,13 +81,18 @@ def questions(notebook: NotebookNode) -> list[Question]:
 
 
 def wordings(release: NotebookNode) -> dict[str, str]:
-    """A digest of what each question asks: the text since the last heading or question, less its points."""
+    """By grade id, a digest of each question's text.
+
+    That is the text since the last heading or question, without its points.
+    """
     found = {}
     asked: list[object] = []
     for cell in release.cells:
         is_text = cell.cell_type != "code" and role(cell) != Role.WRITTEN
         text = cell.source
-        if is_text and (starts := [heading.start() for heading in re.finditer(r"(?m)^#+ ", text)]):
+        if is_text and (
+            starts := [heading.start() for heading in re.finditer(r"(?m)^#+ ", text)]
+        ):
             asked = []
             text = text[starts[-1] :]
         if is_text or (question(cell) and role(cell) != Role.TEST):
@@ -81,27 +105,38 @@ def wordings(release: NotebookNode) -> dict[str, str]:
 
 def answer_cells(notebook: NotebookNode) -> Iterator[tuple[Question, list[int]]]:
     """Each question, and the places of the cells that answer it."""
-    above: list[int] = []  # The latest run of answer cells with no question among them.
+    above: list[int] = []  # The latest answer cells with no question among them.
     asked_since = False
     for place, cell in enumerate(notebook.cells):
         if role(cell) == Role.ANSWER:
-            above = [place] if asked_since else [*above, place]
+            if asked_since:
+                above = []
+            above = [*above, place]
             asked_since = False
-        if found := question(cell):
-            asked_since = True
-            yield found, _tested(notebook, cell, above) if found.automatic else _read(notebook, cell)
+        asked = question(cell)
+        if not asked:
+            continue
+        asked_since = True
+        if asked.automatic:
+            yield asked, _tested(notebook, cell, above)
+        else:
+            yield asked, _read(notebook, cell)
 
 
 def _tested(notebook: NotebookNode, test: NotebookNode, above: list[int]) -> list[int]:
     exercise = exercise_of(test)
     if not exercise:
         return above
-    defining = [place for place, cell in enumerate(notebook.cells) if exercise in functions(cell)]
+    defining = [
+        place
+        for place, cell in enumerate(notebook.cells)
+        if exercise in functions(cell)
+    ]
     return defining or above[-1:]
 
 
 def _read(notebook: NotebookNode, asking: NotebookNode) -> list[int]:
-    """By a marker: the question's own cell, and those that repair has found to go with it."""
+    """The cells that a marker reads: the question's own, and any that go with it."""
     others = asking.metadata.get(ALSO_ANSWERED_IN, [])
     places = []
     for place, cell in enumerate(notebook.cells):
@@ -111,12 +146,16 @@ def _read(notebook: NotebookNode, asking: NotebookNode) -> list[int]:
 
 
 def answers(notebook: NotebookNode) -> dict[str, str]:
-    """A digest of the answer to each question: its words and pictures, whatever their spacing."""
+    """By grade id, a digest of each answer's words and pictures, ignoring spacing."""
 
     def content(cell: NotebookNode) -> list[str]:
         if cell.cell_type == "code":
             return [line.rstrip() for line in cell.source.splitlines() if line.strip()]
-        pictures = sorted(data for bundle in cell.get("attachments", {}).values() for data in bundle.values())
+        pictures = sorted(
+            data
+            for bundle in cell.get("attachments", {}).values()
+            for data in bundle.values()
+        )
         return ["".join(text.split()) for text in (cell.source, *pictures)]
 
     return {

@@ -12,8 +12,10 @@ def tidy(address: str) -> str:
 
 
 def generator_for(address: str, purpose: str = "") -> np.random.RandomState:
-    """numpy promises that this older generator, unlike its newer one, never changes its numbers."""
+    """The student's generator, of the older kind whose numbers numpy never changes."""
     if not isinstance(address, str) or not tidy(address):
-        raise ValueError('Give your e-mail address in quotes, such as "ada@example.org".')
+        raise ValueError(
+            'Give your e-mail address in quotes, such as "ada@example.org".'
+        )
     digest = hashlib.sha256(f"{purpose}/{tidy(address)}".encode()).digest()
     return np.random.RandomState(list(digest))

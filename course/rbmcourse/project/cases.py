@@ -1,4 +1,7 @@
-"""A student's own table, with one or two traps planted in it. Reading on spoils the project."""
+"""A student's own table, with one or two traps planted in it.
+
+Reading on spoils the project.
+"""
 
 import textwrap
 from dataclasses import dataclass
@@ -30,7 +33,10 @@ class Trap(StrEnum):
 
 _ALONE = [(trap,) for trap in Trap]
 _PAIRS = [
-    *((Trap.LEAK, other) for other in (Trap.PEOPLE, Trap.DRIFT, Trap.UNITS, Trap.NOTHING)),
+    *(
+        (Trap.LEAK, other)
+        for other in (Trap.PEOPLE, Trap.DRIFT, Trap.UNITS, Trap.NOTHING)
+    ),
     (Trap.PEOPLE, Trap.NOTHING),
     (Trap.PEOPLE, Trap.UNITS),
     (Trap.DRIFT, Trap.UNITS),
@@ -59,23 +65,31 @@ class World:
     scales: Array
     early: Array  # The effects of the standardised measures, on day 0.
     other: Array  # Those towards which they turn, if they drift.
-    strongest: int  # The measure with the largest effects. It is the one whose unit may be mixed.
+    # The measure with the largest effects. It is the one whose unit may be mixed.
+    strongest: int
     spread: float  # Of the target.
 
     @property
     def mixed_columns(self) -> slice:
         return slice(READINGS * self.strongest, READINGS * (self.strongest + 1))
 
-    def draw(self, rng: np.random.RandomState, days: Array, groups: Array) -> tuple[Array, Array]:
+    def draw(
+        self, rng: np.random.RandomState, days: Array, groups: Array
+    ) -> tuple[Array, Array]:
         """Rows as they should have been recorded."""
         n = len(days)
         personal = 0.95 if Trap.PEOPLE in self.traps else 0.0
         common = rng.normal(size=(n, N_MEASURES + 1))[groups]
         own = rng.normal(size=(n, N_MEASURES + 1))
         draws = personal**0.5 * common + (1 - personal) ** 0.5 * own
-        standard, noise = draws[:, :-1], draws[:, -1]
+        standard = draws[:, :-1]
+        noise = draws[:, -1]
 
-        turn = np.radians(120) * days[:, None] / LAST_DAY if Trap.DRIFT in self.traps else 0.0
+        turn = (
+            np.radians(120) * days[:, None] / LAST_DAY
+            if Trap.DRIFT in self.traps
+            else 0.0
+        )
         effects = np.cos(turn) * self.early + np.sin(turn) * self.other
         signal = (standard * effects).sum(axis=1)
         explained = 0.0 if Trap.NOTHING in self.traps else 0.85
@@ -87,7 +101,10 @@ class World:
         return X.round(2), (100 + self.spread * outcome).round(2)
 
     def future(self, n: int = 10_000) -> tuple[Array, Array]:
-        """New people, in the next 100 days. What is not known in time is filled with its mean."""
+        """New people, in the next 100 days.
+
+        What is not known in time is filled with its mean.
+        """
         rng = np.random.RandomState(0)
         X, y = self.draw(rng, rng.randint(LAST_DAY, LAST_DAY + 100, n), np.arange(n))
         if Trap.LEAK in self.traps:
@@ -96,7 +113,7 @@ class World:
 
 
 def my_case(text: str) -> Case:
-    """Your own data, from your e-mail address: `.X`, `.y`, `.groups`, `.names` and `.story`."""
+    """Your own data, by e-mail address: `.X`, `.y`, `.groups`, `.names`, `.story`."""
     return make(text)[0]
 
 
@@ -111,18 +128,29 @@ def make(address: str) -> tuple[Case, World, Array]:
     X = clean.copy()
     if Trap.UNITS in world.traps:
         X[rng.permutation(N_ROWS)[: N_ROWS // 4], world.mixed_columns] *= OTHER_UNIT
-    names = [f"{measure}_{i + 1}" for measure in world.story.measures for i in range(READINGS)]
-    return Case(X, y, groups, [*names, "day", world.story.extra], _tell(world)), world, clean
+    names = [
+        f"{measure}_{i + 1}"
+        for measure in world.story.measures
+        for i in range(READINGS)
+    ]
+    return (
+        Case(X, y, groups, [*names, "day", world.story.extra], _tell(world)),
+        world,
+        clean,
+    )
 
 
 def _world(rng: np.random.RandomState) -> World:
     story = STORIES[rng.randint(len(STORIES))]
     choices = [*_ALONE, *_PAIRS]
     traps = choices[rng.randint(len(choices))]
-    means = np.repeat(rng.randint(20, 90, N_MEASURES // READINGS), READINGS).astype(float)
+    means = np.repeat(rng.randint(20, 90, N_MEASURES // READINGS), READINGS).astype(
+        float
+    )
     strongest = rng.randint(N_MEASURES // READINGS)
 
-    # One measure carries 60% of the signal, both early and late, so that every case is about as hard.
+    # One measure carries 60% of the signal, both early and late, so that every case is
+    # about as hard.
     is_strong = np.arange(N_MEASURES) // READINGS == strongest
     early, other = np.zeros((2, N_MEASURES))
     for columns, share in ((is_strong, 0.6), (~is_strong, 0.4)):
@@ -131,7 +159,16 @@ def _world(rng: np.random.RandomState) -> World:
         second -= (second @ first) * first
         early[columns] = share**0.5 * first
         other[columns] = share**0.5 * second / np.linalg.norm(second)
-    return World(story, traps, means, means / 6, early, other, strongest, float(rng.randint(6, 21)))
+    return World(
+        story,
+        traps,
+        means,
+        means / 6,
+        early,
+        other,
+        strongest,
+        float(rng.randint(6, 21)),
+    )
 
 
 def _tell(world: World) -> str:
@@ -139,10 +176,14 @@ def _tell(world: World) -> str:
     measures = ", ".join(f"{name} ({unit})" for name, unit in story.measures.items())
     when = story.known_after if Trap.LEAK in world.traps else story.known_before
     paragraphs = [
-        f"{story.setting} Your model will be used on a new {story.owner} each time, during the 100 days "
-        "after these records end. (The story and its data are made up.)",
-        f"y is the {story.target}. groups numbers the {story.owner} of each of the {N_ROWS} rows.",
-        f"Columns 0 to 23 of X hold four readings each of: {measures}. Several people typed them in.",
-        f"Column {DAY} is the day of the record. Column {EXTRA} is {story.extra}. {when}",
+        f"{story.setting} Your model will be used on a new {story.owner} each time, "
+        "during the 100 days after these records end. (The story and its data are "
+        "made up.)",
+        f"y is the {story.target}. groups numbers the {story.owner} of each of the "
+        f"{N_ROWS} rows.",
+        f"Columns 0 to 23 of X hold four readings each of: {measures}. Several people "
+        "typed them in.",
+        f"Column {DAY} is the day of the record. Column {EXTRA} is {story.extra}. "
+        f"{when}",
     ]
     return "\n\n".join(textwrap.fill(paragraph, 96) for paragraph in paragraphs)

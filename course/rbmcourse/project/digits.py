@@ -22,8 +22,9 @@ class MyDigits:
 
     def __repr__(self) -> str:
         return (
-            f"The digits {', '.join(map(str, self.classes))}: {len(self.train)} images to train on, for "
-            f"{self.epochs} epochs, and {len(self.validation)} to validate on."
+            f"The digits {', '.join(map(str, self.classes))}: {len(self.train)} images "
+            f"to train on, for {self.epochs} epochs, and {len(self.validation)} to "
+            "validate on."
         )
 
 
@@ -33,6 +34,13 @@ def my_digits(text: str) -> MyDigits:
     classes = sorted(rng.permutation(10)[:3].tolist())
     n = int(rng.choice([100, 200, 400, 800, 1000]))
     mnist = load_mnist()
-    rows = rng.permutation(np.flatnonzero(np.isin(mnist.train_labels, classes)))[: n + 300]
-    images = mnist.train_images[rows].reshape(-1, 14, 2, 14, 2).mean(axis=(2, 4)).reshape(-1, 196)
+    rows = rng.permutation(np.flatnonzero(np.isin(mnist.train_labels, classes)))[
+        : n + 300
+    ]
+    images = (
+        mnist.train_images[rows]
+        .reshape(-1, 14, 2, 14, 2)
+        .mean(axis=(2, 4))
+        .reshape(-1, 196)
+    )
     return MyDigits(classes, images[:n], images[n:], list(SIZES), _ROWS_SEEN // n)

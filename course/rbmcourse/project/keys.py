@@ -6,14 +6,25 @@ from typing import Any
 import numpy as np
 
 from rbmcourse import kit
-from rbmcourse.project.cases import DAY, EXTRA, LAST_DAY, OTHER_UNIT, Case, Trap, World, make, my_case
+from rbmcourse.project.cases import (
+    DAY,
+    EXTRA,
+    LAST_DAY,
+    OTHER_UNIT,
+    Case,
+    Trap,
+    World,
+    make,
+    my_case,
+)
 from rbmcourse.project.digits import my_digits
 from rbmlib import baselines, find_plateau, ridge
 from rbmlib.candidates import Trials
 from rbmlib.inputs import Array
 from rbmlib.metrics import baseline_error, squared_error
 
-KEPT = (0.5, 2.0)  # A promise is kept if the true error is within these multiples of it.
+# A promise is kept if the true error is within these multiples of it.
+KEPT = (0.5, 2.0)
 
 
 def evidence(case: Case, world: World, clean: Array) -> dict[Trap, tuple[float, float]]:
@@ -21,15 +32,20 @@ def evidence(case: Case, world: World, clean: Array) -> dict[Trap, tuple[float, 
 
     Each step is one that the course teaches, and it keeps the cures before it.
     """
-    X, y = case.X.copy(), case.y
+    X = case.X.copy()
+    y = case.y
     found: dict[Trap, tuple[float, float]] = {}
     before = ridge.choose(X, y).score.error
-    for trap in (trap for trap in (Trap.LEAK, Trap.UNITS, Trap.PEOPLE) if trap in world.traps):
+    for trap in (
+        trap for trap in (Trap.LEAK, Trap.UNITS, Trap.PEOPLE) if trap in world.traps
+    ):
         if trap == Trap.LEAK:
             X[:, EXTRA] = 0
         if trap == Trap.UNITS:
             X[:, world.mixed_columns] = clean[:, world.mixed_columns]
-        after = ridge.choose(X, y, case.groups if trap == Trap.PEOPLE else None).score.error
+        after = ridge.choose(
+            X, y, case.groups if trap == Trap.PEOPLE else None
+        ).score.error
         found[trap] = before, after
         before = after
     if Trap.DRIFT in world.traps:
@@ -41,7 +57,7 @@ def evidence(case: Case, world: World, clean: Array) -> dict[Trap, tuple[float, 
 
 
 def _early_and_late(X: Array, y: Array, until: float) -> tuple[float, float]:
-    """A model of the days before `until`: its cross-validated error, and its error on the last 100 days."""
+    """Fit the days before `until`. Returns the errors there and on the last 100."""
     early = X[:, DAY] < until
     late = X[:, DAY] >= LAST_DAY - 100
     choice = ridge.choose(X[early], y[early])
@@ -54,13 +70,20 @@ def diagnosis_key(email: str) -> str:
     words = {
         Trap.LEAK: f"**A leak.** `{world.story.extra}` is known only afterwards. "
         "Without it, the cross-validated error goes from {:.3g} to {:.3g}.",
-        Trap.UNITS: f"**Mixed units.** In a quarter of the rows, `{measure}` is {OTHER_UNIT} times too "
-        "large. Mending that takes the error from {:.3g} to {:.3g}.",
+        Trap.UNITS: (
+            f"**Mixed units.** In a quarter of the rows, `{measure}` is {OTHER_UNIT} "
+            "times too large. Mending that takes the error from {:.3g} to {:.3g}."
+        ),
         Trap.PEOPLE: f"**Repeated people.** Each {world.story.owner} has five rows. "
         "Folds by row give {:.3g}, and folds by group {:.3g}.",
-        Trap.DRIFT: "**Drift.** The effects change with the day. "
-        "A model of the first 200 days has an error of {:.3g} among them, and {:.3g} on the last 100.",
-        Trap.NOTHING: "**Nothing to learn.** The baseline's error is {:.3g}, and ridge's honest one {:.3g}.",
+        Trap.DRIFT: (
+            "**Drift.** The effects change with the day. A model of the first 200 days "
+            "has an error of {:.3g} among them, and {:.3g} on the last 100."
+        ),
+        Trap.NOTHING: (
+            "**Nothing to learn.** The baseline's error is {:.3g}, and ridge's honest "
+            "one {:.3g}."
+        ),
     }
     found = evidence(case, world, clean)
     lines = [f"- {words[trap].format(*figures)}" for trap, figures in found.items()]
@@ -80,15 +103,20 @@ def promise_key(email: str, theta: Any, my_lambda: Any, promised: Any) -> str:
         clean[:, EXTRA] = 0
     models = ridge.scaled_path(clean, case.y, np.logspace(-2, 6, 33))
     errors = np.array([squared_error(model.predict(X_new), y_new) for model in models])
-    near = [model.lam for model, error in zip(models, errors, strict=True) if error < 1.1 * errors.min()]
+    near = [
+        model.lam
+        for model, error in zip(models, errors, strict=True)
+        if error < 1.1 * errors.min()
+    ]
     obvious = ridge.choose(case.X, case.y)
     sound = ridge.choose(clean, case.y, case.groups)
     sound_promise = sound.score.error
     if Trap.DRIFT in world.traps:
         sound_promise = _early_and_late(clean, case.y, LAST_DAY - 100)[1]
     lines = [
-        f"- With the data mended, the best λ is {models[errors.argmin()].lam:.2g}, with a true error of "
-        f"{errors.min():.3g}. From {min(near):.2g} to {max(near):.2g} is within 10% of that.",
+        f"- With the data mended, the best λ is {models[errors.argmin()].lam:.2g}, "
+        f"with a true error of {errors.min():.3g}. From {min(near):.2g} to "
+        f"{max(near):.2g} is within 10% of that.",
         f"- Guessing the mean has a true error of {baseline_error(case.y, y_new):.3g}.",
         f"- A sound analysis of all the rows promises {sound_promise:.3g}, and gets "
         f"{squared_error(sound.model.predict(X_new), y_new):.3g}.",
@@ -96,14 +124,19 @@ def promise_key(email: str, theta: Any, my_lambda: Any, promised: Any) -> str:
         f"{squared_error(obvious.model.predict(X_new), y_new):.3g}.",
     ]
     if Trap.DRIFT in world.traps:
-        lines.append("- A model of the latest rows alone can do better than any of these.")
+        lines.append(
+            "- A model of the latest rows alone can do better than any of these."
+        )
     try:
         theta, my_lambda, promised = _checked(case, theta, my_lambda, promised)
     except ValueError as error:
         return "\n".join([f"**There is no model to score.** {error}", "", *lines])
     truth = true_error(theta, world)
     verdict = "kept" if KEPT[0] <= truth / promised <= KEPT[1] else "not kept"
-    own = f"**Promised {promised:.3g}. True error {truth:.3g}: {verdict}.** The λ was {my_lambda:.3g}."
+    own = (
+        f"**Promised {promised:.3g}. True error {truth:.3g}: {verdict}.** The λ was "
+        f"{my_lambda:.3g}."
+    )
     return "\n".join([own, "", *lines])
 
 
@@ -127,8 +160,9 @@ def digits_key(email: str) -> str:
 
     return "\n".join(
         [
-            f"{digits} With the defaults, the search picks **{below.sizes[0]}, then {top}**. Another "
-            f"seed can move that by a step. The mean image's error is {trials.baseline:.3g}.",
+            f"{digits} With the defaults, the search picks **{below.sizes[0]}, then "
+            f"{top}**. Another seed can move that by a step. The mean image's error "
+            f"is {trials.baseline:.3g}.",
             "",
             row("Units", sizes),
             "|---" * (len(sizes) + 1) + "|",
@@ -140,16 +174,26 @@ def digits_key(email: str) -> str:
     )
 
 
-def _checked(case: Case, theta: Any, my_lambda: Any, promised: Any) -> tuple[Array, float, float]:
+def _checked(
+    case: Case, theta: Any, my_lambda: Any, promised: Any
+) -> tuple[Array, float, float]:
     size = len(case.names) + 1
     wanted = [
-        ("theta", theta, (size,), f"{size} numbers: the bias, then a weight for every column"),
+        (
+            "theta",
+            theta,
+            (size,),
+            f"{size} numbers: the bias, then a weight for every column",
+        ),
         ("my_lambda", my_lambda, (), "one number"),
         ("promised", promised, (), "one number"),
     ]
     for name, value, shape, words in wanted:
         try:
-            is_right = np.shape(value) == shape and np.isfinite(np.asarray(value, dtype=float)).all()
+            is_right = (
+                np.shape(value) == shape
+                and np.isfinite(np.asarray(value, dtype=float)).all()
+            )
         except (TypeError, ValueError):
             is_right = False
         if not is_right:
@@ -163,8 +207,12 @@ def summarise(email: str, theta: Any, my_lambda: Any, promised: Any) -> None:
     """Say what you are handing in. It does not say whether that is right."""
     case = my_case(email)
     theta, my_lambda, promised = _checked(case, theta, my_lambda, promised)
-    unused = [name for name, weight in zip(case.names, theta[1:], strict=True) if weight == 0]
-    print(f"You promise a mean squared error of {promised:.3g}, with λ = {my_lambda:.3g}.")
+    unused = [
+        name for name, weight in zip(case.names, theta[1:], strict=True) if weight == 0
+    ]
+    print(
+        f"You promise a mean squared error of {promised:.3g}, with λ = {my_lambda:.3g}."
+    )
     listed = ", ".join(unused) if len(unused) < len(case.names) else "all of them"
     print(f"Columns that your model leaves out: {listed or 'none'}.")
 
@@ -174,11 +222,15 @@ def reveal(email: str, theta: Any, my_lambda: Any, promised: Any) -> Any:
     from IPython.display import Markdown
 
     if not kit.has_masters():
-        return Markdown("This copy of the course came from a teacher, who has your key.")
+        return Markdown(
+            "This copy of the course came from a teacher, who has your key."
+        )
     _checked(my_case(email), theta, my_lambda, promised)
     parts = {
         "Your case": diagnosis_key(email),
         "Your promise": promise_key(email, theta, my_lambda, promised),
         "Your digits": digits_key(email),
     }
-    return Markdown("\n\n".join(f"#### {title}\n\n{text}" for title, text in parts.items()))
+    return Markdown(
+        "\n\n".join(f"#### {title}\n\n{text}" for title, text in parts.items())
+    )

@@ -9,14 +9,16 @@ class Story:
     owner: str  # What `groups` numbers.
     target: str
     measures: dict[str, str]  # Each is read four times. The name, and its unit.
-    extra: str  # One more column. It is a leak if the story says that it is recorded afterwards.
+    # One more column. It is a leak if the story says that it is recorded afterwards.
+    extra: str
     known_before: str
     known_after: str
 
 
 STORIES = [
     Story(
-        "A clinic wants to predict how well a patient will sleep, from an evening's readings of a wristband.",
+        "A clinic wants to predict how well a patient will sleep, from an evening's "
+        "readings of a wristband.",
         "patient",
         "sleep score",
         {
@@ -32,25 +34,42 @@ STORIES = [
         "The patient gives it at breakfast.",
     ),
     Story(
-        "A cooperative wants to predict the yield of a plot, a month before the harvest.",
+        "A cooperative wants to predict the yield of a plot, a month before the "
+        "harvest.",
         "farm",
         "yield index",
-        {"rain": "mm", "height": "cm", "nitrogen": "mg/kg", "shade": "%", "weeds": "per m²", "moisture": "%"},
+        {
+            "rain": "mm",
+            "height": "cm",
+            "nitrogen": "mg/kg",
+            "shade": "%",
+            "weeds": "per m²",
+            "moisture": "%",
+        },
         "crates",
         "The farmer orders that many in spring.",
         "The driver counts them at collection.",
     ),
     Story(
-        "A factory wants to predict the strength of a batch of glue, while it is still being mixed.",
+        "A factory wants to predict the strength of a batch of glue, while it is "
+        "still being mixed.",
         "mixer",
         "strength",
-        {"heat": "°C", "speed": "rpm", "torque": "N·m", "resin": "kg", "water": "litres", "pressure": "kPa"},
+        {
+            "heat": "°C",
+            "speed": "rpm",
+            "torque": "N·m",
+            "resin": "kg",
+            "water": "litres",
+            "pressure": "kPa",
+        },
         "price_grade",
         "The customer sets it when ordering.",
         "The sales office sets it once the batch has cured.",
     ),
     Story(
-        "A coach wants to predict a runner's form in a race, from the four training runs before it.",
+        "A coach wants to predict a runner's form in a race, from the four training "
+        "runs before it.",
         "runner",
         "form score",
         {

@@ -1,4 +1,4 @@
-"""`rbmcourse reproduce`: the experiments of Arnold, Paugam-Moisy and Sebag, done again."""
+"""`rbmcourse reproduce`: the experiments of Arnold, Paugam-Moisy and Sebag."""
 
 from pathlib import Path
 
@@ -9,12 +9,22 @@ from rbmcourse.reproduce.figures import figures
 from rbmlib.datasets import load_mnist
 
 
-def run(folder: Path, quick: bool, mnist: Path | None, n_seeds: int, rates: list[float] | None) -> None:
+def run(
+    folder: Path,
+    quick: bool,
+    mnist: Path | None,
+    n_seeds: int,
+    rates: list[float] | None,
+) -> None:
     protocol = QUICK if quick else FULL
-    # The default rate and the plateau rule were settled by looking at seed 0, so it is not evidence.
-    seeds, rates = list(range(1, n_seeds + 1)), rates or list(protocol.rates)
+    # The default rate and the plateau rule were settled by looking at seed 0, so it is
+    # not evidence.
+    seeds = list(range(1, n_seeds + 1))
+    rates = rates or list(protocol.rates)
     try:
-        results = run_experiments(folder, load_mnist(not quick, mnist), protocol, rates, seeds)
+        results = run_experiments(
+            folder, load_mnist(not quick, mnist), protocol, rates, seeds
+        )
     except ValueError as error:
         raise CourseError(str(error)) from None
     results.write_csv(folder / "numbers.csv")

@@ -1,4 +1,4 @@
-"""The measurements that bear on each claim of the paper, for each learning rate and plateau tolerance."""
+"""The measurements for each claim of the paper, by learning rate and tolerance."""
 
 from collections.abc import Iterable
 
@@ -14,51 +14,77 @@ TOLERANCES = (0.02, 0.05, 0.1)
 
 
 def claims(results: Results, rates: list[float]) -> str:
-    """Two Markdown tables. An entry has one value per seed, or a single one if the seeds agree."""
-    with_rule = {f"rate {r:g}, {t:.0%}": _by_plateau(results, r, t) for r in rates for t in TOLERANCES}
+    """Two Markdown tables.
+
+    An entry has one value per seed, or a single one if the seeds agree.
+    """
+    with_rule = {
+        f"rate {r:g}, {t:.0%}": _by_plateau(results, r, t)
+        for r in rates
+        for t in TOLERANCES
+    }
     without = {f"rate {r:g}": _without_plateau(results, r) for r in rates}
     return (
         "# Choices and measurements, seed by seed\n\n"
-        "Sizes chosen by the plateau rule, by learning rate and tolerance. A + marks a curve that has not "
-        f"flattened.\n\n{_table(with_rule)}\nMeasurements that need no rule.\n\n{_table(without)}"
+        "Sizes chosen by the plateau rule, by learning rate and tolerance. A + marks a "
+        "curve that has not flattened.\n\n"
+        f"{_table(with_rule)}\nMeasurements that need no rule.\n\n"
+        f"{_table(without)}"
     )
 
 
-def _by_plateau(results: Results, rate: float, tolerance: float) -> dict[str, list[str]]:
-    sizes, (few, *more) = results.protocol.sizes, results.protocol.amounts
+def _by_plateau(
+    results: Results, rate: float, tolerance: float
+) -> dict[str, list[str]]:
+    sizes = results.protocol.sizes
+    (few, *more) = results.protocol.amounts
 
     def starts(curves: Iterable[Array]) -> list[str]:
-        return [
-            f"{find_plateau(sizes, c, tolerance)}{'+' * (not has_flattened(sizes, c, tolerance))}"
-            for c in curves
-        ]
+        found = []
+        for curve in curves:
+            sign = "" if has_flattened(sizes, curve, tolerance) else "+"
+            found.append(f"{find_plateau(sizes, curve, tolerance)}{sign}")
+        return found
 
-    first, joint = results.layer_one(rate), results.joint(rate)
+    first = results.layer_one(rate)
+    joint = results.joint(rate)
     over_first = [
-        grid[sizes.index(find_plateau(sizes, c, tolerance))] for c, grid in zip(first, joint, strict=True)
+        grid[sizes.index(find_plateau(sizes, c, tolerance))]
+        for c, grid in zip(first, joint, strict=True)
     ]
     return {
         "layer 1": starts(first),
         "layer 2": starts(over_first),
-        "joint grid": ["{}–{}".format(*smallest_on_plateau(sizes, grid, tolerance)) for grid in joint],
-        **{f"layer 1, {n:,} images": starts(results.layer_one(rate, n)) for n in more[:-1]},
-        f"layer 1, {few:,} images × {more[-1] // few}": starts(results.layer_one(rate, few, more[-1] // few)),
+        "joint grid": [
+            "{}–{}".format(*smallest_on_plateau(sizes, grid, tolerance))
+            for grid in joint
+        ],
+        **{
+            f"layer 1, {n:,} images": starts(results.layer_one(rate, n))
+            for n in more[:-1]
+        },
+        f"layer 1, {few:,} images × {more[-1] // few}": starts(
+            results.layer_one(rate, few, more[-1] // few)
+        ),
     }
 
 
 def _without_plateau(results: Results, rate: float) -> dict[str, list[str]]:
-    sizes, amounts, target = (
-        np.array(results.protocol.sizes),
-        results.protocol.amounts,
-        results.protocol.fixed_error,
-    )
-    joint, passes = results.joint(rate), amounts[-1] // amounts[0]
+    sizes = np.array(results.protocol.sizes)
+    amounts = results.protocol.amounts
+    target = results.protocol.fixed_error
+    joint = results.joint(rate)
+    passes = amounts[-1] // amounts[0]
 
     def to_reach(curves: Array) -> list[str]:
-        return [str(sizes[c <= target][0]) if c.min() <= target else "never" for c in curves]
+        return [
+            str(sizes[c <= target][0]) if c.min() <= target else "never" for c in curves
+        ]
 
     def lowest_energy(images: int) -> list[str]:
-        return list(map(str, sizes[results.layer_one(rate, images, energy=True).argmin(axis=1)]))
+        return list(
+            map(str, sizes[results.layer_one(rate, images, energy=True).argmin(axis=1)])
+        )
 
     def unsteadiness(curves: Array) -> list[str]:
         return [f"{np.ptp(curves, axis=0).mean() / np.ptp(curves.mean(axis=0)):.1%}"]
@@ -67,7 +93,8 @@ def _without_plateau(results: Results, rate: float) -> dict[str, list[str]]:
         """R² of a cubic in the log of one number per topology."""
         x = np.log(feature).ravel()
         left = [
-            np.var(np.polyval(np.polyfit(x, grid.ravel(), 3), x) - grid.ravel()) / grid.var()
+            np.var(np.polyval(np.polyfit(x, grid.ravel(), 3), x) - grid.ravel())
+            / grid.var()
             for grid in joint
         ]
         return [f"{1 - np.mean(left):.0%}"]
@@ -75,21 +102,32 @@ def _without_plateau(results: Results, rate: float) -> dict[str, list[str]]:
     return {
         **{f"lowest energy, {n:,} images": lowest_energy(n) for n in amounts},
         **{
-            f"units for an error of {target:g}, {n:,} images": to_reach(results.layer_one(rate, n))
+            f"units for an error of {target:g}, {n:,} images": to_reach(
+                results.layer_one(rate, n)
+            )
             for n in amounts
         },
-        f"the same, {amounts[0]:,} images × {passes}": to_reach(results.layer_one(rate, amounts[0], passes)),
-        "range between seeds over range of the curve: error": unsteadiness(results.layer_one(rate)),
+        f"the same, {amounts[0]:,} images × {passes}": to_reach(
+            results.layer_one(rate, amounts[0], passes)
+        ),
+        "range between seeds over range of the curve: error": unsteadiness(
+            results.layer_one(rate)
+        ),
         "the same: energy": unsteadiness(results.layer_one(rate, energy=True)),
-        "variance of the map explained by the narrower layer": explained_by(np.minimum.outer(sizes, sizes)),
-        "the same, by the number of weights": explained_by(784 * sizes[:, None] + np.outer(sizes, sizes)),
+        "variance of the map explained by the narrower layer": explained_by(
+            np.minimum.outer(sizes, sizes)
+        ),
+        "the same, by the number of weights": explained_by(
+            784 * sizes[:, None] + np.outer(sizes, sizes)
+        ),
     }
 
 
 def _table(entries: dict[str, dict[str, list[str]]]) -> str:
     """The longer side goes down the page."""
     cells = [
-        [v[0] if len(set(v)) == 1 else ", ".join(v) for v in entry.values()] for entry in entries.values()
+        [v[0] if len(set(v)) == 1 else ", ".join(v) for v in entry.values()]
+        for entry in entries.values()
     ]
     rows = [
         ["", *next(iter(entries.values()))],

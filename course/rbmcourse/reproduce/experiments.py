@@ -1,4 +1,7 @@
-"""Training the models. Each finished experiment is saved at once, so an interrupted run resumes."""
+"""Training the models.
+
+Each finished experiment is saved at once, so an interrupted run resumes.
+"""
 
 import csv
 import hashlib
@@ -17,7 +20,16 @@ from rbmlib.inputs import Array
 from rbmlib.progress import progress_bar
 from rbmlib.storage import writing
 
-COLUMNS = ("learning_rate", "seed", "images", "passes", "h1", "h2", "reconstruction_error", "induced_energy")
+COLUMNS = (
+    "learning_rate",
+    "seed",
+    "images",
+    "passes",
+    "h1",
+    "h2",
+    "reconstruction_error",
+    "induced_energy",
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +40,12 @@ class Protocol:
     fixed_error: float  # For "how many units does it take to get this low?"
 
 
-FULL = Protocol((10, 20, 50, 100, 200, 300, 500, 1000), (1000, 5000, 20_000, 60_000), (0.5, 0.1, 1.0), 4.5)
+FULL = Protocol(
+    (10, 20, 50, 100, 200, 300, 500, 1000),
+    (1000, 5000, 20_000, 60_000),
+    (0.5, 0.1, 1.0),
+    4.5,
+)
 QUICK = Protocol((10, 20, 50, 100), (500, 1000, 2000), (0.5,), 6.0)
 
 
@@ -36,20 +53,33 @@ QUICK = Protocol((10, 20, 50, 100), (500, 1000, 2000), (0.5,), 6.0)
 class Results:
     protocol: Protocol
     seeds: list[int]
-    # (rate, seed, images, passes, h1, h2) -> (reconstruction error, induced energy); h2 = 0 for one layer.
+    # (rate, seed, images, passes, h1, h2) -> (reconstruction error, induced energy); h2
+    # = 0 for one layer.
     rows: dict[tuple[float, ...], list[float]]
 
-    def layer_one(self, rate: float, images: int = 0, passes: int = 1, energy: bool = False) -> Array:
+    def layer_one(
+        self, rate: float, images: int = 0, passes: int = 1, energy: bool = False
+    ) -> Array:
         """Shape (seeds, sizes). By default, one pass over all the images."""
         setting = images or self.protocol.amounts[-1], passes
         return np.array(
-            [[self.rows[rate, s, *setting, h, 0][energy] for h in self.protocol.sizes] for s in self.seeds]
+            [
+                [
+                    self.rows[rate, s, *setting, h, 0][energy]
+                    for h in self.protocol.sizes
+                ]
+                for s in self.seeds
+            ]
         )
 
     def joint(self, rate: float) -> Array:
         """Reconstruction errors, of shape (seeds, h1, h2)."""
-        sizes, images = self.protocol.sizes, self.protocol.amounts[-1]
-        errors = [self.rows[rate, s, images, 1, h1, h2][0] for s, h1, h2 in product(self.seeds, sizes, sizes)]
+        sizes = self.protocol.sizes
+        images = self.protocol.amounts[-1]
+        errors = [
+            self.rows[rate, s, images, 1, h1, h2][0]
+            for s, h1, h2 in product(self.seeds, sizes, sizes)
+        ]
         return np.reshape(errors, (len(self.seeds), len(sizes), len(sizes)))
 
     def write_csv(self, path: Path) -> None:
@@ -60,24 +90,45 @@ class Results:
 
 
 def run_experiments(
-    folder: Path, digits: Digits, protocol: Protocol, rates: list[float], seeds: list[int]
+    folder: Path,
+    digits: Digits,
+    protocol: Protocol,
+    rates: list[float],
+    seeds: list[int],
 ) -> Results:
-    X, test = digits.train_images, digits.test_images[:1000]
+    X = digits.train_images
+    test = digits.test_images[:1000]
     few, *_, most = protocol.amounts
     if len(X) < most:
-        raise CourseError(f"The experiments need {most} training images, and there are {len(X)}.")
-    _claim_folder(folder, f"{protocol.sizes} {protocol.amounts} {hashlib.sha256(X.data).hexdigest()}")
-    settings = [(n, 1) for n in protocol.amounts] + [(few, n // few) for n in protocol.amounts[1:]]
+        raise CourseError(
+            f"The experiments need {most} training images, and there are {len(X)}."
+        )
+    _claim_folder(
+        folder,
+        f"{protocol.sizes} {protocol.amounts} {hashlib.sha256(X.data).hexdigest()}",
+    )
+    settings = [(n, 1) for n in protocol.amounts] + [
+        (few, n // few) for n in protocol.amounts[1:]
+    ]
     rows: dict[tuple[float, ...], list[float]] = {}
-    for rate, seed, (images, passes) in progress_bar(list(product(rates, seeds, settings)), "Experiments"):
+    for rate, seed, (images, passes) in progress_bar(
+        list(product(rates, seeds, settings)), "Experiments"
+    ):
         path = folder / "runs" / f"rate{rate!r}_seed{seed}_{images}x{passes}.json"
         if not path.exists():
-            # The layer-wise search trains a subset of the grid's very models, so the grid serves both.
+            # The layer-wise search trains a subset of the grid's very models, so the
+            # grid serves both.
             training = {"learning_rate": rate, "epochs": passes}
             trials = Trials(X[:images], test, "reconstruction", seed, -1, training)
-            candidates = train_all(trials, protocol.sizes, 2 if images == most else 1, progress=False)
+            candidates = train_all(
+                trials, protocol.sizes, 2 if images == most else 1, progress=False
+            )
             scores = [
-                [*(*sizes, 0)[:2], round(c.reconstruction_error, 4), round(c.induced_energy, 2)]
+                [
+                    *(*sizes, 0)[:2],
+                    round(c.reconstruction_error, 4),
+                    round(c.induced_energy, 2),
+                ]
                 for sizes, c in candidates.items()
             ]
             with writing(path) as file:
@@ -91,7 +142,8 @@ def _claim_folder(folder: Path, description: str) -> None:
     path = folder / "runs" / "protocol.txt"
     if path.exists() and path.read_text(encoding="utf-8") != description:
         raise CourseError(
-            f"{folder} holds runs with other data or another --quick setting. Use a new folder."
+            f"{folder} holds runs with other data or another --quick setting. Use a "
+            "new folder."
         )
     with writing(path) as file:
         file.write(description.encode())

@@ -1,4 +1,7 @@
-"""Sphinx's settings. Nothing may come from another host, so maths becomes MathML, which browsers draw."""
+"""Sphinx's settings.
+
+Nothing may come from another host, so maths becomes MathML, which browsers draw.
+"""
 
 from typing import Any
 
@@ -18,16 +21,21 @@ myst_heading_anchors = 3
 nb_execution_mode = "off"
 nb_merge_streams = True
 nb_render_image_options = {
-    "alt": "The figure that the code above draws. The text around it says what it shows."
+    "alt": (
+        "The figure that the code above draws. The text around it says what it shows."
+    )
 }
 
 html_theme = "furo"
 html_math_renderer = "mathml"
-html_static_path, html_extra_path = ["_static"], ["extra"]
-html_css_files, html_js_files = ["course.css"], [("sliders.js", {"defer": "defer"})]
+html_static_path = ["_static"]
+html_extra_path = ["extra"]
+html_css_files = ["course.css"]
+html_js_files = [("sliders.js", {"defer": "defer"})]
 html_copy_source = html_show_copyright = html_show_sphinx = False
 html_theme_options = {"top_of_page_buttons": list[str]()}
-pygments_style, pygments_dark_style = "a11y-high-contrast-light", "a11y-high-contrast-dark"
+pygments_style = "a11y-high-contrast-light"
+pygments_dark_style = "a11y-high-contrast-dark"
 
 
 def _inline(writer: Any, node: nodes.Element) -> None:
@@ -40,15 +48,21 @@ def _block(writer: Any, node: nodes.Element) -> None:
     raise nodes.SkipNode
 
 
-def _as_typed(_app: Any, _kind: str, _name: str, _thing: Any, _options: Any, lines: list[str]) -> None:
+def _as_typed(
+    _app: Any, _kind: str, _name: str, _thing: Any, _options: Any, lines: list[str]
+) -> None:
     """The docstrings are plain text, in which w* and |x| are maths."""
     lines[:] = [line.replace("*", r"\*").replace("|", r"\|") for line in lines]
 
 
-def _level_captions(_app: Any, _page: str, _template: str, context: dict[str, Any], _tree: Any) -> None:
-    """Sphinx calls the sidebar's captions headings, and leaves out the level that screen readers need."""
+def _level_captions(
+    _app: Any, _page: str, _template: str, context: dict[str, Any], _tree: Any
+) -> None:
+    """Give the sidebar's captions the heading level that screen readers need."""
     tree = context.get("furo_navigation_tree", "")
-    context["furo_navigation_tree"] = tree.replace('role="heading"', 'role="heading" aria-level="2"')
+    context["furo_navigation_tree"] = tree.replace(
+        'role="heading"', 'role="heading" aria-level="2"'
+    )
 
 
 def setup(app: Any) -> None:

@@ -1,4 +1,4 @@
-"""Running each lesson once, and keeping its outputs and a picture for every position of its sliders."""
+"""Running each lesson once, for its outputs and the pictures of its sliders."""
 
 import copy
 import hashlib
@@ -16,15 +16,24 @@ from rbmcourse.checks import catalogue
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.outgoing import Material
 
-_CODE = ("rbmlib/", "rbmcourse/checks/", "rbmcourse/exercises/", "rbmcourse/site/sliders.py")
+_CODE = (
+    "rbmlib/",
+    "rbmcourse/checks/",
+    "rbmcourse/exercises/",
+    "rbmcourse/site/sliders.py",
+)
 _FIRST = "import rbmcourse.site.sliders as _sliders; _sliders.draw_into({!r})"
-_QUIET = ["--IPKernelApp.log_level=ERROR"]  # Or each kernel warns that the loopback is not encrypted.
+# Or each kernel warns that the loopback is not encrypted.
+_QUIET = ["--IPKernelApp.log_level=ERROR"]
 
 
 def run_lessons(
     course: Path, material: Material, exercises: Mapping[str, bytes], cache: Path
 ) -> dict[str, Path]:
-    """The folder of each lesson's run. One is made again only if its code, or what that uses, has changed."""
+    """The folder of each lesson's run.
+
+    One is made again only if its code, or what that uses, has changed.
+    """
     files = material.beside("notebooks")
     used = [path for path in files.values() if path.suffix != ".svg"]
     used += [path for name, path in kit.code().items() if name.startswith(_CODE)]
@@ -33,11 +42,16 @@ def run_lessons(
     runs = {}
     for place, notebook in material.lessons.items():
         name = Path(place).name
-        cells = [copy.deepcopy(cell) for cell in notebook.cells if cell.cell_type == "code"]
-        run = runs[name] = cache / _digest(text.encode() for text in (shared, *(c.source for c in cells)))
+        cells = [
+            copy.deepcopy(cell) for cell in notebook.cells if cell.cell_type == "code"
+        ]
+        run = runs[name] = cache / _digest(
+            text.encode() for text in (shared, *(c.source for c in cells))
+        )
         if not (run / "code.ipynb").exists():
             print(f"Running {name}", flush=True)
-            with tempfile.TemporaryDirectory() as folder:  # With only what a student has.
+            # With only what a student has.
+            with tempfile.TemporaryDirectory() as folder:
                 for file, path in files.items():
                     kit.copy_missing(path, Path(folder, "notebooks", file))
                 for file, content in exercises.items():
@@ -52,20 +66,28 @@ def _digest(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:12]
 
 
-def _run(cells: list[nbformat.NotebookNode], lesson: str, folder: Path, run: Path) -> None:
+def _run(
+    cells: list[nbformat.NotebookNode], lesson: str, folder: Path, run: Path
+) -> None:
     shutil.rmtree(run, ignore_errors=True)
     run.mkdir(parents=True)
     first = nbformat.v4.new_code_cell(_FIRST.format(str((run / "sliders").resolve())))
     notebook = nbformat.v4.new_notebook(cells=[first, *cells])
-    client = nbclient.NotebookClient(notebook, timeout=3600, store_widget_state=False, extra_arguments=_QUIET)
+    client = nbclient.NotebookClient(
+        notebook, timeout=3600, store_widget_state=False, extra_arguments=_QUIET
+    )
     environment = os.environ | {catalogue.FOLDER_VARIABLE: str(folder / "exercises")}
     (folder / "notebooks").mkdir(exist_ok=True)
     try:
         client.execute(cwd=str(folder / "notebooks"), env=environment)
     except nbclient.exceptions.CellExecutionError as error:
-        raise CourseError(f"{lesson} does not run: {error.ename}: {error.evalue}") from None
+        raise CourseError(
+            f"{lesson} does not run: {error.ename}: {error.evalue}"
+        ) from None
     except nbclient.exceptions.DeadKernelError:
-        raise CourseError(f"The kernel died in {lesson}. Run this again to carry on from there.") from None
+        raise CourseError(
+            f"The kernel died in {lesson}. Run this again to carry on from there."
+        ) from None
     del notebook.cells[0]
     nbformat.write(notebook, run / "partial")
     (run / "partial").rename(run / "code.ipynb")

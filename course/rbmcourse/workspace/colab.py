@@ -1,7 +1,7 @@
 """Colab editions of the notebooks, and the small wheel that their first cell installs.
 
-A plain install would upgrade the packages that Colab itself runs on. So the wheel asks for none, and holds
-only modules that import what Colab has.
+A plain install would upgrade the packages that Colab itself runs on. So the wheel asks
+for none, and holds only modules that import what Colab has.
 """
 
 import base64
@@ -24,7 +24,14 @@ _MODULES = (
     "rbmlib/",
     *(
         f"rbmcourse/{name}"
-        for name in ("__init__.py", "errors.py", "kit.py", "checks/", "exercises/", "project/")
+        for name in (
+            "__init__.py",
+            "errors.py",
+            "kit.py",
+            "checks/",
+            "exercises/",
+            "project/",
+        )
     ),
 )
 _RELEASE = f"rbmcourse-{version('rbmcourse')}"
@@ -49,20 +56,27 @@ _FILES = """if not os.path.exists({name!r}):
 def files(
     material: Material, exercises: Mapping[str, bytes], address: str = ""
 ) -> Iterator[tuple[str, bytes]]:
-    """The wheel and the editions. With no `address` for the wheel's folder, Colab asks the student for it."""
+    """The wheel and the notebooks. With no `address`, Colab asks for the wheel."""
     yield WHEEL, wheel(material, exercises)
     for place, original in (material.lessons | material.releases).items():
         notebook = copy.deepcopy(original)
         folder, _, name = place.rpartition("/")
         beside = material.beside(folder)
-        setup = _INSTALL.format(fetch=_ASK * (not address), wheel=f"{address}/{WHEEL}" if address else WHEEL)
+        if address:
+            setup = _INSTALL.format(fetch="", wheel=f"{address}/{WHEEL}")
+        else:
+            setup = _INSTALL.format(fetch=_ASK, wheel=WHEEL)
         for needed in _data_of(place, material)[:1]:
             assignment = Path(name).stem if place in material.releases else ""
             setup += _FILES.format(name=needed, assignment=assignment)
         if place in material.lessons:
-            for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
+            for cell in (
+                cell for cell in notebook.cells if cell.cell_type == "markdown"
+            ):
                 cell.source = with_pictures(cell.source, beside)
-                cell.source = re.sub(r"\[([^\]]*)\]\([\w./]+\.(?:ipynb|md)\)", r"\1", cell.source)
+                cell.source = re.sub(
+                    r"\[([^\]]*)\]\([\w./]+\.(?:ipynb|md)\)", r"\1", cell.source
+                )
         notebook.cells.insert(0, nbformat.v4.new_code_cell(setup.strip(), id="colab"))
         yield name, nbformat.v4.writes(notebook).encode()
 
@@ -70,25 +84,34 @@ def files(
 def _data_of(place: str, material: Material) -> list[str]:
     """The files that a notebook needs beside it. A lesson's diagrams are inside it."""
     names = material.beside(place.rpartition("/")[0])
-    return [name for name in names if place in material.releases or not name.endswith(".svg")]
+    return [
+        name
+        for name in names
+        if place in material.releases or not name.endswith(".svg")
+    ]
 
 
 def with_pictures(text: str, files: Mapping[str, Path]) -> str:
-    """For a notebook that travels alone, with its diagrams inside it."""
+    """The text with its diagrams inside it, for a notebook that travels alone."""
 
     def inline(link: re.Match[str]) -> str:
         path = files.get(link[2].removeprefix("./"))
         if not path:
             return link[0]
         kind = {".svg": "svg+xml", ".jpg": "jpeg"}.get(path.suffix, path.suffix[1:])
-        return f"![{link[1]}](data:image/{kind};base64,{base64.b64encode(path.read_bytes()).decode()})"
+        data = base64.b64encode(path.read_bytes()).decode()
+        return f"![{link[1]}](data:image/{kind};base64,{data})"
 
     return re.sub(r"!\[([^\]]*)\]\(([\w./-]+\.(?:svg|png|jpg))\)", inline, text)
 
 
 def wheel(material: Material, exercises: Mapping[str, bytes]) -> bytes:
-    """The library, the checks, the releases and the data. It has no master, and none of the grader."""
-    members = {name: path.read_bytes() for name, path in kit.code().items() if name.startswith(_MODULES)}
+    """The library, the checks, the releases and the data, with no master or grader."""
+    members = {
+        name: path.read_bytes()
+        for name, path in kit.code().items()
+        if name.startswith(_MODULES)
+    }
     members |= exercises
     contents = material.contents()
     for place in material.releases:
@@ -99,9 +122,15 @@ def wheel(material: Material, exercises: Mapping[str, bytes]) -> bytes:
             members[f"rbmcourse/kit/{folder}/{name}"] = contents[f"{folder}/{name}"]
     about = f"Metadata-Version: 2.1\nName: rbmcourse\nVersion: {version('rbmcourse')}\n"
     members[f"{_RELEASE}.dist-info/METADATA"] = about.encode()
-    members[f"{_RELEASE}.dist-info/WHEEL"] = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-    record = [f'"{name}",sha256={_hash(data)},{len(data)}' for name, data in members.items()]
-    members[f"{_RELEASE}.dist-info/RECORD"] = "\n".join([*record, f"{_RELEASE}.dist-info/RECORD,,"]).encode()
+    members[f"{_RELEASE}.dist-info/WHEEL"] = (
+        b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+    )
+    record = [
+        f'"{name}",sha256={_hash(data)},{len(data)}' for name, data in members.items()
+    ]
+    members[f"{_RELEASE}.dist-info/RECORD"] = "\n".join(
+        [*record, f"{_RELEASE}.dist-info/RECORD,,"]
+    ).encode()
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in members.items():

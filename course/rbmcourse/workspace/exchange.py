@@ -7,27 +7,44 @@ from jupyter_core.paths import jupyter_config_path
 from rbmcourse.grading.settings import load_course
 
 _HEADER = (
-    "# Written by `rbmcourse start`, for Nbgrader > Assignment List. Remove this line to keep your changes.\n"
+    "# Written by `rbmcourse start`, for Nbgrader > Assignment List. Remove this line "
+    "to keep your changes.\n"
 )
 
 
 def settings(root: Path) -> str:
-    """Lines for an nbgrader_config.py, if the course has chosen an exchange or has released to its own."""
+    """Lines for a student's nbgrader_config.py, or "" if no exchange is in use."""
     course = load_course(root)
     exchange = Path(course.config.Exchange.root)
-    if exchange == root.resolve() / "course" / "exchange" and not (exchange / course.course_id).is_dir():
+    if (
+        exchange == root.resolve() / "course" / "exchange"
+        and not (exchange / course.course_id).is_dir()
+    ):
         return ""
-    return f"c.Exchange.root = {str(exchange)!r}\nc.CourseDirectory.course_id = {course.course_id!r}\n"
+    return (
+        f"c.Exchange.root = {str(exchange)!r}\n"
+        f"c.CourseDirectory.course_id = {course.course_id!r}\n"
+    )
 
 
 def connect(workspace: Path, root: Path) -> bool:
-    """Whether there is an exchange. Fetch and Submit then use the assignments that the workspace has."""
-    path, lines = workspace / "nbgrader_config.py", settings(root)
+    """Point Fetch and Submit at the workspace. Returns whether there is an exchange."""
+    path = workspace / "nbgrader_config.py"
+    lines = settings(root)
     if path.exists() and not path.read_text(encoding="utf-8").startswith(_HEADER):
         return True
-    if not lines and not any(Path(folder, path.name).exists() for folder in jupyter_config_path()):
+    if not lines and not any(
+        Path(folder, path.name).exists() for folder in jupyter_config_path()
+    ):
         return path.exists()
-    folder = 'c.Exchange.assignment_dir = str(Path(__file__).resolve().parent / "assignments")\n'
-    text = f"{_HEADER}from pathlib import Path\n\nc = get_config()  # noqa: F821\n{folder}{lines}"
+    folder = (
+        "c.Exchange.assignment_dir = str(Path(__file__).resolve().parent / "
+        '"assignments")\n'
+    )
+    text = (
+        f"{_HEADER}from pathlib import Path\n\n"
+        "c = get_config()  # noqa: F821\n"
+        f"{folder}{lines}"
+    )
     path.write_text(text, encoding="utf-8")
     return True

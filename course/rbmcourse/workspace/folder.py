@@ -1,6 +1,7 @@
 """A student's workspace: filling it, and bringing it up to date.
 
-It remembers what it was given, in `.given/`, so that our corrections can be told from the student's changes.
+It remembers what it was given, in `.given/`, so that our corrections can be told from
+the student's changes.
 """
 
 import json
@@ -27,16 +28,19 @@ from rbmcourse.workspace.merging import is_behind, merge
 from rbmcourse.workspace.open_notebooks import refuse_if_open
 from rbmlib.storage import writing
 
-# A cell of its own, since the scoreboard would take a changed title for the student's edit.
+# A cell of its own, since the scoreboard would take a changed title for the student's
+# edit.
 _BANNER = (
-    "# Worked solution\n\n"
-    "> This has the model answers and the rubrics. Your own notebook is in `assignments/`."
+    "# Worked solution\n\n> This has the model answers and the rubrics. Your own "
+    "notebook is in `assignments/`."
 )
 
 
 def place_in_workspace(place: str) -> str:
     """From a path in a course folder."""
-    return place.replace("assignments/release/", "assignments/", 1).removeprefix("course/")
+    return place.replace("assignments/release/", "assignments/", 1).removeprefix(
+        "course/"
+    )
 
 
 @dataclass(frozen=True)
@@ -61,20 +65,25 @@ def _is_workspace(folder: Path) -> bool:
 
 class Workspace:
     def __init__(self, folder: Path, start: Path | None = None) -> None:
-        """`start` is where the command was given, which may be in a teacher's course folder."""
+        """`start` is where the command was given, perhaps in a course folder."""
         if (folder / kit.CONFIG).exists():
             raise CourseError(
-                f"{folder} is a course folder. Work in a folder of your own, such as `workspace`."
+                f"{folder} is a course folder. Work in a folder of your own, such as "
+                "`workspace`."
             )
         self.folder = folder.resolve()
         self._given = self.folder / ".given"
         self._record = self._given / "files.json"
         path = self.folder / kit.ORIGIN
-        self.origin = msgspec.json.decode(path.read_bytes(), type=Origin) if path.exists() else Origin()
+        self.origin = (
+            msgspec.json.decode(path.read_bytes(), type=Origin)
+            if path.exists()
+            else Origin()
+        )
         self.source = self._source(start)
 
     def _source(self, start: Path | None) -> Path:
-        """A handout gives its own files, since they go with its code."""
+        """Where the files come from. A handout gives its own, to go with its code."""
         if manifest.of(kit.ROOT):
             return kit.ROOT
         for place in (start, self.origin.course_folder):
@@ -86,43 +95,58 @@ class Workspace:
 
     def must_exist(self) -> None:
         if not _is_workspace(self.folder):
-            raise CourseError(f"{self.folder} is not a workspace. Give the folder that holds your work.")
+            raise CourseError(
+                f"{self.folder} is not a workspace. Give the folder that holds your "
+                "work."
+            )
 
     def fill(self, solutions: bool = False) -> list[Path]:
         """Add whichever files are missing, and never touch one that is there."""
         if solutions:
             kit.need_masters(self.source)
         self._record_origin()
-        missing = {path: data for path, data in self._files(solutions) if not path.exists()}
+        missing = {
+            path: data for path, data in self._files(solutions) if not path.exists()
+        }
         for path, data in missing.items():
             self._give(path, data, data)
         return list(missing)
 
     def _record_origin(self) -> None:
-        """Refuses a source that would undo a teacher's corrections."""
+        """Remember the source. Refuse one that would undo a teacher's corrections."""
         handout = manifest.of(self.source)
         newest = self.origin.made
         if newest and not (handout and handout.made >= newest):
             raise CourseError(
-                f"{self.folder} has your teacher's handout of {manifest.in_words(newest)}, and {self.source} "
-                "is an older one or another copy of the course. Start from the folder of that handout."
+                f"{self.folder} has your teacher's handout of "
+                f"{manifest.in_words(newest)}, and {self.source} is an older one or "
+                "another copy of the course. Start from the folder of that handout."
             )
         is_teachers = not handout and self.source != kit.ROOT
-        if self.origin.course_folder and not (handout or is_teachers or self.folder.is_relative_to(kit.ROOT)):
+        if self.origin.course_folder and not (
+            handout or is_teachers or self.folder.is_relative_to(kit.ROOT)
+        ):
             raise CourseError(
-                f"{self.folder} came from the course folder {self.origin.course_folder}, which is not there "
-                "now. Run this from inside that folder, wherever it is."
+                f"{self.folder} came from the course folder "
+                f"{self.origin.course_folder}, which is not there now. Run this from "
+                "inside that folder, wherever it is."
             )
-        origin = Origin(str(self.source) if is_teachers else "", handout.made if handout else None)
+        origin = Origin(
+            str(self.source) if is_teachers else "", handout.made if handout else None
+        )
         if origin != self.origin:
             with writing(self.folder / kit.ORIGIN) as file:
                 file.write(msgspec.json.encode(origin))
             self.origin = origin
 
     def outdated(self, solutions: bool = False) -> dict[Path, bytes]:
-        """The files that have a correction, and what a new workspace would have there."""
+        """The files that have a correction, each with its new content."""
         files = self._files(solutions)
-        return {path: data for path, data in files if path.exists() and self._is_behind(path, data)}
+        return {
+            path: data
+            for path, data in files
+            if path.exists() and self._is_behind(path, data)
+        }
 
     def new_backup_folder(self) -> Path:
         backups = self.folder / "before_update" / f"{datetime.now():%Y-%m-%d_%H%M%S}"
@@ -131,7 +155,7 @@ class Workspace:
         return backups
 
     def update(self) -> Iterator[str]:
-        """Says what it does, a file at a time."""
+        """Bring each file up to date, and yield a line on what was done."""
         self.must_exist()
         solutions = self._has_solutions()
         outdated = self.outdated(solutions)
@@ -146,11 +170,15 @@ class Workspace:
                     file.write(path.read_bytes())
                 yield from self._renew(path, data)
         for path in self.folder.glob("solutions/*/*.ipynb"):
-            if path.stem == path.parent.name and solutions:  # Named like the student's own.
+            # Named like the student's own.
+            if path.stem == path.parent.name and solutions:
                 kit.copy_missing(path, backups / self._name(path))
                 path.unlink()
         if backups.exists():
-            yield f"Your answers and your own cells are in place. The files as they were are in {backups}."
+            yield (
+                "Your answers and your own cells are in place. The files as they were "
+                f"are in {backups}."
+            )
 
     def _has_solutions(self) -> bool:
         return (self.folder / "solutions").is_dir() and kit.has_masters(self.source)
@@ -159,7 +187,7 @@ class Workspace:
         return path.relative_to(self.folder).as_posix()
 
     def _files(self, solutions: bool = False) -> Iterator[tuple[Path, bytes]]:
-        """What a new workspace would hold. A release comes whole, since whoever runs this can read it."""
+        """What a new workspace would hold, with every file of each release."""
         contents = self._material.contents()
         for release in kit.releases(self.source).values():
             for path in kit.companions(release).values():
@@ -168,8 +196,13 @@ class Workspace:
             yield self.folder / place_in_workspace(place), content
         for name, release in kit.releases(self.source).items() if solutions else ():
             master = self.source / "assignments" / "source" / name / release.name
-            yield self.folder / "solutions" / name / f"SOLUTION_{master.name}", _as_solution(master)
-            for file, path in masters.draft(Folder(load_course(self.source), name)).edition.files.items():
+            yield (
+                self.folder / "solutions" / name / f"SOLUTION_{master.name}",
+                _as_solution(master),
+            )
+            for file, path in masters.draft(
+                Folder(load_course(self.source), name)
+            ).assignment.files.items():
                 yield self.folder / "solutions" / name / file, path.read_bytes()
 
     @cached_property
@@ -180,8 +213,10 @@ class Workspace:
         return json.loads(self._record.read_bytes()) if self._record.exists() else {}
 
     def _versions(self, path: Path, data: bytes) -> tuple[tuple[Outline, ...], int]:
-        """Of a notebook, newest first, and the place of the one that was last given."""
-        outlines = history.outlines(self._given, path.stem, nbformat.reads(data.decode(), 4))
+        """A notebook's outlines, newest first, and the place of the one last given."""
+        outlines = history.outlines(
+            self._given, path.stem, nbformat.reads(data.decode(), 4)
+        )
         digests = [_digest_of(version) for version in outlines]
         given = self._digests().get(self._name(path))
         return outlines, digests.index(given) if given in digests else 0
@@ -197,23 +232,30 @@ class Workspace:
             return False
         if path.suffix != ".ipynb":
             return self._digests().get(self._name(path)) != manifest.digest(data)
-        return bool((theirs := self._read(path)) and is_behind(theirs, *self._versions(path, data)))
+        theirs = self._read(path)
+        return bool(theirs and is_behind(theirs, *self._versions(path, data)))
 
     def _renew(self, path: Path, data: bytes) -> Iterator[str]:
-        """It speaks before it writes, so that a kill cannot leave a change unannounced."""
+        """Replace or merge a file. It is announced first, in case of a kill."""
         if path.suffix != ".ipynb":
             yield f"{self._name(path)}: replaced."
             self._give(path, data, data)
             return
         current = nbformat.reads(data.decode(), 4)
-        merged, changes = merge(current, history.read_notebook(path), *self._versions(path, data))
-        yield f"{self._name(path)}: corrected. Look again at:" if changes else f"{self._name(path)}: renewed."
+        merged, changes = merge(
+            current, history.read_notebook(path), *self._versions(path, data)
+        )
+        yield (
+            f"{self._name(path)}: corrected. Look again at:"
+            if changes
+            else f"{self._name(path)}: renewed."
+        )
         for heading, happened in changes.items():
             yield f"  {heading} ({'; '.join(happened)})"
         self._give(path, data, nbformat.v4.writes(merged).encode())
 
     def _give(self, path: Path, ours: bytes, content: bytes) -> None:
-        """A digest says that the file is there, so it comes last, in case of an interruption."""
+        """Write a file, and only then its digest, which says that it is there."""
         digest = manifest.digest(ours)
         if path.suffix == ".ipynb":
             notebook = nbformat.reads(ours.decode(), 4)
@@ -232,6 +274,8 @@ def _digest_of(version: Outline) -> str:
 
 def _as_solution(master: Path) -> bytes:
     notebook = history.read_notebook(master)
-    notebook.cells.insert(0, nbformat.v4.new_markdown_cell(_BANNER, id="worked-solution"))
+    notebook.cells.insert(
+        0, nbformat.v4.new_markdown_cell(_BANNER, id="worked-solution")
+    )
     notebook.nbformat_minor = 5
     return nbformat.v4.writes(notebook).encode()

@@ -9,12 +9,22 @@ from typing import Any
 from rbmcourse import kit
 
 _NEWS = "@jupyterlab/apputils-extension:announcements"
-FOR_INSTRUCTORS = ["formgrader", "course-list", "create-assignment", "validate-assignment"]
+FOR_INSTRUCTORS = [
+    "formgrader",
+    "course-list",
+    "create-assignment",
+    "validate-assignment",
+]
 FOR_AN_EXCHANGE = ["menu", "assignment-list"]
 
 
-def open_lab(root: Path, page: str, config_folder: Path, hidden: Sequence[str] = ()) -> None:
-    """Serve `root` and open the browser on `page`, until Ctrl-C. `hidden` names parts of nbgrader."""
+def open_lab(
+    root: Path, page: str, config_folder: Path, hidden: Sequence[str] = ()
+) -> None:
+    """Serve `root` and open the browser on `page`, until Ctrl-C.
+
+    `hidden` names parts of nbgrader.
+    """
     folders = [config_folder.resolve(), os.environ.get("JUPYTER_CONFIG_PATH")]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(map(str, filter(None, folders)))
     kit.put_scripts_on_path()  # For `rbmcourse check` in JupyterLab's terminals.
@@ -25,7 +35,11 @@ def open_lab(root: Path, page: str, config_folder: Path, hidden: Sequence[str] =
     from jupyterlab.labapp import LabApp
 
     def hide(_handler: Any, config: dict[str, Any]) -> dict[str, Any]:
-        plugins = [*config["disabledExtensions"], _NEWS, *(f"@jupyter/nbgrader:{name}" for name in hidden)]
+        plugins = [
+            *config["disabledExtensions"],
+            _NEWS,
+            *(f"@jupyter/nbgrader:{name}" for name in hidden),
+        ]
         return config | {"disabledExtensions": sorted(set(plugins))}
 
     server = LabApp.initialize_server(options)
@@ -36,15 +50,19 @@ def open_lab(root: Path, page: str, config_folder: Path, hidden: Sequence[str] =
 
 
 def _forget_widgets(model: dict[str, Any], **_context: Any) -> None:
-    """A widget dies with its kernel, and its saved view would reopen as "model not found"."""
+    """Drop saved widgets, which would reopen as "model not found"."""
     if model.get("type") != "notebook":
         return
     notebook = model["content"]
     notebook.get("metadata", {}).pop("widgets", None)
     for cell in notebook.get("cells", []):
-        shown: list[dict[str, Any]] = [output.get("data", {}) for output in cell.get("outputs", [])]
+        shown: list[dict[str, Any]] = [
+            output.get("data", {}) for output in cell.get("outputs", [])
+        ]
         shown.append({})
         for data, below in pairwise(shown):
             was_widget = data.pop("application/vnd.jupyter.widget-view+json", None)
             if was_widget and "image/png" in below:  # Its text has the sliders' values.
-                data["text/plain"] = f"{below.get('text/plain', '')}. {data.get('text/plain', '')}"
+                data["text/plain"] = (
+                    f"{below.get('text/plain', '')}. {data.get('text/plain', '')}"
+                )

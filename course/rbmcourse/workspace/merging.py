@@ -1,4 +1,4 @@
-"""A student's notebook, brought to the current version. Unlike repair, this drops nothing of theirs."""
+"""Bringing a student's notebook up to date. Unlike repair, this drops nothing."""
 
 import copy
 import re
@@ -14,7 +14,8 @@ from rbmcourse.notebook.cells import STUDENTS_OWN, Role, role, text_digest
 from rbmcourse.notebook.history import Outline
 from rbmcourse.notebook.matching import Slot, match, release_had, slots_of
 
-_WITHDRAWN = "rbmcourse_withdrawn"  # In the metadata of a student's work on a cell that we have dropped.
+# In the metadata of a student's work on a cell that we have dropped.
+_WITHDRAWN = "rbmcourse_withdrawn"
 _EXERCISE = re.compile(r"""(?m)^(?:check\(["']|def )(\w+)""")
 
 
@@ -28,31 +29,47 @@ class Change(StrEnum):
     BOTH = "corrected, below your own version"
 
 
-def is_behind(theirs: NotebookNode, outlines: Sequence[Outline], given: int = 0) -> bool:
-    """`given` is the place among the outlines of the version that the workspace last got."""
+def is_behind(
+    theirs: NotebookNode, outlines: Sequence[Outline], given: int = 0
+) -> bool:
+    """Whether there is a correction. `given` is the outline that was last given."""
     slots = slots_of(outlines)
-    found = {slot: theirs.cells[index] for index, slot in match(slots, theirs.cells).items()}
-    has_returned = any(_WITHDRAWN in cell.metadata and not slot.dropped for slot, cell in found.items())
+    found = {
+        slot: theirs.cells[index] for index, slot in match(slots, theirs.cells).items()
+    }
+    has_returned = any(
+        _WITHDRAWN in cell.metadata and not slot.dropped for slot, cell in found.items()
+    )
     return has_returned or (bool(found) and _release_had(slots, found, given) != 0)
 
 
-def _release_had(slots: Sequence[Slot], found: dict[Slot, NotebookNode], given: int) -> int:
-    asked = {slot: cell for slot, cell in found.items() if _WITHDRAWN not in cell.metadata}
+def _release_had(
+    slots: Sequence[Slot], found: dict[Slot, NotebookNode], given: int
+) -> int:
+    asked = {
+        slot: cell for slot, cell in found.items() if _WITHDRAWN not in cell.metadata
+    }
     return release_had(slots, asked, given)
 
 
 def merge(
-    current: NotebookNode, theirs: NotebookNode, outlines: Sequence[Outline], given: int = 0
+    current: NotebookNode,
+    theirs: NotebookNode,
+    outlines: Sequence[Outline],
+    given: int = 0,
 ) -> tuple[NotebookNode, dict[str, list[Change]]]:
     """The new notebook, and what has changed under each heading."""
     merged = copy.deepcopy(current)
     slots = slots_of(outlines)
-    ours = dict(zip([slot for slot in slots if not slot.dropped], merged.cells, strict=True))
+    ours = dict(
+        zip([slot for slot in slots if not slot.dropped], merged.cells, strict=True)
+    )
     places = match(slots, theirs.cells)
     found = {slot: theirs.cells[index] for index, slot in places.items()}
     had = _release_had(slots, found, given)
 
-    extras: dict[Slot | None, list[NotebookNode]] = defaultdict(list)  # By the cell that they follow.
+    # By the cell that they follow.
+    extras: dict[Slot | None, list[NotebookNode]] = defaultdict(list)
     anchor = None
     for index, cell in enumerate(theirs.cells):
         if index in places:
@@ -82,7 +99,7 @@ def merge(
 def _merge_cell(
     slot: Slot, old: NotebookNode | None, new: NotebookNode | None, is_corrected: bool
 ) -> tuple[list[NotebookNode], Change | None]:
-    """`old` is the student's cell, and `new` is ours. `is_corrected` says that ours has changed since."""
+    """Merge the student's cell, `old`, with ours, `new`."""
     if old is None:
         return ([], None) if new is None else ([new], Change.ADDED)
     is_edited = text_digest(old.source) not in slot.texts
@@ -93,10 +110,15 @@ def _merge_cell(
             return [_withdrawn(old)], Change.WITHDRAWN
         return [], Change.REMOVED
 
-    is_theirs = role(new) in STUDENTS_OWN or (role(new) == Role.FREE and _is_answer_to(old, new))
+    is_theirs = role(new) in STUDENTS_OWN or (
+        role(new) == Role.FREE and _is_answer_to(old, new)
+    )
     has_own_pictures = old.get("attachments", {}) != new.get("attachments", {})
     if not (is_edited or has_own_pictures):
-        if text_digest(old.source) == slot.latest.text and old.cell_type == new.cell_type:
+        if (
+            text_digest(old.source) == slot.latest.text
+            and old.cell_type == new.cell_type
+        ):
             return [_refitted(old, new)], None
         return [new], Change.CORRECTED
     if is_theirs and _WITHDRAWN in old.metadata:
@@ -109,8 +131,10 @@ def _merge_cell(
 
 
 def _is_answer_to(old: NotebookNode, new: NotebookNode) -> bool:
-    """Whether ours is the stub of a lesson's exercise. Run below the student's answer, it would undo it."""
-    is_stub = new.cell_type == "code" and ("check(" in new.source or "NotImplementedError" in new.source)
+    """Whether ours is the stub of a lesson's exercise, and theirs its answer."""
+    is_stub = new.cell_type == "code" and (
+        "check(" in new.source or "NotImplementedError" in new.source
+    )
     return is_stub and any(name in old.source for name in _EXERCISE.findall(new.source))
 
 
@@ -122,7 +146,10 @@ def _headings(cell: NotebookNode | None) -> list[str]:
 
 
 def _as_note(stub: NotebookNode) -> NotebookNode:
-    said = "**The starting code of this exercise was corrected.** Compare it with your answer below."
+    said = (
+        "**The starting code of this exercise was corrected.** Compare it with your "
+        "answer below."
+    )
     return new_markdown_cell(f"{said}\n\n````python\n{stub.source}\n````")
 
 
@@ -130,17 +157,21 @@ def _refitted(old: NotebookNode, new: NotebookNode) -> NotebookNode:
     """Their text, pictures and outputs, under our id and settings."""
     metadata = NotebookNode({**old.metadata, **new.metadata})
     metadata.pop(_WITHDRAWN, None)
-    return NotebookNode(old, id=new.get("id") or uuid.uuid4().hex[:8], metadata=metadata)
+    return NotebookNode(
+        old, id=new.get("id") or uuid.uuid4().hex[:8], metadata=metadata
+    )
 
 
 def _own(cell: NotebookNode) -> NotebookNode:
     ours = ("nbgrader", "editable", "deletable")
-    metadata = NotebookNode({key: value for key, value in cell.metadata.items() if key not in ours})
+    metadata = NotebookNode(
+        {key: value for key, value in cell.metadata.items() if key not in ours}
+    )
     return NotebookNode(cell, id=uuid.uuid4().hex[:8], metadata=metadata)
 
 
 def _withdrawn(cell: NotebookNode) -> NotebookNode:
-    """It keeps its id, by which it is found if the question returns."""
+    """Their work on a dropped cell. It keeps its id, in case the question returns."""
     kept = _own(cell)
     kept.id = cell.get("id") or kept.id
     kept.metadata[_WITHDRAWN] = True

@@ -1,4 +1,7 @@
-"""Which notebooks this user's JupyterLab has open. It would save its own copy over ours."""
+"""Which notebooks this user's JupyterLab has open.
+
+It would save its own copy over ours.
+"""
 
 import contextlib
 import json
@@ -16,8 +19,9 @@ def refuse_if_open(paths: Sequence[Path]) -> None:
     if notebooks and (in_use := notebooks & set(_open_notebooks())):
         names = ", ".join(sorted(path.name for path in in_use))
         raise CourseError(
-            f"JupyterLab has {names} open, so nothing was changed. Save, and choose File > Close and Shut "
-            "Down Notebook, or stop JupyterLab. Then run this again."
+            f"JupyterLab has {names} open, so nothing was changed. Save, and choose "
+            "File > Close and Shut Down Notebook, or stop JupyterLab. Then run this "
+            "again."
         )
 
 
@@ -26,8 +30,11 @@ def _open_notebooks() -> Iterator[Path]:
 
     for server in list_running_servers():
         for names in (_with_a_kernel, _in_a_tab):
-            with contextlib.suppress(OSError, ValueError):  # A server that has died, or is not JupyterLab.
-                yield from (Path(server["root_dir"], name).resolve() for name in names(server))
+            # A server that has died, or is not JupyterLab.
+            with contextlib.suppress(OSError, ValueError):
+                yield from (
+                    Path(server["root_dir"], name).resolve() for name in names(server)
+                )
 
 
 def _with_a_kernel(server: dict[str, Any]) -> list[str]:
@@ -35,12 +42,19 @@ def _with_a_kernel(server: dict[str, Any]) -> list[str]:
 
 
 def _in_a_tab(server: dict[str, Any]) -> list[str]:
-    """JupyterLab stores each window's tabs as they change. Those of earlier runs are stored too."""
+    """JupyterLab stores each window's tabs as they change.
+
+    Those of earlier runs are stored too.
+    """
     started = datetime.fromisoformat(_ask(server, "api/status")["started"])
     names = []
     for window in _ask(server, "lab/api/workspaces")["workspaces"]["values"]:
         if datetime.fromisoformat(window["metadata"]["last_modified"]) >= started:
-            names += [tab.removeprefix("notebook:") for tab in window["data"] if tab.startswith("notebook:")]
+            names += [
+                tab.removeprefix("notebook:")
+                for tab in window["data"]
+                if tab.startswith("notebook:")
+            ]
     return names
 
 

@@ -1,4 +1,4 @@
-"""Matching the exercise's list of mistakes. One is named only if no case contradicts it."""
+"""Matching an exercise's known mistakes. No case may contradict the one named."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,34 +16,41 @@ def known_mistake(answer: WrongAnswer) -> Finding | None:
 
 
 def _words(mistake: Mistake) -> str:
-    """Different code can give the same results, so a match with an imitation is evidence and no proof."""
+    """The advice. A match is only called likely, as other code could match too."""
     if mistake.recognise:
         return mistake.advice
-    return f"Your results match those of this mistake, so it is the likely cause. {mistake.advice}"
+    return (
+        "Your results match those of this mistake, so it is the likely cause. "
+        f"{mistake.advice}"
+    )
 
 
 def _makes(mistake: Mistake, answer: WrongAnswer) -> bool:
     failures = [
-        trial for trial in answer.failures if answer.only_special or not isinstance(trial[0], Special)
+        trial
+        for trial in answer.failures
+        if answer.only_special or not isinstance(trial[0], Special)
     ]
     if recognise := mistake.recognise:
-        first, *rest = failures[: 1 if mistake.only else None]
-        return all(
-            recognise(case, outcome) for case, outcome, _ in [first, *(t for t in rest if not t[1].error)]
-        )
+        judged = failures[:1]
+        if not mistake.only:
+            judged += [trial for trial in failures[1:] if not trial[1].error]
+        return all(recognise(case, outcome) for case, outcome, _ in judged)
     if not (imitate := mistake.imitate):
         return False
     votes = []
     for case, outcome, problem in answer.trials:
         vote = _agrees(imitate, case, outcome)
-        if vote is False and not (problem and isinstance(case, Special) and not answer.only_special):
+        # A special case may fail because of a second mistake.
+        is_excused = problem and isinstance(case, Special) and not answer.only_special
+        if vote is False and not is_excused:
             return False
         votes.append(bool(vote and problem))
     return any(votes)
 
 
 def _agrees(imitate: Callable[..., Any], case: Case, outcome: Outcome) -> bool | None:
-    """None if this case cannot tell. Many mistakes run on some shapes only, and so must the answer."""
+    """Whether the imitation gives this outcome, or None if the case cannot tell."""
     try:
         imitation = result_of(imitate, case)
     except np.linalg.LinAlgError:

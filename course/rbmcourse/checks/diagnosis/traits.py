@@ -1,4 +1,4 @@
-"""For an answer that is right at times: what the inputs on which it fails have, and the others lack."""
+"""For an answer that is right at times: what sets its failing inputs apart."""
 
 from collections.abc import Iterator
 from itertools import permutations
@@ -15,8 +15,13 @@ def dividing_trait(answer: WrongAnswer) -> Finding | None:
     if min(len(failing), len(passing)) < 3:
         return None
     for trait in failing[0]:
-        if all(trait in traits for traits in failing) and not any(trait in traits for traits in passing):
-            words = f"Of {len(answer.trials)} inputs tried, it is wrong on just those where {trait}."
+        if all(trait in traits for traits in failing) and not any(
+            trait in traits for traits in passing
+        ):
+            words = (
+                f"Of {len(answer.trials)} inputs tried, it is wrong on just those "
+                f"where {trait}."
+            )
             return Finding(f"wrong when {trait.replace('`', '')}", words)
     return None
 
@@ -25,16 +30,30 @@ def often_right(answer: WrongAnswer) -> Finding | None:
     right = len(answer.trials) - len(answer.failures)
     if 3 * right < len(answer.trials):
         return None
-    seen = f"It is right on {right} of {len(answer.trials)} inputs tried, so most of it works."
-    look = "any `if`, early `return` or last step of a loop, and at what you assume that this input is like"
+    seen = (
+        f"It is right on {right} of {len(answer.trials)} inputs tried, so most of it "
+        "works."
+    )
+    look = (
+        "any `if`, early `return` or last step of a loop, and at what you assume that "
+        "this input is like"
+    )
     return Finding("right on some inputs only", f"{seen} {guess(look)}")
 
 
 def _traits(case: Case) -> Iterator[str]:
-    numbers = {name: value for name, value in case.items() if isinstance(value, int | float)}
-    arrays = {name: value for name, value in case.items() if isinstance(value, np.ndarray) and value.size}
+    numbers = {
+        name: value for name, value in case.items() if isinstance(value, int | float)
+    }
+    arrays = {
+        name: value
+        for name, value in case.items()
+        if isinstance(value, np.ndarray) and value.size
+    }
     for name, array in arrays.items():
-        yield from (f"`{name}` {trait}" for trait, holds in _of_array(array).items() if holds)
+        yield from (
+            f"`{name}` {trait}" for trait, holds in _of_array(array).items() if holds
+        )
     for name, number in numbers.items():
         traits = {
             "is 0": number == 0,
@@ -46,9 +65,21 @@ def _traits(case: Case) -> Iterator[str]:
     for a, b in permutations(numbers, 2):
         if type(numbers[a]) is type(numbers[b]) and numbers[a] > numbers[b]:
             yield f"`{a}` is above `{b}`"
-    for divisor in (name for name, number in numbers.items() if isinstance(number, int) and number > 1):
-        counts = {f"`{name}`": number for name, number in numbers.items() if isinstance(number, int)}
-        counts |= {f"the length of `{name}`": len(array) for name, array in arrays.items() if array.ndim}
+    for divisor in (
+        name
+        for name, number in numbers.items()
+        if isinstance(number, int) and number > 1
+    ):
+        counts = {
+            f"`{name}`": number
+            for name, number in numbers.items()
+            if isinstance(number, int)
+        }
+        counts |= {
+            f"the length of `{name}`": len(array)
+            for name, array in arrays.items()
+            if array.ndim
+        }
         for words, count in counts.items():
             if left := count % numbers[divisor]:
                 yield f"{words} is no multiple of `{divisor}`"

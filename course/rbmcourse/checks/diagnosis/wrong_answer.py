@@ -4,19 +4,32 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbmcourse.checks.exercise import VISIBLE_SEEDS, Case, Exercise, Outcome, Special, Symptom, Trial, Verdict
+from rbmcourse.checks.exercise import (
+    VISIBLE_SEEDS,
+    Case,
+    Exercise,
+    Outcome,
+    Special,
+    Symptom,
+    Trial,
+    Verdict,
+)
 from rbmcourse.checks.values import as_array, parts, result_of, same
 
-Call = Callable[..., list[Outcome]]  # Takes cases and, if it likes, the seconds to wait for each.
+# Takes cases and, if it likes, the seconds to wait for each.
+Call = Callable[..., list[Outcome]]
 _BUDGET = 4.0  # Seconds of the answer's time for all the experiments.
 
 
 class Finding(NamedTuple):
-    name: str  # The same for everyone who makes this mistake, so that a class report can count them.
+    # The same for everyone who makes this mistake, so that a class report can count
+    # them.
+    name: str
     words: str
     symptom: Symptom | None = None
     says_it_all: bool = False  # Any other finding would only distract from it.
@@ -27,7 +40,7 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class Sample:
-    """One call, and the result under study: the first that is wrong, if there are several."""
+    """One call. Of several results, it has the first that is wrong."""
 
     case: Case
     outcome: Outcome
@@ -37,33 +50,46 @@ class Sample:
 
     @property
     def comparable(self) -> bool:
-        return isinstance(self.actual, np.ndarray) and self.actual.shape == np.shape(self.expected)
+        return isinstance(self.actual, np.ndarray) and self.actual.shape == np.shape(
+            self.expected
+        )
 
 
 def problem_with(exercise: Exercise, case: Case, outcome: Outcome) -> str:
-    """Nothing, if the outcome is right."""
+    """What is wrong with the outcome, or "" if it is right."""
     if outcome.error:
         return outcome.error
     if exercise.judge:
         return exercise.judge(case, outcome)
-    return "" if same(outcome.value, result_of(exercise.solution, case)) else "another result"
+    return (
+        ""
+        if same(outcome.value, result_of(exercise.solution, case))
+        else "another result"
+    )
 
 
 class WrongAnswer:
     def __init__(self, exercise: Exercise, call: Call, cases: Sequence[Case]) -> None:
-        self.exercise, self._call, self._spent = exercise, call, 0.0
+        self.exercise = exercise
+        self._call = call
+        self._spent = 0.0
         self.trials: list[tuple[Case, Outcome, str]] = []
         for case in sorted(cases, key=lambda case: isinstance(case, Special)):
             # A judge's later cases are large, and a wrong shape can make them enormous.
             if not self.failures or not (exercise.judge or self.is_out_of_time):
                 self._add(case, self.run(case) if self.failures else call([case])[0])
-        self.draws = [list(cases)] + [list(exercise.draw(seed)) for seed in VISIBLE_SEEDS[1:]]
-        for case in (case for draw in self.draws[1:] for case in draw if not exercise.judge):
-            self._add(case, self.run(case))
+        self.draws = [list(cases)] + [
+            list(exercise.draw(seed)) for seed in VISIBLE_SEEDS[1:]
+        ]
+        if not exercise.judge:
+            for case in chain(*self.draws[1:]):
+                self._add(case, self.run(case))
 
     def _add(self, case: Case, outcome: Outcome | None) -> None:
         if outcome:
-            self.trials.append((case, outcome, problem_with(self.exercise, case, outcome)))
+            self.trials.append(
+                (case, outcome, problem_with(self.exercise, case, outcome))
+            )
 
     @property
     def failures(self) -> list[tuple[Case, Outcome, str]]:
@@ -71,7 +97,7 @@ class WrongAnswer:
 
     @property
     def crash(self) -> Trial | None:
-        """The first call that raised an exception. A special case's waits until the others are right."""
+        """The first call that raised. A special case counts only if it alone fails."""
         for case, outcome, _ in self.failures:
             if outcome.error and (self.only_special or not isinstance(case, Special)):
                 return case, outcome
@@ -82,27 +108,35 @@ class WrongAnswer:
         return self._spent > _BUDGET
 
     def run(self, case: Case) -> Outcome | None:
-        """None once the answer has taken too long for more experiments."""
+        """Call the answer, or give None once it has used up its time."""
         if self.is_out_of_time:
             return None
         (outcome,) = self._call([case], 1.0)
-        self._spent += _BUDGET / 2 if outcome.error == "TimeoutError" else outcome.seconds
+        self._spent += (
+            _BUDGET / 2 if outcome.error == "TimeoutError" else outcome.seconds
+        )
         return None if outcome.error == "TimeoutError" else outcome
 
     @cached_property
     def verdicts_by_part(self) -> list[bool]:
-        """For an exercise with several results, whether each is right on every case that gave them."""
+        """For an exercise with several results, whether each is always right."""
         case, outcome, _ = self.failures[0]
-        expected = None if self.exercise.judge else result_of(self.exercise.solution, case)
+        expected = (
+            None if self.exercise.judge else result_of(self.exercise.solution, case)
+        )
         if not isinstance(expected, list) or not parts(outcome.value, len(expected)):
             return []
         right = [True] * len(expected)
         for case, outcome, _ in self.failures:
             pairs = zip(
-                parts(outcome.value, len(right)) or [], result_of(self.exercise.solution, case), strict=False
+                parts(outcome.value, len(right)) or [],
+                result_of(self.exercise.solution, case),
+                strict=False,
             )
             for index, pair in enumerate(pairs):
-                right[index] &= same(*pair) or isinstance(case, Special) != self.only_special
+                right[index] &= (
+                    same(*pair) or isinstance(case, Special) != self.only_special
+                )
         return right
 
     @property
@@ -110,24 +144,37 @@ class WrongAnswer:
         return all(isinstance(case, Special) for case, _, _ in self.failures)
 
     def name_of(self, index: int) -> str:
-        return self.exercise.results[index] if self.exercise.results else f"result {index + 1}"
+        return (
+            self.exercise.results[index]
+            if self.exercise.results
+            else f"result {index + 1}"
+        )
 
     @property
     def subject(self) -> str:
         """What to call the result under study."""
         several = self.verdicts_by_part
-        return f"Your {self.name_of(several.index(False))}" if several else "Your result"
+        return (
+            f"Your {self.name_of(several.index(False))}" if several else "Your result"
+        )
 
     def _part(self, value: Any) -> Any:
         if several := self.verdicts_by_part:
-            value = (parts(value, len(several)) or [None] * len(several))[several.index(False)]
+            results = parts(value, len(several))
+            value = results[several.index(False)] if results else None
         return as_array(value)
 
     def expected(self, case: Case) -> Any:
-        """None for an input that the exercise does not allow."""
+        """The right result, or None for an input that the exercise does not allow."""
         with contextlib.suppress(Exception):
             value = self._part(result_of(self.exercise.solution, case))
-            return value if self.exercise.allows(case) and value.size and (abs(value) < 1e9).all() else None
+            return (
+                value
+                if self.exercise.allows(case)
+                and value.size
+                and (abs(value) < 1e9).all()
+                else None
+            )
         return None
 
     def _sample(self, case: Case, outcome: Outcome, expected: Any) -> Sample:
@@ -142,9 +189,16 @@ class WrongAnswer:
 
     @cached_property
     def samples(self) -> list[Sample]:
-        """Without the special cases, unless it is they that fail: they may show a second mistake."""
-        trials = [trial for trial in self.trials if self.only_special or not isinstance(trial[0], Special)]
-        return [self._sample(case, outcome, self.expected(case)) for case, outcome, _ in trials]
+        """The trials as samples. Special cases count only if they alone fail."""
+        trials = [
+            trial
+            for trial in self.trials
+            if self.only_special or not isinstance(trial[0], Special)
+        ]
+        return [
+            self._sample(case, outcome, self.expected(case))
+            for case, outcome, _ in trials
+        ]
 
     @property
     def wrong(self) -> list[Sample]:
@@ -152,14 +206,23 @@ class WrongAnswer:
 
     @cached_property
     def variations(self) -> list[Sample]:
-        """Failing cases with other values of their settings, to catch a pattern that holds by chance."""
+        """Failing cases with other settings, to catch a pattern that is only chance."""
         cases = [sample.case for sample in self.wrong[:4]]
-        settings = [(case, name) for case in cases for name in case if isinstance(case[name], float)]
-        found = (self.sample(other) for case, name in settings for other in self.others(case, name))
+        settings = [
+            (case, name)
+            for case in cases
+            for name in case
+            if isinstance(case[name], float)
+        ]
+        found = (
+            self.sample(other)
+            for case, name in settings
+            for other in self.others(case, name)
+        )
         return [sample for sample in found if sample and sample.actual is not None]
 
     def far_others(self, case: Case, name: str) -> Iterator[Case]:
-        """`others`, and more drastic changes, on which to try a claim about an argument before it is made."""
+        """`others` and more drastic changes, on which to test a claim first."""
         yield from self.others(case, name)
         value = case[name]
         values: list[Any] = []
@@ -168,26 +231,40 @@ class WrongAnswer:
         elif isinstance(value, float):
             values = [-value, value + 5, value - 5]
         elif isinstance(value, np.ndarray) and value.ndim:
-            values = [np.zeros_like(value), value[::-1], -value, 3 * value, np.roll(value, 1, -1)]
+            values = [
+                np.zeros_like(value),
+                value[::-1],
+                -value,
+                3 * value,
+                np.roll(value, 1, -1),
+            ]
         yield from (case | {name: other} for other in values)
 
     def others(self, case: Case, name: str) -> Iterator[Case]:
         """The case with other values for one argument."""
-        value, values = case[name], list[Any]()
-        if isinstance(value, int | float):
-            values = [value + 1, value + 2] if isinstance(value, int) else [value * 3 + 0.1, value / 10]
+        value = case[name]
+        values: list[Any]
+        if isinstance(value, int):
+            values = [value + 1, value + 2]
+        elif isinstance(value, float):
+            values = [value * 3 + 0.1, value / 10]
         else:
-            twins = (other[name] for draw in self.draws for other in draw if name in other)
-            values = [twin for twin in twins if layout(twin) == layout(value) and repr(twin) != repr(value)][
-                :2
-            ]
-            if not values and isinstance(value, list) and all(isinstance(item, float) for item in value):
+            twins = (
+                other[name] for draw in self.draws for other in draw if name in other
+            )
+            alike = [twin for twin in twins if layout(twin) == layout(value)]
+            values = [twin for twin in alike if repr(twin) != repr(value)][:2]
+            if (
+                not values
+                and isinstance(value, list)
+                and all(isinstance(item, float) for item in value)
+            ):
                 values = [[3 * item + 1 for item in value]]
         yield from (case | {name: other} for other in values)
 
 
 def guess(place: str) -> str:
-    """Results alone cannot show where the mistake is in the code."""
+    """Word advice as a guess. Results cannot show where in the code a mistake is."""
     return f"A guess: look at {place}."
 
 

@@ -1,4 +1,4 @@
-"""Which of a student's files to grade: the latest that is this assignment and has been worked on."""
+"""Choosing one notebook among the files that a student has in one download."""
 
 import hashlib
 import re
@@ -28,30 +28,36 @@ Appraise = Callable[[NotebookNode], Effort]
 
 
 @dataclass(frozen=True)
-class Upload:
+class Attempt:
     """What the gradebook stores about one attempt."""
 
-    work: str = ""  # A digest of the notebook's cells, or "" if there was nothing to grade.
+    # A digest of the notebook's cells, or "" if there was nothing to grade.
+    work: str = ""
     effort: Effort = Effort.WORKED_ON
     path: str = ""  # In the download.
     stamp: str = ""  # The platform's own order of attempts, as text that sorts, or "".
     saved: float = 0.0  # The file's date.
     time: datetime | None = None  # From nbgrader's timestamp.txt, in UTC.
     notes: tuple[Note, ...] = ()
-    by_hand: bool = False  # It was put in the course folder by a person, or by `nbgrader collect`.
+    # It was put in the course folder by a person, or by `nbgrader collect`.
+    by_hand: bool = False
 
-    def matches(self, other: "Upload") -> bool:
+    def matches(self, other: "Attempt") -> bool:
         """Whether it is the same work, handed in at the same moment."""
-        return (self.work, self.stamp, self.time) == (other.work, other.stamp, other.time)
+        return (self.work, self.stamp, self.time) == (
+            other.work,
+            other.stamp,
+            other.time,
+        )
 
 
 @dataclass(frozen=True)
-class Attempt:
-    """The notebook to grade, out of a student's files."""
+class ChosenFile:
+    """The notebook to grade, out of a student's files, and its attempt."""
 
     data: bytes
     exchange_files: dict[str, bytes]  # By name.
-    upload: Upload
+    attempt: Attempt
 
 
 class _Notebook(NamedTuple):
@@ -62,13 +68,16 @@ class _Notebook(NamedTuple):
 _CACHE = WeakKeyDictionary[Appraise, dict[bytes, _Notebook]]()
 
 
-def choose_in(folder: Path, appraise: Appraise) -> Attempt:
+def choose_in(folder: Path, appraise: Appraise) -> ChosenFile:
     with listing(folder) as files:
         return choose(files, appraise)
 
 
-def choose(files: Sequence[File], appraise: Appraise) -> Attempt:
-    """Raises Unusable, with the reasons, if there is nothing to grade."""
+def choose(files: Sequence[File], appraise: Appraise) -> ChosenFile:
+    """The latest notebook that is this assignment and has been worked on.
+
+    Raises Unusable, with the reasons, if there is nothing to grade.
+    """
     problems: list[Note] = []
     unused: list[str] = []
     exchange_files: dict[File, bytes] = {}
@@ -90,47 +99,66 @@ def choose(files: Sequence[File], appraise: Appraise) -> Attempt:
 
     chosen = max(notebooks, key=lambda file: (notebooks[file].effort, _order(file)))
     effort, work = notebooks[chosen]
-    notes = [replace(problem, review=problem.kind != Kind.OTHER_ASSIGNMENT) for problem in problems]
+    notes = [
+        replace(problem, review=problem.kind != Kind.OTHER_ASSIGNMENT)
+        for problem in problems
+    ]
     if len(notebooks) > 1:
         notes.append(_passed_over(chosen, notebooks))
     if effort == Effort.UNTOUCHED:
         notes.append(note(Kind.UNTOUCHED, review=True))
     if unused:
         notes.append(note(Kind.UNUSED, *unused))
-    if any(platform.is_late(part) for platform in platforms.ALL for part in chosen.parts):
+    if any(
+        platform.is_late(part) for platform in platforms.ALL for part in chosen.parts
+    ):
         notes.append(note(Kind.MARKED_LATE))
     from_exchange = _from_the_exchange(exchange_files, files)
     timestamp = from_exchange.get(TIMESTAMP, b"").decode("utf-8-sig", "replace")
-    upload = Upload(
-        work, effort, chosen.path, stamp(chosen), chosen.modified, read_time(timestamp), tuple(notes)
+    attempt = Attempt(
+        work,
+        effort,
+        chosen.path,
+        stamp(chosen),
+        chosen.modified,
+        read_time(timestamp),
+        tuple(notes),
     )
-    return Attempt(chosen.read(), from_exchange, upload)
+    return ChosenFile(chosen.read(), from_exchange, attempt)
 
 
 def _passed_over(chosen: File, notebooks: dict[File, _Notebook]) -> Note:
-    """It is flagged if another notebook has different work, and the platform does not order the two."""
+    """A note on the other notebooks, flagged if one of them may be later work."""
     others = [file for file in notebooks if file is not chosen]
     is_unsure = False
     for file in others:
         effort, work = notebooks[file]
         is_rival = effort == Effort.WORKED_ON and work != notebooks[chosen].work
         is_unsure |= is_rival and stamp(file) == stamp(chosen)
-    return note(Kind.PASSED_OVER, chosen.path, *(file.path for file in others), review=is_unsure)
+    return note(
+        Kind.PASSED_OVER, chosen.path, *(file.path for file in others), review=is_unsure
+    )
 
 
-def _from_the_exchange(found: dict[File, bytes], files: Sequence[File]) -> dict[str, bytes]:
-    """Only those at the top of the submission. One in a folder, a zip or an upload is the student's own."""
+def _from_the_exchange(
+    found: dict[File, bytes], files: Sequence[File]
+) -> dict[str, bytes]:
+    """The exchange's files. Any in a folder, a zip or an upload are the student's."""
     top = min(len(file.parts) for file in files if not file.is_litter)
     real = {}
     for file, data in found.items():
-        was_uploaded = any(platform.student(part) for platform in platforms.ALL for part in file.parts[-2:])
+        was_uploaded = any(
+            platform.student(part)
+            for platform in platforms.ALL
+            for part in file.parts[-2:]
+        )
         if file in files and len(file.parts) == top and not was_uploaded:
             real[file.parts[-1]] = data
     return real
 
 
 def _appraised(file: File, appraise: Appraise) -> _Notebook:
-    """Cached, since one run reads a file in the download, in the course folder, and again to run it."""
+    """The file's effort and digest. They are cached, as a run reads it three times."""
     data = file.read()
     cache = _CACHE.setdefault(appraise, {})
     key = hashlib.sha256(data).digest()
@@ -152,8 +180,9 @@ def stamp(file: File) -> str:
 
 
 def _order(file: File) -> tuple[object, ...]:
-    """The greatest is the latest of one student's files."""
-    # A zipped workspace may hold the worked solutions, which are never the student's attempt.
+    """A key that sorts one student's files from the earliest to the latest."""
+    # A zipped workspace may hold the worked solutions, which are never the student's
+    # attempt.
     is_own = "solutions" not in file.parts
     copy = re.search(rf"(?:\(|-|(?i:copy) ?)(\d{{1,2}})\)?{SUFFIX}$", file.parts[-1])
     copy_number = int(copy[1]) if copy else 0  # As in "hw1 (2).ipynb".
@@ -163,7 +192,11 @@ def _order(file: File) -> tuple[object, ...]:
 def _unzipped(files: Sequence[File], problems: list[Note]) -> Iterator[File]:
     for file in files:
         try:
-            inside = zip_files(BytesIO(file.read()), file.path, file.parts) if file.is_zip else [file]
+            inside = (
+                zip_files(BytesIO(file.read()), file.path, file.parts)
+                if file.is_zip
+                else [file]
+            )
         except Unusable as error:
             problems += error.notes
         else:

@@ -1,4 +1,4 @@
-"""A whole download, read once to see that it is the right one, and then a student at a time."""
+"""Opening a download: check that it is this assignment's, and sort it by student."""
 
 import contextlib
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.intake.attempts import Appraise, Attempt, choose
+from rbmcourse.grading.intake.attempts import Appraise, ChosenFile, choose
 from rbmcourse.grading.intake.files import listing
 from rbmcourse.grading.intake.roster import Roster
 from rbmcourse.grading.intake.students import Bundle, Known, sort_by_student
@@ -17,31 +17,41 @@ from rbmcourse.grading.platforms.base import Student
 @dataclass(frozen=True)
 class Download:
     strays: list[Note]  # About the files that belong to nobody.
-    attempts: Iterator[tuple[Student, Attempt | Unusable]]
+    work: Iterator[tuple[Student, ChosenFile | Unusable]]
 
 
 @contextlib.contextmanager
 def open_download(
-    source: Path, assignment: str, known: Known, appraise: Appraise, roster: Roster | None
+    source: Path,
+    assignment: str,
+    known: Known,
+    appraise: Appraise,
+    roster: Roster | None,
 ) -> Iterator[Download]:
-    def attempt(bundle: Bundle) -> Attempt | Unusable:
+    def work_of(bundle: Bundle) -> ChosenFile | Unusable:
         try:
             chosen = choose(bundle.files, appraise)
         except Unusable as error:
             return Unusable(*error.notes, *bundle.notes)
-        upload = replace(chosen.upload, notes=(*bundle.notes, *chosen.upload.notes))
-        return replace(chosen, upload=upload)
+        attempt = replace(chosen.attempt, notes=(*bundle.notes, *chosen.attempt.notes))
+        return replace(chosen, attempt=attempt)
 
     with listing(source) as files:
         place = source.resolve()
-        origin = place.parent.name if place.suffix == ".ipynb" else place.name.removesuffix(".zip")
+        origin = (
+            place.parent.name
+            if place.suffix == ".ipynb"
+            else place.name.removesuffix(".zip")
+        )
         bundles, strays = sort_by_student(files, assignment, known, origin, roster)
         if not bundles:
-            raise CourseError(f"Found no submissions in {source}, among {len(files)} files.")
+            raise CourseError(
+                f"Found no submissions in {source}, among {len(files)} files."
+            )
         ours = 0
         others = 0
-        for found in map(attempt, bundles.values()):
-            if isinstance(found, Attempt):
+        for found in map(work_of, bundles.values()):
+            if isinstance(found, ChosenFile):
                 ours += 1
             elif any(note.kind == Kind.OTHER_ASSIGNMENT for note in found.notes):
                 others += 1
@@ -49,7 +59,10 @@ def open_download(
                 break
         if others > ours:
             raise CourseError(
-                f"{source} seems to be for another assignment: the notebooks of {others} of its "
-                f"{len(bundles)} students are not {assignment}. Nothing was changed."
+                f"{source} seems to be for another assignment: the notebooks of "
+                f"{others} of its {len(bundles)} students are not {assignment}. "
+                "Nothing was changed."
             )
-        yield Download(strays, ((student, attempt(bundle)) for student, bundle in bundles.items()))
+        yield Download(
+            strays, ((student, work_of(bundle)) for student, bundle in bundles.items())
+        )

@@ -1,4 +1,4 @@
-"""Listing the files in a zip or a folder. Nothing is ever written under a name that comes from here."""
+"""Listing the files in a zip or a folder. Nothing is written under their names."""
 
 import contextlib
 import errno
@@ -19,7 +19,15 @@ from rbmcourse.grading.notes import Kind, Unusable, note
 MAX_FILES = 50_000
 MAX_TOTAL_GB = 10  # Unpacked.
 MAX_FILE_MB = 200  # A notebook, or a student's own zip.
-_LITTER = {"__macosx", ".ds_store", ".ipynb_checkpoints", "thumbs.db", "desktop.ini", "__pycache__", ".git"}
+_LITTER = {
+    "__macosx",
+    ".ds_store",
+    ".ipynb_checkpoints",
+    "thumbs.db",
+    "desktop.ini",
+    "__pycache__",
+    ".git",
+}
 _LITTER |= {".keep"}
 
 
@@ -37,8 +45,10 @@ class File:
 
     @property
     def is_notebook(self) -> bool:
-        """Browsers sometimes add an extension of their own."""
-        return bool(re.search(r"\.ipynb(\.txt|\.json)?$", self.parts[-1], re.IGNORECASE))
+        """Whether it is named as one. Browsers may add an extension of their own."""
+        return bool(
+            re.search(r"\.ipynb(\.txt|\.json)?$", self.parts[-1], re.IGNORECASE)
+        )
 
     @property
     def is_zip(self) -> bool:
@@ -46,7 +56,9 @@ class File:
 
     @property
     def is_litter(self) -> bool:
-        return any(part.lower() in _LITTER or part.startswith("._") for part in self.parts)
+        return any(
+            part.lower() in _LITTER or part.startswith("._") for part in self.parts
+        )
 
     def read(self) -> bytes:
         if self.refused:
@@ -54,15 +66,23 @@ class File:
         if self.size > MAX_FILE_MB * 10**6:
             raise Unusable(note(Kind.TOO_LARGE, self.path, MAX_FILE_MB))
         with _blaming_the_file(Kind.DAMAGED, self.path), self.open() as stream:
-            return stream.read(self.size)  # No more than it claims to hold, whatever it unpacks to.
+            # No more than it claims to hold, whatever it unpacks to.
+            return stream.read(self.size)
 
 
 @contextlib.contextmanager
 def _blaming_the_file(kind: Kind, name: str) -> Iterator[None]:
-    """For a damaged, encrypted or oddly compressed archive. The system's own errors are not its fault."""
+    """Report a damaged or encrypted archive. Errors of the system pass through."""
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        RuntimeError,
+        EOFError,
+        ValueError,
+        OSError,
+    ) as error:
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
         raise Unusable(note(kind, name)) from None
@@ -85,19 +105,29 @@ def listing(source: Path) -> Iterator[list[File]]:
 def zip_files(stream: IO[bytes], name: str, prefix: tuple[str, ...] = ()) -> list[File]:
     with _blaming_the_file(Kind.NOT_A_ZIP, name):
         archive = zipfile.ZipFile(stream)
-    members = (_member(archive, info, prefix) for info in archive.infolist() if not info.is_dir())
+    members = (
+        _member(archive, info, prefix)
+        for info in archive.infolist()
+        if not info.is_dir()
+    )
     return _within_limits(members, name)
 
 
-def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, prefix: tuple[str, ...]) -> File:
+def _member(
+    archive: zipfile.ZipFile, info: zipfile.ZipInfo, prefix: tuple[str, ...]
+) -> File:
     name = info.filename
-    if not info.flag_bits & 0x800:  # macOS writes UTF-8 names without setting the flag that says so.
+    # macOS writes UTF-8 names without setting the flag that says so.
+    if not info.flag_bits & 0x800:
         with contextlib.suppress(UnicodeError):
             name = name.encode("cp437").decode("utf-8")
-    parts = tuple(_tidy(part) for part in re.split(r"[/\\]", name) if part not in ("", ".")) or ("unnamed",)
+    names = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
+    parts = tuple(map(_tidy, names or ["unnamed"]))
     refused = Kind.OUTSIDE_ARCHIVE if ".." in parts else None
     modified = time.mktime((*info.date_time, 0, 0, -1))
-    return File(prefix + parts, info.file_size, modified, partial(archive.open, info), refused)
+    return File(
+        prefix + parts, info.file_size, modified, partial(archive.open, info), refused
+    )
 
 
 def _folder_files(folder: Path) -> Iterator[File]:
@@ -109,16 +139,23 @@ def _folder_files(folder: Path) -> Iterator[File]:
 def disk_file(path: Path, parts: tuple[str, ...]) -> File:
     refused = Kind.LINK if path.is_symlink() else None
     status = path.lstat()
-    return File(tuple(map(_tidy, parts)), status.st_size, status.st_mtime, lambda: path.open("rb"), refused)
+    return File(
+        tuple(map(_tidy, parts)),
+        status.st_size,
+        status.st_mtime,
+        lambda: path.open("rb"),
+        refused,
+    )
 
 
 def _tidy(name: str) -> str:
-    """macOS spells é as two characters, and other systems as one."""
+    """The name in one Unicode form, since macOS spells é as two characters."""
     return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
 
 
 def _within_limits(files: Iterator[File], name: str) -> list[File]:
-    found, total = [], 0
+    found = []
+    total = 0
     for file in files:
         found.append(file)
         total += file.size

@@ -1,4 +1,7 @@
-"""Reading marks, from the marking page's file or from any spreadsheet. One bad row stops them all."""
+"""Reading marks, from a marking page's file or any spreadsheet.
+
+One bad row stops the whole import.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,7 +26,8 @@ class Tick:
     text: str
     points: float
     earned: bool = False
-    id: str | None = None  # An item's, or "" for a remark. The page of format 2 gave none.
+    # An item's, or "" for a remark. The page of format 2 gave none.
+    id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,14 @@ class MarkRow:
     ticks: tuple[Tick, ...]
 
 
-def read_marks(paths: Sequence[Path], assignment: str, questions: Sequence[Question]) -> list[MarkRow]:
-    return [row for path in dict.fromkeys(paths) for row in _rows(path, assignment, questions)]
+def read_marks(
+    paths: Sequence[Path], assignment: str, questions: Sequence[Question]
+) -> list[MarkRow]:
+    return [
+        row
+        for path in dict.fromkeys(paths)
+        for row in _rows(path, assignment, questions)
+    ]
 
 
 def refusal(place: str, problem: str) -> CourseError:
@@ -43,7 +53,7 @@ def refusal(place: str, problem: str) -> CourseError:
 
 
 def grade_id_of(name: str, questions: Sequence[Question]) -> str:
-    """A question goes by its grade id or by its exercise's name, in either case."""
+    """Find a question by its grade id or its exercise's name, in any letter case."""
     for question in questions:
         if name.casefold() in (question.id.casefold(), question.name.casefold()):
             return question.id
@@ -51,17 +61,29 @@ def grade_id_of(name: str, questions: Sequence[Question]) -> str:
     raise ValueError(f"there is no question {name!r}. The written ones are {written}")
 
 
-def _rows(path: Path, assignment: str, questions: Sequence[Question]) -> Iterator[MarkRow]:
+def _rows(
+    path: Path, assignment: str, questions: Sequence[Question]
+) -> Iterator[MarkRow]:
     sheet = read_sheet(path, [*_NEEDED, "comment"])
     if missing := [name for name in _NEEDED if sheet.keys.count(name) != 1]:
-        raise refusal(str(path), f"it needs one column called {', and one called '.join(missing)}")
+        raise refusal(
+            str(path), f"it needs one column called {', and one called '.join(missing)}"
+        )
     first_rows: dict[tuple[str, str, str], MarkRow] = {}
     for line, raw in sheet.rows.items():
         place = f"{path}, row {line}"
-        cells = {key: re.sub(r"^'(?=\s*[=+\-@])", "", cell) for key, cell in sheet.cells(line).items()}
+        cells = {
+            key: re.sub(r"^'(?=\s*[=+\-@])", "", cell)
+            for key, cell in sheet.cells(line).items()
+        }
         overflows = "".join(raw[len(sheet.header) :]).strip()
-        if overflows or (cells.get("score", "").isdigit() and cells.get("comment", "").isdigit()):
-            raise refusal(place, "a comma seems to have split a score or a comment. Put it in quotes")
+        if overflows or (
+            cells.get("score", "").isdigit() and cells.get("comment", "").isdigit()
+        ):
+            raise refusal(
+                place,
+                "a comma seems to have split a score or a comment. Put it in quotes",
+            )
         if cells.get("assignment", assignment) != assignment:
             raise refusal(place, f"it is for {cells['assignment']!r}, not {assignment}")
         try:
@@ -72,21 +94,29 @@ def _rows(path: Path, assignment: str, questions: Sequence[Question]) -> Iterato
         for edit in edits:
             row = MarkRow(place, cells.get("student", ""), identified(edit), ticks)
             if edit.field == Field.MARK and not edit.time:
-                first = first_rows.setdefault((row.student, edit.question, edit.marker), row)
+                first = first_rows.setdefault(
+                    (row.student, edit.question, edit.marker), row
+                )
                 if first.edit.mark.score != edit.mark.score:
-                    raise refusal(place, f"it gives {row.student} another score than {first.place} does")
+                    raise refusal(
+                        place,
+                        f"it gives {row.student} another score than {first.place} does",
+                    )
             yield row
 
 
-def _edits(cells: dict[str, str], source: str, questions: Sequence[Question]) -> list[Edit]:
-    """A page's row is one edit. A spreadsheet's is one for any score, and one for any comment."""
+def _edits(
+    cells: dict[str, str], source: str, questions: Sequence[Question]
+) -> list[Edit]:
+    """A row's edits. A spreadsheet's row may hold two: a score and a comment."""
     time = _code(cells.get("time", ""))
     answer, _, wording = _code(cells.get("answer", "")).partition(":")
     named = cells.get("replaces", "").split()
     for word in named:
         if not _code(word) and number(word) is None:
             raise ValueError(f"`replaces` holds {word!r}, which is not a score")
-    question = cells.get("question", "")  # A page may be older than the dropping of its question.
+    # A page may be older than the dropping of its question.
+    question = cells.get("question", "")
     edit = Edit(
         question=question if time else grade_id_of(question, questions),
         field=Field.MARK,
@@ -102,7 +132,10 @@ def _edits(cells: dict[str, str], source: str, questions: Sequence[Question]) ->
     comment = replace(edit, field=Field.COMMENT, text=cells.get("comment", ""))
     if time and "field" in cells:
         if cells["field"] not in _ON_THE_PAGE:
-            raise ValueError(f"{cells['field']!r} is not a field that this version of the course knows")
+            raise ValueError(
+                f"{cells['field']!r} is not a field that this version of the course "
+                "knows"
+            )
         field = Field(cells["field"])
         return [comment if field == Field.COMMENT else replace(edit, field=field)]
     edits = []
@@ -114,7 +147,7 @@ def _edits(cells: dict[str, str], source: str, questions: Sequence[Question]) ->
 
 
 def _code(cell: str) -> str:
-    """The page puts # before an id or a time, so that a spreadsheet leaves it alone."""
+    """The id or time in a cell, or "". Its # makes a spreadsheet leave it alone."""
     return cell[1:] if cell.startswith("#") else ""
 
 

@@ -19,7 +19,7 @@ _DISGUISES = {
 
 
 def parse_notebook(data: bytes, name: str) -> NotebookNode:
-    """The cells, without outputs. The schema is not insisted on: editors break it in harmless ways."""
+    """The cells, without outputs. Editors break the schema, so it is not checked."""
     try:
         content = json.loads(data)
         if "cells" not in content:  # An old format.
@@ -28,15 +28,28 @@ def parse_notebook(data: bytes, name: str) -> NotebookNode:
         if len(cells) > MAX_CELLS:
             raise Unusable(note(Kind.TOO_MANY_CELLS, name, MAX_CELLS))
         for cell in cells:
-            text = "".join(cell.get("source") or "").encode(errors="replace").decode()  # Half an emoji.
+            # Half an emoji.
+            text = "".join(cell.get("source") or "").encode(errors="replace").decode()
             cell.update(source=text, metadata=dict(cell.get("metadata") or {}))
             cell.update(cell_type=str(cell["cell_type"]), outputs=[])
-        return nbformat.from_dict({"cells": [cell for cell in cells if not _only_installs(cell["source"])]})
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError, nbformat.ValidationError):
-        kind = next((kind for kind, sign in _DISGUISES.items() if re.search(sign, data)), Kind.CUT_SHORT)
+        return nbformat.from_dict(
+            {"cells": [cell for cell in cells if not _only_installs(cell["source"])]}
+        )
+    except (
+        ValueError,
+        TypeError,
+        KeyError,
+        AttributeError,
+        RecursionError,
+        nbformat.ValidationError,
+    ):
+        kind = next(
+            (kind for kind, sign in _DISGUISES.items() if re.search(sign, data)),
+            Kind.CUT_SHORT,
+        )
         raise Unusable(note(kind, name)) from None
 
 
 def _only_installs(source: str) -> bool:
-    """The first cell of a Colab edition is no part of the work, unless they have put a function in it."""
+    """Whether this is Colab's installing cell, with no work of the student's in it."""
     return source.startswith(INSTALLER) and "def " not in source

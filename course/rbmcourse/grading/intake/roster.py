@@ -10,16 +10,63 @@ from rbmcourse.grading.platforms.base import Platform
 from rbmcourse.grading.sheets import Column, Sheet, read_sheet, squash
 
 MAX_ROSTER_MB = 10
-# Column names, squashed. The first that a row has, of _IDS and then _NAMES, is what it is called.
+# Column names, squashed. The first that a row has, of _IDS and then _NAMES, is what it
+# is called.
 _EMAILS = ["email", "emailaddress", "courriel", "adressedecourriel", "emailadresse"]
 _LOGINS = ["username", "nomdutilisateur", "login", "sisloginid"]
-_IDS = ["studentid", *_LOGINS, "userid", "id", "sisuserid", "idnumber", "orgdefinedid", "studentnumber"]
+_IDS = [
+    "studentid",
+    *_LOGINS,
+    "userid",
+    "id",
+    "sisuserid",
+    "idnumber",
+    "orgdefinedid",
+    "studentnumber",
+]
 _IDS += ["matricule", "identifiant", "identifier", *_EMAILS]
-_NAMES = ["student", "name", "fullname", "studentname", "etudiant", "nomcomplet", "vollstandigername"]
-_HALVES = ["firstname", "givenname", "prenom", "lastname", "surname", "familyname", "nom"]
+_NAMES = [
+    "student",
+    "name",
+    "fullname",
+    "studentname",
+    "etudiant",
+    "nomcomplet",
+    "vollstandigername",
+]
+_HALVES = [
+    "firstname",
+    "givenname",
+    "prenom",
+    "lastname",
+    "surname",
+    "familyname",
+    "nom",
+]
 _GROUPS = ["group", "groupname", "team", "groupe", "equipe", "gruppe"]
-_NO_GROUP = {"", "na", "none", "nogroup", "notinagroup", "ungrouped", "aucun", "aucungroupe", "keine"}
-_SUMS = {"total", "totals", "sum", "average", "classaverage", "mean", "median", "moyenne", "summe", "gesamt"}
+_NO_GROUP = {
+    "",
+    "na",
+    "none",
+    "nogroup",
+    "notinagroup",
+    "ungrouped",
+    "aucun",
+    "aucungroupe",
+    "keine",
+}
+_SUMS = {
+    "total",
+    "totals",
+    "sum",
+    "average",
+    "classaverage",
+    "mean",
+    "median",
+    "moyenne",
+    "summe",
+    "gesamt",
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +81,8 @@ class RosterEntry:
     login: str
     group: str
     same_as: str  # An id in this course, by which the teacher settles who this is.
-    draft: bool = False  # The platform says that what they uploaded was never submitted.
+    # The platform says that what they uploaded was never submitted.
+    draft: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,10 +97,13 @@ def read_roster(path: Path) -> Roster:
     if not sheet.header:
         if any(len(row) > 1 for row in sheet.rows.values()):
             raise CourseError(
-                f"{path} has no column called student, id, username, email or name. Add a header."
+                f"{path} has no column called student, id, username, email or name. "
+                "Add a header."
             )
         sheet = replace(sheet, header=["student"])
-    platform = next((known for known in platforms.ALL if known.recognises(sheet)), Platform())
+    platform = next(
+        (known for known in platforms.ALL if known.recognises(sheet)), Platform()
+    )
     rows = {tuple(cells): number for number, cells in reversed(sheet.rows.items())}
     entries = [_entry(sheet, number, platform) for number in sorted(rows.values())]
     entries = [entry for entry in entries if _is_a_person(entry, platform)]
@@ -62,8 +113,13 @@ def read_roster(path: Path) -> Roster:
 
 
 def _is_a_person(entry: RosterEntry, platform: Platform) -> bool:
-    """Not a row of totals, nor one that a platform adds, which may have been copied into a teacher's list."""
-    was_copied = not entry.login and any(other.is_own_row(entry.name) for other in platforms.ALL)
+    """False for a row of totals, and for one that a platform adds.
+
+    A platform's own row may have been copied into a teacher's list.
+    """
+    was_copied = not entry.login and any(
+        other.is_own_row(entry.name) for other in platforms.ALL
+    )
     if was_copied or platform.is_own_row(entry.name):
         return False
     if platform.numbers_every_row and not entry.number:
@@ -80,17 +136,22 @@ def _entry(sheet: Sheet, row: int, platform: Platform) -> RosterEntry:
     def given(columns: list[str]) -> list[str]:
         return [cells[column] for column in columns if cells.get(column)]
 
-    ids = given(_IDS)
-    names = given(_NAMES)
-    name = names[0] if names else " ".join(given(_HALVES))
-    group = [*given(_GROUPS), ""][0]
+    def first(columns: list[str]) -> str:
+        return next(iter(given(columns)), "")
+
+    name = first(_NAMES) or " ".join(given(_HALVES))
+    ids = set()
+    for text in given(_IDS + _NAMES):
+        ids.add(text.casefold())
+        ids.add(text.partition("@")[0].casefold())
+    group = first(_GROUPS)
     return RosterEntry(
         row=row,
-        label=[*ids, name][0],
+        label=first(_IDS) or name,
         name=name,
-        ids=frozenset(key.casefold() for text in [*ids, *names] for key in (text, text.partition("@")[0])),
+        ids=frozenset(ids),
         number=platform.number(sheet, row),
-        login=[*given([*_EMAILS, *_LOGINS, "idnumber", "orgdefinedid"]), ""][0].casefold(),
+        login=first([*_EMAILS, *_LOGINS, "idnumber", "orgdefinedid"]).casefold(),
         group="" if squash(group) in _NO_GROUP else group,
         same_as=cells.get("sameas", ""),
         draft=platform.is_draft(sheet, row),
@@ -98,13 +159,21 @@ def _entry(sheet: Sheet, row: int, platform: Platform) -> RosterEntry:
 
 
 def columns_meant(roster: Roster, assignment: str, text: str = "") -> list[Column]:
-    """The export's columns that could be this assignment's, or those that `--column TEXT` names."""
+    """The export's columns that could be this assignment's, or that `text` names."""
     sheet = roster.sheet
     columns = roster.platform.columns(sheet)
     if text:
-        exact = [c for c in columns if squash(text) in (squash(c.title), sheet.keys[c.index])]
-        return exact or [c for c in columns if text.casefold() in sheet.header[c.index].casefold()]
-    named = [c for c in columns if squash(assignment) in re.sub("homework|devoir", "hw", squash(c.title))]
+        exact = [
+            c for c in columns if squash(text) in (squash(c.title), sheet.keys[c.index])
+        ]
+        return exact or [
+            c for c in columns if text.casefold() in sheet.header[c.index].casefold()
+        ]
+    named = [
+        c
+        for c in columns
+        if squash(assignment) in re.sub("homework|devoir", "hw", squash(c.title))
+    ]
     if named:
         return named
     if len(columns) == 1:

@@ -15,9 +15,11 @@ from rbmcourse.notebook.cells import digest
 
 SUFFIX = r"(?i:\.ipynb(?:\.txt|\.json)?|\.zip)"
 _COPY = r"(?i:(?:[ _-]*(?:\(\d+\)|copy ?\d*)|-\d{1,2})*)"
-_NOBODY = r"(?i)\b(late|downloads?|submissions?|submitted|archive|class)\b"  # In the name of a folder.
+# In the name of a folder.
+_NOBODY = r"(?i)\b(late|downloads?|submissions?|submitted|archive|class)\b"
 
-Known = Mapping[Student, str]  # Each student of the course, and the file that their work came in, if any.
+# Each student of the course, and the file that their work came in, if any.
+Known = Mapping[Student, str]
 
 
 @dataclass
@@ -29,21 +31,36 @@ class Bundle:
 
 
 def sort_by_student(
-    files: list[File], assignment: str, known: Known, origin: str = "", roster: Roster | None = None
+    files: list[File],
+    assignment: str,
+    known: Known,
+    origin: str = "",
+    roster: Roster | None = None,
 ) -> tuple[dict[Student, Bundle], list[Note]]:
-    """Each student's files, and a note on each file that is nobody's. `origin` is the download's name."""
-    strays = [note(Kind.OUTSIDE_ARCHIVE, file.path) for file in files if ".." in file.parts]
+    """Each student's files, and a note on each file that is nobody's.
+
+    `origin` is the name of the download.
+    """
+    strays = [
+        note(Kind.OUTSIDE_ARCHIVE, file.path) for file in files if ".." in file.parts
+    ]
     if litter := sum(file.is_litter for file in files):
         strays.append(note(Kind.LITTER, litter))
     files = [file for file in files if not file.is_litter and ".." not in file.parts]
 
     last_paths = {student.id: path for student, path in known.items()}
-    names_a_student = any(_stem(part) in last_paths for file in files for part in file.parts)
-    if origin in last_paths and not names_a_student:  # The download is one student's own folder.
+    names_a_student = any(
+        _stem(part) in last_paths for file in files for part in file.parts
+    )
+    # The download is one student's own folder.
+    if origin in last_paths and not names_a_student:
         files = [replace(file, parts=(origin, *file.parts)) for file in files]
     readers = _readers(files, assignment, last_paths, roster)
     wrapper, doubts = _wrapper(files, assignment, last_paths)
-    is_collected = any(file.parts[len(wrapper) + 1 :] == (assignment, "timestamp.txt") for file in files)
+    is_collected = any(
+        file.parts[len(wrapper) + 1 :] == (assignment, "timestamp.txt")
+        for file in files
+    )
 
     bundles: dict[Student, Bundle] = defaultdict(Bundle)
     for file in files:
@@ -69,7 +86,10 @@ def sort_by_student(
 
 
 def _readers(
-    files: list[File], assignment: str, last_paths: dict[str, str], roster: Roster | None
+    files: list[File],
+    assignment: str,
+    last_paths: dict[str, str],
+    roster: Roster | None,
 ) -> list[Platform]:
     """Each platform, after it has had a look at this download."""
     known: dict[str, str] = {}
@@ -91,17 +111,21 @@ def _receipts(files: list[File], platform: Platform) -> Iterator[tuple[str, byte
 
 
 def _is_test_student(student: Student, roster: Roster | None) -> bool:
-    """A platform's dummy has no row in the roster, so a row means a real person of that name."""
+    """Whether this is a platform's dummy student, who has no row in the roster."""
     if not platforms.named(student.platform).is_test_student(student.name):
         return False
-    return not (roster and any(entry.number == student.number for entry in roster.entries))
+    return not (
+        roster and any(entry.number == student.number for entry in roster.entries)
+    )
 
 
 def _stem(name: str) -> str:
     return re.sub(f"{SUFFIX}$", "", name)
 
 
-def _from_platform(file: File, readers: list[Platform], is_in_folder: bool) -> Student | None:
+def _from_platform(
+    file: File, readers: list[Platform], is_in_folder: bool
+) -> Student | None:
     for part in file.parts:
         for platform in readers:
             if platform.has_folders and (student := platform.student(part)):
@@ -117,53 +141,95 @@ def _from_loose_file(name: str, readers: list[Platform]) -> Student | None:
 
 
 def _is_assignment_name(name: str, assignment: str) -> bool:
-    return bool(re.fullmatch(rf"(?i:(?:copy of )?{re.escape(assignment)}){_COPY}{SUFFIX}?", name))
+    return bool(
+        re.fullmatch(
+            rf"(?i:(?:copy of )?{re.escape(assignment)}){_COPY}{SUFFIX}?", name
+        )
+    )
 
 
 def _wrapper(
     files: list[File], assignment: str, known: Mapping[str, str]
 ) -> tuple[tuple[str, ...], list[Note]]:
-    """The folders around the whole class, as opposed to the folder of a lone student, and any doubt."""
+    """The folders around the whole class, and a note if one may be a student's."""
     paths = [file.parts for file in files if file.is_notebook or file.is_zip]
-    depth = 0
-    while paths and all(len(path) > depth + 1 and path[depth] == paths[0][depth] for path in paths):
-        folder, below = paths[0][depth], [part for path in paths for part in path[depth + 1 :]]
-        if not any(_stem(part) in known or _from_loose_file(part, platforms.ALL) for part in below):
-            if folder in known or all(_is_assignment_name(part, assignment) for part in below):
+    wrapper: tuple[str, ...] = ()
+    # Go down for as long as all the work is in one folder.
+    while len({path[0] for path in paths}) == 1 and min(map(len, paths)) > 1:
+        folder = paths[0][0]
+        paths = [path[1:] for path in paths]
+        below = [part for path in paths for part in path]
+        names_students = any(
+            _stem(part) in known or _from_loose_file(part, platforms.ALL)
+            for part in below
+        )
+        if not names_students:
+            if folder in known or all(
+                _is_assignment_name(part, assignment) for part in below
+            ):
                 break
-            nobodys = re.search(_NOBODY, folder.replace("_", " ")) or _is_assignment_name(folder, assignment)
-            if len(below) == 1 and not nobodys:
-                return paths[0][:depth], [note(Kind.FOLDER_OR_FILE, folder, below[0], review=True)]
-        depth += 1
-    return paths[0][:depth] if paths else (), []
+            is_nobodys = re.search(
+                _NOBODY, folder.replace("_", " ")
+            ) or _is_assignment_name(folder, assignment)
+            if len(below) == 1 and not is_nobodys:
+                return wrapper, [
+                    note(Kind.FOLDER_OR_FILE, folder, below[0], review=True)
+                ]
+        wrapper += (folder,)
+    return wrapper, []
 
 
-def _with_lasting_ids(bundles: dict[Student, Bundle], known: Known) -> dict[Student, Bundle]:
-    """A platform's number keeps the id that it first had, whatever becomes of the name.
+def _with_lasting_ids(
+    bundles: dict[Student, Bundle], known: Known
+) -> dict[Student, Bundle]:
+    """Give each student the id that their number first had, even under a new name."""
+    known_ids = {student.id for student in known}
+    by_number = {
+        (student.platform, student.number): student.id
+        for student in known
+        if student.number
+    }
+    students = []
+    for new in bundles:
+        id = by_number.get((new.platform, new.number), new.id)
+        students.append(replace(new, id=id))
+    all_ids = known_ids | {student.id for student in students}
+    counts = Counter(id.casefold() for id in all_ids)
 
-    An id becomes a folder's name, on any system. One that has to change gets a suffix of its own.
-    """
-    ids = {student.id for student in known}
-    numbered = {(student.platform, student.number): student.id for student in known if student.number}
-    found = [replace(new, id=numbered.get((new.platform, new.number), new.id)) for new in bundles]
-    counts = Counter(id.casefold() for id in ids | {student.id for student in found})
-    first: dict[tuple[str, str], Student] = {}  # A name can change between two attempts.
+    first: dict[tuple[str, str], Student] = {}  # A name can change between attempts.
     merged: dict[Student, Bundle] = defaultdict(Bundle)
-    for student, bundle in zip(found, bundles.values(), strict=True):
-        name = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$', "_", student.id)
-        name = name.encode()[:150].decode(errors="ignore")
-        suffixed = f"{name}~{digest(student.id, student.platform)[:6]}"
-        reserved = re.fullmatch(r"(?i)|con|prn|aux|nul|com\d|lpt\d", name)
-        unsafe = name != student.id or reserved or counts[name.casefold()] > 1 or suffixed in ids
-        same = replace(student, id=suffixed) if unsafe and student.id not in ids else student
-        same = first.setdefault((student.platform, student.number or same.id), same)
-        merged[same].files += bundle.files
-        merged[same].notes += bundle.notes
+    for student, bundle in zip(students, bundles.values(), strict=True):
+        if student.id not in known_ids:
+            student = replace(student, id=_folder_name(student, counts, known_ids))
+        student = first.setdefault(
+            (student.platform, student.number or student.id), student
+        )
+        merged[student].files += bundle.files
+        merged[student].notes += bundle.notes
     return merged
 
 
-def _flag_doubtful_names(bundles: dict[Student, Bundle], assignment: str, known: Known) -> None:
-    """`ana` and `Ana (1)` may be one person or two. They are kept apart, and someone is asked."""
+def _folder_name(student: Student, counts: Counter[str], known_ids: set[str]) -> str:
+    """The id, with a suffix if it cannot be a folder of its own on every system."""
+    name = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$', "_", student.id)
+    name = name.encode()[:150].decode(errors="ignore")
+    suffixed = f"{name}~{digest(student.id, student.platform)[:6]}"
+    is_reserved = re.fullmatch(r"(?i)|con|prn|aux|nul|com\d|lpt\d", name)  # On Windows.
+    differs_only_by_case = counts[name.casefold()] > 1
+    if (
+        name != student.id
+        or is_reserved
+        or differs_only_by_case
+        or suffixed in known_ids
+    ):
+        return suffixed
+    return name
+
+
+def _flag_doubtful_names(
+    bundles: dict[Student, Bundle], assignment: str, known: Known
+) -> None:
+    """Flag ids such as `ana` and `Ana (1)`, which may be one person or two."""
 
     def gist(student: Student) -> str:
         return re.sub(r"( ?\(\d+\))?(~\w{6})?$", "", student.id).casefold()

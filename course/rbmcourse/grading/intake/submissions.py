@@ -1,11 +1,20 @@
-"""Which of a student's attempts counts, over all the downloads. Newer work is never replaced by older."""
+"""Which of a student's attempts counts, over all the downloads.
+
+Every attempt is stored with its stamp, and the latest is graded.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from rbmcourse.grading.intake.attempts import TIMESTAMP, Appraise, Attempt, Upload, choose_in
+from rbmcourse.grading.intake.attempts import (
+    TIMESTAMP,
+    Appraise,
+    Attempt,
+    ChosenFile,
+    choose_in,
+)
 from rbmcourse.grading.intake.times import read_time
 from rbmcourse.grading.notes import Kind, Note, Unusable, note
 from rbmcourse.notebook.matching import Effort
@@ -22,38 +31,45 @@ class Submission:
     time: datetime | None
 
 
-def attempt_in(folder: Path, appraise: Appraise) -> Attempt | None:
+def file_to_grade(folder: Path, appraise: Appraise) -> ChosenFile | None:
     try:
         return choose_in(folder, appraise) if folder.is_dir() else None
     except Unusable:
         return None
 
 
-def with_upload(uploads: Sequence[Upload], on_file: Attempt | None, new: Upload) -> tuple[Upload, ...]:
-    """A student's uploads, in the order in which they came. The same download again adds nothing."""
+def with_attempt(
+    attempts: Sequence[Attempt], on_file: ChosenFile | None, new: Attempt
+) -> tuple[Attempt, ...]:
+    """A student's attempts, in the order in which they came.
+
+    The same download again adds nothing.
+    """
     if not on_file:  # The teacher has emptied the folder, or it never held any work.
         return (new,)
-    found = tuple(uploads)
-    if on_file.upload.work != latest(uploads).work:
-        found += (replace(on_file.upload, by_hand=True),)
+    found = tuple(attempts)
+    if on_file.attempt.work != latest(attempts).work:
+        found += (replace(on_file.attempt, by_hand=True),)
 
-    downloaded = [old for old in uploads if not old.by_hand]
-    # Without a stamp, work that comes back after other work may be the student's change of mind.
-    earlier = downloaded if new.work and (new.stamp or new.time) else downloaded[-1:]
+    downloaded = [old for old in attempts if not old.by_hand]
+    # Without a stamp, work that comes back after other work may be the student's change
+    # of mind.
+    is_dated = new.work and (new.stamp or new.time)
+    earlier = downloaded if is_dated else downloaded[-1:]
     is_repeat = any(_is_same(old, new) for old in earlier)
     return found if is_repeat else (*found, new)
 
 
-def _is_same(old: Upload, new: Upload) -> bool:
+def _is_same(old: Attempt, new: Attempt) -> bool:
     return old.matches(new) if new.work else old == new
 
 
-def latest(uploads: Sequence[Upload]) -> Upload:
+def latest(attempts: Sequence[Attempt]) -> Attempt:
     """The one to grade, with a note if that choice is in doubt."""
-    chosen = Upload()
+    chosen = Attempt()
     doubts: tuple[Note, ...] = ()
-    for place, new in enumerate(uploads):
-        is_later = _is_later(new, uploads[:place])
+    for place, new in enumerate(attempts):
+        is_later = _is_later(new, attempts[:place])
         if not chosen.work or new.by_hand:
             chosen = new
             doubts = ()
@@ -61,9 +77,9 @@ def latest(uploads: Sequence[Upload]) -> Upload:
             doubts = (note(Kind.KEPT_EARLIER, review=True), *new.notes)
         elif is_later is False:
             continue
-        elif new.effort == Effort.UNTOUCHED < chosen.effort:
+        elif _is_blank_beside(new, chosen):
             doubts = (note(Kind.KEPT_EARLIER, review=True), note(Kind.UNTOUCHED))
-        elif is_later is None and _seems_older(new, chosen, uploads[:place]):
+        elif is_later is None and _seems_older(new, chosen, attempts[:place]):
             doubts = (note(Kind.KEPT_NEWER, new.path, review=True),)
         else:
             chosen = _in_place_of(chosen, new)
@@ -71,14 +87,16 @@ def latest(uploads: Sequence[Upload]) -> Upload:
     return replace(chosen, notes=(*chosen.notes, *doubts))
 
 
-def _is_later(new: Upload, earlier: Sequence[Upload]) -> bool | None:
-    """Whether it was handed in after all the others. None if neither the exchange nor the platform says."""
+def _is_later(new: Attempt, earlier: Sequence[Attempt]) -> bool | None:
+    """Whether it was handed in after all the others, or None if nothing says."""
     orders = []
     for old in earlier:
-        if not old.work or old.effort == Effort.UNTOUCHED < new.effort:
+        if not old.work or _is_blank_beside(old, new):
             continue
         # One platform's stamps are times, and another's are numbers.
-        is_comparable = new.stamp and old.stamp and ("-" in new.stamp) == ("-" in old.stamp)
+        is_comparable = (
+            new.stamp and old.stamp and ("-" in new.stamp) == ("-" in old.stamp)
+        )
         if new.time and old.time and new.time != old.time:
             orders.append(new.time > old.time)
         elif is_comparable and new.stamp != old.stamp:
@@ -86,34 +104,48 @@ def _is_later(new: Upload, earlier: Sequence[Upload]) -> bool | None:
     return all(orders) if orders else None
 
 
-def _seems_older(new: Upload, chosen: Upload, earlier: Sequence[Upload]) -> bool:
+def _is_blank_beside(one: Attempt, other: Attempt) -> bool:
+    return one.effort == Effort.UNTOUCHED and other.effort == Effort.WORKED_ON
+
+
+def _seems_older(new: Attempt, chosen: Attempt, earlier: Sequence[Attempt]) -> bool:
+    """Whether work with no usable stamp was replaced before, or saved earlier."""
     if new.work == chosen.work:
         return False
     was_replaced = any(old.work == new.work for old in earlier)
-    return was_replaced or (not chosen.by_hand and new.saved < chosen.saved - _ZIP_CLOCK)
+    return was_replaced or (
+        not chosen.by_hand and new.saved < chosen.saved - _ZIP_CLOCK
+    )
 
 
-def _in_place_of(old: Upload, new: Upload) -> Upload:
-    """Flagged if the two came by different ways, so that nothing says which is newer."""
+def _in_place_of(old: Attempt, new: Attempt) -> Attempt:
+    """The new attempt, flagged if it came by another way than the old one."""
     came_another_way = old.by_hand or bool(new.stamp) != bool(old.stamp)
     if new.work == old.work or (new.time and old.time) or not came_another_way:
         return new
     return replace(new, notes=(*new.notes, note(Kind.REPLACED, new.path, review=True)))
 
 
-def submission_in(folder: Path, uploads: Sequence[Upload], appraise: Appraise) -> Submission:
-    """What was noted when the work arrived still counts, as long as it is the same work."""
-    upload = latest(uploads)
+def submission_in(
+    folder: Path, attempts: Sequence[Attempt], appraise: Appraise
+) -> Submission:
+    """Read a student's folder. The notes of its attempt hold if it is the same work."""
+    attempt = latest(attempts)
     timestamp = folder / TIMESTAMP
-    time = read_time(timestamp.read_text("utf-8-sig", "replace")) if timestamp.is_file() else None
+    time = (
+        read_time(timestamp.read_text("utf-8-sig", "replace"))
+        if timestamp.is_file()
+        else None
+    )
     try:
-        on_file = choose_in(folder, appraise).upload
+        on_file = choose_in(folder, appraise).attempt
     except Unusable as error:
-        # An unusable file is not copied to the folder, so only its upload can say what it was.
+        # An unusable file is not copied to the folder, so only its attempt can say what
+        # it was.
         is_empty = error.notes == (note(Kind.NO_NOTEBOOK),)
-        is_explained = is_empty and upload.notes and not upload.work
-        return Submission("", upload.notes if is_explained else error.notes, time)
-    notes = upload.notes if upload.work == on_file.work else on_file.notes
+        is_explained = is_empty and attempt.notes and not attempt.work
+        return Submission("", attempt.notes if is_explained else error.notes, time)
+    notes = attempt.notes if attempt.work == on_file.work else on_file.notes
     if timestamp.is_file() and not time:
         notes += (note(Kind.BAD_TIMESTAMP, review=True),)
     return Submission(on_file.work, notes, time)

@@ -11,14 +11,16 @@ from zoneinfo import ZoneInfo, available_timezones
 from dateutil import tz
 
 _TIME = re.compile(
-    r"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::[\d.]+)?) ?(?:([-+]\d\d(?::?\d\d)?|Z)|([A-Za-z][\w/]+))?"
+    r"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::[\d.]+)?) "
+    r"?(?:([-+]\d\d(?::?\d\d)?|Z)|([A-Za-z][\w/]+))?"
 )
 
 
 def read_time(text: str, home: str = "") -> datetime | None:
-    """In UTC, without a zone, as the gradebook keeps times. None if it does not say one time for sure.
+    """The time in UTC, with no zone attached, or None if the text is unclear.
 
-    CST is in Chicago and in China. The zone `home` decides, or else this machine's.
+    An abbreviation may be ambiguous: CST is in Chicago and in China. Then the zone
+    `home` decides, or else this machine's.
     """
     if match := _TIME.fullmatch(text.strip()):
         clock, offset, name = match.groups()
@@ -41,7 +43,9 @@ def _zone(name: str, year: int, home: str) -> tzinfo | None:
     return timezone(min(offsets)) if len(offsets) == 1 else None
 
 
-def _abbreviations(zones: Iterable[tzinfo], year: int) -> dict[str | None, set[timedelta]]:
+def _abbreviations(
+    zones: Iterable[tzinfo], year: int
+) -> dict[str | None, set[timedelta]]:
     """What these zones call their times, in winter and in summer."""
     found = defaultdict(set)
     for zone in zones:

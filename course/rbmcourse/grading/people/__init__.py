@@ -1,1 +1,1 @@
-"""From a grade for each submission to a grade for each person: the roster, groups, and other assignments."""
+"""From a grade for each submission to a grade for each person, using the roster."""

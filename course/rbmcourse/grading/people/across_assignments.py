@@ -1,6 +1,7 @@
-"""One person through the course, though a platform may number everyone anew for each assignment.
+"""Following a person through the course, when a platform renumbers its students.
 
-This is worked out from the rosters on every run, and never stored. So a right roster mends a wrong one.
+This is worked out from the rosters on every run, and never stored. So a correct roster
+mends the effects of a wrong one.
 """
 
 from collections import Counter
@@ -32,17 +33,18 @@ class Link:
 
 @dataclass(frozen=True)
 class Cohort:
-    """Those who handed in one assignment, under the ids that their work is filed by, and its roster."""
+    """The students who handed in one assignment, and its roster."""
 
     students: Sequence[Student]
     roster: Roster | None
 
 
-Links = dict[str | RosterEntry, Link]  # By a submission's id, or by the row of someone who has none.
+# By a submission's id, or by the row of someone who has none.
+Links = dict[str | RosterEntry, Link]
 
 
 def link(cohorts: dict[str, Cohort]) -> dict[str, Links]:
-    """For each assignment, in the order in which they were first graded."""
+    """The links of each assignment, in the order in which they were first graded."""
     people: list[Person] = []
     return {name: _link_cohort(cohort, people) for name, cohort in cohorts.items()}
 
@@ -50,11 +52,16 @@ def link(cohorts: dict[str, Cohort]) -> dict[str, Links]:
 def _link_cohort(cohort: Cohort, people: list[Person]) -> Links:
     present = _present(cohort)
     namesakes = Counter(spelt(student.name) for student, _ in present.values())
-    found = {key: _candidates(student, same_as, people) for key, (student, same_as) in present.items()}
+    found = {
+        key: _candidates(student, same_as, people)
+        for key, (student, same_as) in present.items()
+    }
     sure = {}
     for key, (candidates, by_name) in found.items():
         student, _ = present[key]
-        if len(candidates) == 1 and not (by_name and namesakes[spelt(student.name)] > 1):
+        if len(candidates) == 1 and not (
+            by_name and namesakes[spelt(student.name)] > 1
+        ):
             sure[key] = candidates[0]
 
     links: Links = {}
@@ -62,12 +69,18 @@ def _link_cohort(cohort: Cohort, people: list[Person]) -> Links:
     own_ids = {student.id for student, _ in present.values()}
     for key, (student, _) in present.items():
         person = sure.get(key)
-        if person and person.id != student.id and (claims[person.id] > 1 or person.id in own_ids):
+        if (
+            person
+            and person.id != student.id
+            and (claims[person.id] > 1 or person.id in own_ids)
+        ):
             person = None
         if person:
             links[key] = Link(person.id)
         else:
-            links[key] = Link(student.id, tuple(sorted(other.id for other in found[key][0])))
+            links[key] = Link(
+                student.id, tuple(sorted(other.id for other in found[key][0]))
+            )
             person = Person(student.id)
             people.append(person)
         person.ids.add(student.id)
@@ -77,9 +90,7 @@ def _link_cohort(cohort: Cohort, people: list[Person]) -> Links:
 
 
 def _present(cohort: Cohort) -> dict[str | RosterEntry, tuple[Student, str]]:
-    """Everyone whose number is for this assignment only, with what the roster says of them, and their `same
-    as`.
-    """
+    """Everyone who is numbered for this assignment only, with their `same as`."""
     roster = cohort.roster
     entries = match(cohort.students, roster) if roster else {}
     present: dict[str | RosterEntry, tuple[Student, str]] = {}
@@ -101,8 +112,10 @@ def _present(cohort: Cohort) -> dict[str | RosterEntry, tuple[Student, str]]:
     return present
 
 
-def _candidates(student: Student, same_as: str, people: list[Person]) -> tuple[list[Person], bool]:
-    """Whom they may be, by the surest sign that fits anyone, and whether that is just their name."""
+def _candidates(
+    student: Student, same_as: str, people: list[Person]
+) -> tuple[list[Person], bool]:
+    """The people whom this student may be, and whether only the name says so."""
     if same_as:
         named = [person for person in people if same_as in person.ids]
         if named or same_as == student.id:

@@ -1,35 +1,49 @@
-"""Where each student has a case of their own: whether the address that made it is theirs."""
+"""Checking that a student's own case was made from their own e-mail address."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from rbmcourse.grading.notes import Kind, note
 from rbmcourse.grading.records.grades import StudentGrade
 
 
-def flag_addresses(people: Sequence[StudentGrade], addresses: Mapping[str, str]) -> list[StudentGrade]:
-    """`addresses` is by submission. A group may use any member's."""
+def flag_addresses(
+    people: Sequence[StudentGrade], addresses: Mapping[str, str]
+) -> list[StudentGrade]:
+    """Flag shared and foreign addresses. A group may use any member's.
+
+    `addresses` has the one that was typed in each submission.
+    """
     flagged = []
     for person in people:
-        address = addresses.get(person.source, "") if person.question_grades else ""
-        team = [other for other in people if _work_together(person, other)]
-        sharing = [
-            other.student.id
-            for other in people
-            if address and addresses.get(other.source) == address and not _work_together(person, other)
-        ]
-        logins = [member.entry.login for member in team if member.entry and member.entry.login]
-        notes = [note(Kind.SAME_CASE, *sharing, review=True)] if sharing else []
-        if address and logins and not any(_could_be(address, login) for login in logins):
-            notes.append(note(Kind.OTHER_ADDRESS, address, ", ".join(logins), review=True))
-        flagged.append(replace(person, notes=(*person.notes, *notes)))
+        address = addresses.get(person.source)
+        if not (address and person.question_grades):
+            flagged.append(person)
+            continue
+        sharing = []
+        logins = []
+        for other in people:
+            if _work_together(person, other):
+                if other.entry and other.entry.login:
+                    logins.append(other.entry.login)
+            elif addresses.get(other.source) == address:
+                sharing.append(other.student.id)
+        notes = []
+        if sharing:
+            notes.append(note(Kind.SAME_CASE, *sharing, review=True))
+        if logins and not any(_could_be(address, login) for login in logins):
+            notes.append(
+                note(Kind.OTHER_ADDRESS, address, ", ".join(logins), review=True)
+            )
+        flagged.append(person.with_notes(*notes))
     return flagged
 
 
 def _work_together(person: StudentGrade, other: StudentGrade) -> bool:
-    return person.source == other.source or (bool(person.group) and person.group == other.group)
+    return person.source == other.source or (
+        bool(person.group) and person.group == other.group
+    )
 
 
 def _could_be(address: str, login: str) -> bool:
-    """A user name or a number says nothing against an address."""
+    """Only another address contradicts an address. A user name does not."""
     return address == login or "@" not in login

@@ -1,4 +1,4 @@
-"""Group work: which submissions count for several people, and what each member gets of them."""
+"""Group work: which submissions count for several people."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,18 +13,30 @@ from rbmcourse.grading.sheets import spelt
 
 
 def named_after(student: Student, roster: Roster, by_teacher: bool) -> str:
-    """The group in whose name this came, if the platform gave that name or the teacher says `--groups`."""
+    """The group whose name the submission bears, or "".
+
+    That counts only if a platform gave the name, or the teacher says `--groups`.
+    """
     if not (student.platform or by_teacher):
         return ""
     name = spelt(student.name or student.id)
-    groups = {entry.group.casefold() for entry in roster.entries if name and spelt(entry.group) == name}
-    if len(groups) != 1 or any(student.id.casefold() in entry.ids for entry in roster.entries):
+    groups = {
+        entry.group.casefold()
+        for entry in roster.entries
+        if name and spelt(entry.group) == name
+    }
+    if len(groups) != 1 or any(
+        student.id.casefold() in entry.ids for entry in roster.entries
+    ):
         return ""
     return groups.pop()
 
 
 def handed_in_for(student: Student, entry: RosterEntry, by_teacher: bool) -> str:
-    """The group for which one member's submission counts. A column of tutorial groups makes none."""
+    """The group that one member's submission counts for, or "".
+
+    A roster's column of groups is not enough, since they may be tutorial groups.
+    """
     group = entry.group.casefold()
     if by_teacher:
         return group
@@ -35,54 +47,51 @@ def handed_in_for(student: Student, entry: RosterEntry, by_teacher: bool) -> str
 
 
 def share(
-    entry: RosterEntry, own: StudentGrade | None, offers: Sequence[StudentGrade]
+    entry: RosterEntry, own: StudentGrade | None, of_group: Sequence[StudentGrade]
 ) -> StudentGrade | None:
-    """Where a person stands, given their own submission and their group's. None if there is neither."""
-    if not offers:
-        return own and _noted(own, *_unknown_group(own.student, entry))
-    graded = [offer for offer in offers if offer.score is not None]
-    ids = [offer.student.id for offer in graded]
-    if (
-        len(
-            {
-                tuple(question_grade.outcome.answer for question_grade in offer.question_grades)
-                for offer in graded
-            }
-        )
-        > 1
-    ):
+    """A person's grade, from their own submission and their group's, if any."""
+    if not of_group:
+        return own and own.with_notes(*_unknown_group(own.student, entry))
+    graded = [grade for grade in of_group if grade.score is not None]
+    ids = [grade.student.id for grade in graded]
+    if len(set(map(_answers, graded))) > 1:
         found = own or StudentGrade(Student(entry.label), Status.MISSING, ())
-        found = _noted(found, note(Kind.GROUP_DIVIDED, entry.group, *ids, review=True))
+        found = found.with_notes(
+            note(Kind.GROUP_DIVIDED, entry.group, *ids, review=True)
+        )
     elif own and (own.score is not None or not graded):
         found = own
     else:
-        shared = min(graded, key=lambda offer: offer.pending, default=offers[0])
-        found = _noted(shared, note(Kind.GROUP_WORK, entry.group, shared.student.id))
+        shared = min(graded, key=lambda grade: grade.pending, default=of_group[0])
+        found = shared.with_notes(note(Kind.GROUP_WORK, entry.group, shared.student.id))
     if _marked_differently(graded):
-        found = _noted(found, note(Kind.GROUP_MARKS_DIFFER, entry.group, *ids, review=True))
+        found = found.with_notes(
+            note(Kind.GROUP_MARKS_DIFFER, entry.group, *ids, review=True)
+        )
     return replace(found, group=entry.group)
 
 
+def _answers(grade: StudentGrade) -> tuple[str, ...]:
+    return tuple(each.outcome.answer for each in grade.question_grades)
+
+
 def _marked_differently(copies: Sequence[StudentGrade]) -> bool:
-    for question_grades in zip(*(copy.question_grades for copy in copies), strict=True):
-        same_answer = len({question_grade.outcome.answer for question_grade in question_grades}) == 1
-        if (
-            same_answer
-            and len(
-                {question_grade.score for question_grade in question_grades if not question_grade.pending}
-            )
-            > 1
-        ):
+    for grades in zip(*(copy.question_grades for copy in copies), strict=True):
+        answers = {grade.outcome.answer for grade in grades}
+        scores = {grade.score for grade in grades if not grade.pending}
+        if len(answers) == 1 and len(scores) > 1:
             return True
     return False
 
 
 def _unknown_group(student: Student, entry: RosterEntry) -> list[Note]:
-    """The download says that this is a group's, and the roster has no such group."""
-    renamed = platforms.named(student.platform).names_file_after_group and student.name and "," in entry.name
-    for_a_group = student.sender or (renamed and spelt(student.name) not in spellings(entry))
+    """A note, if the work is a group's and the roster has no such group."""
+    renamed = (
+        platforms.named(student.platform).names_file_after_group
+        and student.name
+        and "," in entry.name
+    )
+    for_a_group = student.sender or (
+        renamed and spelt(student.name) not in spellings(entry)
+    )
     return [note(Kind.GROUP_UNKNOWN, student.name, review=True)] if for_a_group else []
-
-
-def _noted(student_grade: StudentGrade, *notes: Note) -> StudentGrade:
-    return replace(student_grade, notes=(*student_grade.notes, *notes))

@@ -1,4 +1,7 @@
-"""The learning platforms, one file each. base.py says how to add one. None was tried on a live server."""
+"""The learning platforms, one file each. base.py says how to add one.
+
+None was tried on a live server.
+"""
 
 import importlib
 import pkgutil
@@ -8,7 +11,10 @@ from rbmcourse.grading.platforms.base import Platform
 for module in pkgutil.iter_modules(__path__):
     importlib.import_module(f"{__name__}.{module.name}")
 
-ALL = sorted((kind() for kind in Platform.__subclasses__()), key=lambda found: (found.rank, found.name))
+ALL = sorted(
+    (kind() for kind in Platform.__subclasses__()),
+    key=lambda found: (found.rank, found.name),
+)
 
 
 def named(name: str) -> Platform:

@@ -23,10 +23,13 @@ class Student:
 
 
 class Platform:
-    """A subclass in any file of this folder is found and used. This class itself means "no platform".
+    """A learning platform. A subclass in any file of this folder is found and used.
 
-    A new platform needs its `name`, its three instructions, `student`, `recognises`, `columns` and
-    `columns_to_upload`. The rest have defaults. brightspace.py is a short example.
+    A new one needs its `name`, its three instructions, `student`, `recognises`,
+    `columns` and `columns_to_upload`. The rest have defaults. brightspace.py is a short
+    example.
+
+    This class itself stands for "no platform".
     """
 
     name = ""  # In lower case. The gradebook stores it, so it must never change.
@@ -37,16 +40,18 @@ class Platform:
 
     # Reading a download. `part` is the name of one file or one folder in it.
 
-    has_folders = True  # If not, only files at the top of the download are shown to `student`.
+    # If not, only files at the top of the download are shown to `student`.
+    has_folders = True
 
     def student(self, part: str) -> Student | None:
         """Whose it is, or None if the name is not in this platform's form."""
         return None
 
     def stamp(self, part: str) -> str:
-        """Text that sorts one student's attempts from the first to the last, or "" if there is none.
+        """Text that sorts one student's attempts in order, or "" if there is none.
 
-        Stamps are compared as text, so pad a number with zeros. Write a time as 2026-01-30-20-30-10.
+        Stamps are compared as text, so pad a number with zeros. Write a time as
+        2026-01-30-20-30-10.
         """
         return ""
 
@@ -64,9 +69,10 @@ class Platform:
         assignment: str,
         known: Mapping[str, str],
     ) -> "Platform":
-        """For a platform whose names can be read only after a look at the whole download.
+        """A reader for this download, if its names cannot be read one by one.
 
-        `known` has each id of the course or its roster, with the path of that student's last file.
+        `known` has each id of the course or its roster, with the path of that student's
+        last file.
         """
         return self
 
@@ -76,22 +82,30 @@ class Platform:
 
     # Knowing who is who.
 
-    can_hide_names = False  # If so, a student with no name is anonymous, and stays so for markers.
-    renumbers = False  # Whether a person gets a new number for each assignment. See `id_for`.
-    numbers_groups_like_people = False  # If so, a number counts only if the name agrees too.
+    # If so, a student with no name is anonymous, and stays so for markers.
+    can_hide_names = False
+    # Whether a person gets a new number for each assignment. See `id_for`.
+    renumbers = False
+    # If so, a number counts only if the name agrees too.
+    numbers_groups_like_people = False
     puts_group_before_name = False  # As in "Team A-Ada Ames", on each member's copy.
     names_file_after_group = False  # With the number of one member.
-    numbers_are_in_class_lists = False  # Whether a teacher's own roster may use its numbers as ids.
+    # Whether a teacher's own roster may use its numbers as ids.
+    numbers_are_in_class_lists = False
     matches_by_name = True  # False if its downloads and its exports always share an id.
 
     def id_for(self, name: str, number: str) -> str:
         """The id that a download would give this person."""
         return f"{name}_{number}"
 
-    # Reading an export. intake/roster.py finds the usual columns of names, ids and e-mail addresses.
+    # Reading an export. intake/roster.py finds the usual columns of names, ids and
+    # e-mail addresses.
 
     def recognises(self, sheet: Sheet) -> bool:
-        """Whether this is its export. `sheet.keys` has the header in lower case, as letters and digits."""
+        """Whether this is its export.
+
+        `sheet.keys` has the header in lower case, as letters and digits.
+        """
         return False
 
     def columns(self, sheet: Sheet) -> list[Column]:
@@ -99,13 +113,13 @@ class Platform:
         return []
 
     def number(self, sheet: Sheet, row: int) -> str:
-        """The `number` that a download gives this row's student, if the export has it."""
+        """The `number` that a download gives this row's student, or ""."""
         return ""
 
     numbers_every_row = False  # If so, a row with no number is not a student.
 
     def is_own_row(self, name: str) -> bool:
-        """Whether a row with this name is one that the platform adds, and no student."""
+        """Whether a row with this name is the platform's own, and no student."""
         return False
 
     def is_draft(self, sheet: Sheet, row: int) -> bool:
@@ -119,7 +133,7 @@ class Platform:
     unlocks_on_upload = False  # If so, rows whose grade is locked are left out.
 
     def columns_to_upload(self, sheet: Sheet, column: Column) -> list[int]:
-        """The places of the export's columns that its import wants, with `column` among them."""
+        """The places of the columns that its import wants, `column` among them."""
         return [column.index]
 
     def rows_above_students(self, sheet: Sheet) -> list[list[str]]:
@@ -132,13 +146,18 @@ class Platform:
         """Whether this grade is excused, or cannot be changed."""
         return False
 
-    def why_nobody_matches(self, students: Sequence[Student], export: "Platform") -> str:
-        """If these students of its download are on no row of an export, the likely reason."""
+    def why_nobody_matches(
+        self, students: Sequence[Student], export: "Platform"
+    ) -> str:
+        """The likely reason why these students of its download are not in an export."""
         return ""
 
-    def feedback_name(self, student: Student, owner: Student, group: str, is_stranger: bool) -> str:
+    def feedback_name(
+        self, student: Student, owner: Student, group: str, is_stranger: bool
+    ) -> str:
         """The page's path in feedback.zip, or "" to leave it out.
 
-        The work was handed in under the name of `owner`. A stranger is on no row of the roster.
+        The work was handed in under the name of `owner`. A stranger is on no row of the
+        roster.
         """
         return f"{student.id}.html"

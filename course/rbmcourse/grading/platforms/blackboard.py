@@ -1,6 +1,6 @@
-"""Blackboard names a file `TITLE_USER_attempt_TIME_FILE`, and adds a receipt to each attempt.
+"""Blackboard names a file `TITLE_USER_attempt_TIME_FILE`.
 
-The word `attempt` is in the teacher's language.
+The word `attempt` is in the teacher's language. Each attempt has a receipt.
 """
 
 import re
@@ -10,19 +10,26 @@ from rbmcourse.grading.platforms.base import Platform, Student
 from rbmcourse.grading.sheets import Column, Sheet, points
 
 # The head is the assignment's title, an underscore, and the user's name.
-_NAME = re.compile(r"(?P<head>.+?)_[^\W\d_]+_(?P<stamp>\d{4}(?:-\d\d){5})(?:_|(?P<receipt>\.txt)$)")
-_COLUMN = re.compile(r"(?P<title>.*) \[[^\[\]]*?(?P<maximum>\d[\d.,\s]*)[^\[\]]*\] *\|\d+")
+_NAME = re.compile(
+    r"(?P<head>.+?)_[^\W\d_]+_(?P<stamp>\d{4}(?:-\d\d){5})(?:_|(?P<receipt>\.txt)$)"
+)
+_COLUMN = re.compile(
+    r"(?P<title>.*) \[[^\[\]]*?(?P<maximum>\d[\d.,\s]*)[^\[\]]*\] *\|\d+"
+)
 
 
 class Blackboard(Platform):
     name = "blackboard"
-    how_to_export = "Blackboard: in the Grade Center, choose Work Offline, then Download."
+    how_to_export = (
+        "Blackboard: in the Grade Center, choose Work Offline, then Download."
+    )
     how_to_upload = (
-        "In the Grade Center, choose Work Offline, then Upload, with upload.csv (comma). Tick its one column."
+        "In the Grade Center, choose Work Offline, then Upload, with upload.csv "
+        "(comma). Tick its one column."
     )
     how_to_return_feedback = (
-        "Blackboard has no bulk upload, so attach each student's page from feedback.zip to their attempt's "
-        "feedback, or e-mail it."
+        "Blackboard has no bulk upload, so attach each student's page from "
+        "feedback.zip to their attempt's feedback, or e-mail it."
     )
     rank = 30
     matches_by_name = False
@@ -49,7 +56,7 @@ class Blackboard(Platform):
         assignment: str,
         known: Mapping[str, str],
     ) -> Platform:
-        """The title and a user's name may both hold underscores, so find where the title ends."""
+        """Find where the title ends. It and a user's name may both hold underscores."""
         heads = {head for path in paths for head in _heads(path)}
         shared = _shared_start(heads)
         for title in _possible_titles(heads, receipts, assignment, known):
@@ -78,7 +85,10 @@ def _heads(path: str) -> list[str]:
 
 
 def _shared_start(heads: set[str]) -> str:
-    """The words that every head starts with. The last word is always part of the user's name."""
+    """The words that every head starts with.
+
+    The last word is always part of the user's name.
+    """
     shared = ""
     for words in zip(*(head.split("_")[:-1] for head in heads), strict=False):
         if len(set(words)) > 1:
@@ -88,9 +98,12 @@ def _shared_start(heads: set[str]) -> str:
 
 
 def _possible_titles(
-    heads: set[str], receipts: Iterable[tuple[str, bytes]], assignment: str, known: Mapping[str, str]
+    heads: set[str],
+    receipts: Iterable[tuple[str, bytes]],
+    assignment: str,
+    known: Mapping[str, str],
 ) -> Iterator[str]:
-    """The surest first."""
+    """Guesses at the assignment's title, the most reliable first."""
     for user, path in known.items():
         for head in _heads(path):
             yield head.removesuffix(user)

@@ -1,6 +1,7 @@
-"""Brightspace makes a folder for each attempt: `USER-ASSIGNMENT - Full Name - Jan 30, 2026 830 PM`.
+"""Brightspace makes a folder for each attempt.
 
-A group's folder has its id and name, and then the member who handed it in. The export has neither id.
+Its name is `USER-ASSIGNMENT - Full Name - Jan 30, 2026 830 PM`. A group's has its id
+and name, and then the member who handed it in. The export has neither id.
 """
 
 import re
@@ -10,9 +11,16 @@ from dateutil import parser
 from rbmcourse.grading.platforms.base import Platform, Student
 from rbmcourse.grading.sheets import Column, Sheet, points
 
-_DATE = r"(?:[^\W\d]+\.? \d{1,2},? \d{4}|\d{1,2}\.? [^\W\d]+\.?,? \d{4}|\d{4}-\d\d-\d\d)[^-]*?"
-_NAME = re.compile(rf"(?P<folder>(?P<number>\d+)-\d+ - (?P<names>.+?) ?- (?P<date>{_DATE}))(?: - .+)?")
-_COLUMN = re.compile(r"(?i)(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<maximum>[\d.,]+).*>)?")
+_DATE = (
+    r"(?:[^\W\d]+\.? \d{1,2},? \d{4}|\d{1,2}\.? [^\W\d]+\.?,? "
+    r"\d{4}|\d{4}-\d\d-\d\d)[^-]*?"
+)
+_NAME = re.compile(
+    rf"(?P<folder>(?P<number>\d+)-\d+ - (?P<names>.+?) ?- (?P<date>{_DATE}))(?: - .+)?"
+)
+_COLUMN = re.compile(
+    r"(?i)(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<maximum>[\d.,]+).*>)?"
+)
 _FRENCH = {
     "janv": "Jan",
     "févr": "Feb",
@@ -32,15 +40,16 @@ _FRENCH = {
 class Brightspace(Platform):
     name = "brightspace"
     how_to_export = (
-        "Brightspace: in Grades, choose Enter Grades, then Export, with names and Points grade ticked."
+        "Brightspace: in Grades, choose Enter Grades, then Export, with names and "
+        "Points grade ticked."
     )
     how_to_upload = (
-        'In Grades, choose Enter Grades, then Import, with upload.csv. Leave "Create new grade item" '
-        "unticked."
+        'In Grades, choose Enter Grades, then Import, with upload.csv. Leave "Create '
+        'new grade item" unticked.'
     )
     how_to_return_feedback = (
-        "In the assignment's submissions, choose Add Feedback Files, with feedback.zip, then publish the "
-        "drafts."
+        "In the assignment's submissions, choose Add Feedback Files, with "
+        "feedback.zip, then publish the drafts."
     )
     rank = 20
     encoding = "utf-8"
@@ -52,7 +61,9 @@ class Brightspace(Platform):
         # Some schools put the student number before the name.
         school_id = re.match(r"\d{5,}(?= )", match["names"])
         login = school_id[0] if school_id else ""
-        names = [name for name in match["names"].split(" - ") if not name.isdigit()] or [""]
+        names = [
+            name for name in match["names"].split(" - ") if not name.isdigit()
+        ] or [""]
         is_group = len(names) > 1
         name = " - ".join(names[:-1]) or re.sub(r"^\d{5,} ", "", names[0])
         return Student(
@@ -70,7 +81,9 @@ class Brightspace(Platform):
         if not match:
             return ""
         date = match["date"].replace(",", "")
-        date = re.sub(rf"\b({'|'.join(_FRENCH)})\w*\.?", lambda month: _FRENCH[month[1]], date)
+        date = re.sub(
+            rf"\b({'|'.join(_FRENCH)})\w*\.?", lambda month: _FRENCH[month[1]], date
+        )
         # From "830" or "20 h 30" to "8:30" or "20:30".
         date = re.sub(r"(?<=\d{4}) (\d{1,2})(?: h |_|)(\d\d)\b", r" \1:\2", date)
         try:
@@ -85,13 +98,21 @@ class Brightspace(Platform):
         found = []
         for index, heading in enumerate(sheet.header):
             if match := _COLUMN.fullmatch(heading):
-                found.append(Column(index, match["title"], points(match["maximum"] or "")))
+                found.append(
+                    Column(index, match["title"], points(match["maximum"] or ""))
+                )
         return found
 
     def columns_to_upload(self, sheet: Sheet, column: Column) -> list[int]:
         """Its import wants no names."""
-        ids = [index for index, key in enumerate(sheet.keys) if key in ("orgdefinedid", "username")]
+        ids = [
+            index
+            for index, key in enumerate(sheet.keys)
+            if key in ("orgdefinedid", "username")
+        ]
         return [*ids, column.index, sheet.keys.index("endoflineindicator")]
 
-    def feedback_name(self, student: Student, owner: Student, group: str, is_stranger: bool) -> str:
+    def feedback_name(
+        self, student: Student, owner: Student, group: str, is_stranger: bool
+    ) -> str:
         return f"{owner.folder}/feedback.html" if owner.folder else ""

@@ -1,6 +1,7 @@
-"""Canvas names a file `name_[LATE_]USER_ATTACHMENT_FILE`, or `[LATE_]anon_ID_ATTACHMENT_FILE`.
+"""Canvas names a file `name_[LATE_]USER_ATTACHMENT_FILE`.
 
-Attachments are numbered as they arrive. A group's file has the group's name and one member's number.
+An anonymous one is `[LATE_]anon_ID_ATTACHMENT_FILE`. Attachments are numbered as they
+arrive. A group's file has the group's name and one member's number.
 """
 
 import re
@@ -14,8 +15,13 @@ _LATE = r"(?P<late>(?i:late)_)?"
 _REST = r"_(?:(?P<stamp>\d{3,})_.|(?:text|link)\.html$)"
 _FORMS = [
     re.compile(_LATE + r"(?P<name>anon_[A-Za-z0-9]{5})(?P<number>)" + _REST),
-    # A name can end in a short number, as `lab2_3` does. The two long ones after it are then Canvas's.
-    re.compile(rf"(?P<name>{_NAME}_\d\d?)_{_LATE}" + r"(?P<number>\d{4,})(?=_\d{5}|_\D)" + _REST),
+    # A name can end in a short number, as `lab2_3` does. The two long ones after it are
+    # then Canvas's.
+    re.compile(
+        rf"(?P<name>{_NAME}_\d\d?)_{_LATE}"
+        + r"(?P<number>\d{4,})(?=_\d{5}|_\D)"
+        + _REST
+    ),
     re.compile(rf"(?P<name>{_NAME})_{_LATE}(?P<number>\d+)" + _REST),
 ]
 _TEST_STUDENT = ("studenttest", "teststudent")
@@ -35,10 +41,14 @@ _LEADING_COLUMNS = (
 class Canvas(Platform):
     name = "canvas"
     how_to_export = "Canvas: in Grades, choose Export, then Export Entire Gradebook."
-    how_to_upload = "In Grades, choose Import, with upload.csv. Read the preview, then Save Changes."
+    how_to_upload = (
+        "In Grades, choose Import, with upload.csv. Read the preview, then Save "
+        "Changes."
+    )
     how_to_return_feedback = (
-        "Canvas would show a bulk-uploaded page under the notebook's name, so attach each student's page "
-        "from feedback.zip to a comment in SpeedGrader, or e-mail it."
+        "Canvas would show a bulk-uploaded page under the notebook's name, so attach "
+        "each student's page from feedback.zip to a comment in SpeedGrader, or e-mail "
+        "it."
     )
     rank = 90  # Other names fit its pattern by accident.
     has_folders = False
@@ -69,7 +79,9 @@ class Canvas(Platform):
         return name in _TEST_STUDENT
 
     def recognises(self, sheet: Sheet) -> bool:
-        return "id" in sheet.keys and ("sisloginid" in sheet.keys or bool(_points_row(sheet)))
+        return "id" in sheet.keys and (
+            "sisloginid" in sheet.keys or bool(_points_row(sheet))
+        )
 
     def columns(self, sheet: Sheet) -> list[Column]:
         maxima = dict(enumerate(_points_row(sheet)))
@@ -89,7 +101,9 @@ class Canvas(Platform):
     def columns_to_upload(self, sheet: Sheet, column: Column) -> list[int]:
         """The leading columns have to stay, in their order."""
         return [
-            index for index, key in enumerate(sheet.keys) if key in _LEADING_COLUMNS or index == column.index
+            index
+            for index, key in enumerate(sheet.keys)
+            if key in _LEADING_COLUMNS or index == column.index
         ]
 
     def rows_above_students(self, sheet: Sheet) -> list[list[str]]:
@@ -104,10 +118,10 @@ class Canvas(Platform):
         if all(student.number for student in students):
             return ""
         return (
-            "the download is anonymous, and Canvas imports no grades while names are hidden. Type the scores "
-            "from grades.csv into SpeedGrader, whose address ends in each student's anonymous id. Or, once "
-            "the grades are posted, put each `anon_` id on its student's row of the export, in a column "
-            "`same as`"
+            "the download is anonymous, and Canvas imports no grades while names are "
+            "hidden. Type the scores from grades.csv into SpeedGrader, whose address "
+            "ends in each student's anonymous id. Or, once the grades are posted, put "
+            "each `anon_` id on its student's row of the export, in a column `same as`"
         )
 
 

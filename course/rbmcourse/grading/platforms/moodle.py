@@ -1,6 +1,7 @@
-"""Moodle names a folder or a file `Full Name_NUMBER_assignsubmission_file_`, for the last attempt.
+"""Moodle names a folder or a file `Full Name_NUMBER_assignsubmission_file_`.
 
-The number is for one assignment only, and a group's id looks just like it.
+It gives only the last attempt. The number is for one assignment only, and a group's id
+looks just like it.
 """
 
 import re
@@ -20,8 +21,17 @@ class _Headings(NamedTuple):
     can_change: str
 
 
-_NAME = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_(?:file|onlinetext)(?:_|$)")
-_ANONYMOUS = {"participant", "participante", "teilnehmerin", "teilnehmer", "deelnemer", "partecipante"}
+_NAME = re.compile(
+    r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_(?:file|onlinetext)(?:_|$)"
+)
+_ANONYMOUS = {
+    "participant",
+    "participante",
+    "teilnehmerin",
+    "teilnehmer",
+    "deelnemer",
+    "partecipante",
+}
 _LANGUAGES = [
     _Headings("identifier", "grade", "maximumgrade", "gradecanbechanged"),
     _Headings("identifiant", "note", "notemaximale", "lanotepeutetremodifiee"),
@@ -34,15 +44,17 @@ _DRAFT = ("draft", "brouillon", "entwurf")  # How the column Status starts.
 class Moodle(Platform):
     name = "moodle"
     how_to_export = (
-        "Moodle: in the assignment's settings, turn on Offline grading worksheet. Then, in its submissions, "
-        "choose Download grading worksheet."
+        "Moodle: in the assignment's settings, turn on Offline grading worksheet. "
+        "Then, in its submissions, choose Download grading worksheet."
     )
     how_to_upload = (
-        "In the assignment's submissions, choose Upload grading worksheet, with upload.csv (UTF-8, comma). "
-        'Tick "Allow updating records that have been modified more recently".'
+        "In the assignment's submissions, choose Upload grading worksheet, with "
+        'upload.csv (UTF-8, comma). Tick "Allow updating records that have been '
+        'modified more recently".'
     )
     how_to_return_feedback = (
-        "After the grades, choose Upload multiple feedback files in a zip, with feedback.zip."
+        "After the grades, choose Upload multiple feedback files in a zip, with "
+        "feedback.zip."
     )
     rank = 10
     can_hide_names = True
@@ -88,7 +100,7 @@ class Moodle(Platform):
         return squash(status).startswith(_DRAFT)
 
     def columns_to_upload(self, sheet: Sheet, column: Column) -> list[int]:
-        """A cell of comments, even an empty one, would replace what has been typed in Moodle."""
+        """All but the comments: even an empty one would replace what is in Moodle."""
         return [index for index, key in enumerate(sheet.keys) if key not in _COMMENTS]
 
     def read_grade(self, cell: str) -> float | None:
@@ -102,17 +114,26 @@ class Moodle(Platform):
     def why_nobody_matches(self, students: Sequence[Student], export: Platform) -> str:
         if export is not self:
             return ""
-        return "this worksheet numbers people otherwise than the download, so it may be another assignment's"
+        return (
+            "this worksheet numbers people otherwise than the download, so it may be "
+            "another assignment's"
+        )
 
-    def feedback_name(self, student: Student, owner: Student, group: str, is_stranger: bool) -> str:
-        """Moodle goes by the number in the name, and copies a group's page to every member."""
-        if is_stranger:  # Their number may be a group's, and equal to some other person's.
+    def feedback_name(
+        self, student: Student, owner: Student, group: str, is_stranger: bool
+    ) -> str:
+        """Moodle reads the number in the name, and shares out a group's page."""
+        # Their number may be a group's, and equal to some other person's.
+        if is_stranger:
             return ""
-        is_groups = group and spelt(owner.name) == spelt(group) and owner.platform == self.name
+        is_groups = (
+            group and spelt(owner.name) == spelt(group) and owner.platform == self.name
+        )
         recipient = owner if is_groups else student
         if recipient.platform != self.name or not recipient.number:
             return ""
-        return f"{self.id_for(recipient.name, recipient.number)}_assignsubmission_file_/feedback.html"
+        id = self.id_for(recipient.name, recipient.number)
+        return f"{id}_assignsubmission_file_/feedback.html"
 
 
 def _has(sheet: Sheet, headings: _Headings) -> bool:

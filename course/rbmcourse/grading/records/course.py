@@ -16,12 +16,20 @@ from rbmcourse.grading.records import backups, migration, privacy
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.grading.records.gradebook import Gradebook
 from rbmcourse.grading.records.lateness import LateRule
-from rbmcourse.grading.records.schema import ASSIGNMENTS, FORMAT, SUBMISSION_RECORDS, TABLES, decode
+from rbmcourse.grading.records.schema import (
+    ASSIGNMENTS,
+    FORMAT,
+    SUBMISSION_RECORDS,
+    TABLES,
+    decode,
+)
 from rbmcourse.grading.records.submission_record import SubmissionRecord
 
 
 @dataclass(frozen=True)
 class Records:
+    """The course's database, while it is open."""
+
     course: CourseDirectory
     book: api.Gradebook
 
@@ -32,8 +40,10 @@ class Records:
         return sorted(self.book.db.scalars(sql.select(api.Assignment.name)))
 
     def submission_records(self) -> dict[str, dict[str, SubmissionRecord]]:
-        """By assignment, in the order in which work first came in for them, and then by student."""
-        names = self.book.db.scalars(sql.select(ASSIGNMENTS.c.assignment).order_by(ASSIGNMENTS.c.place))
+        """By assignment, in the order of their first submissions, then by student."""
+        names = self.book.db.scalars(
+            sql.select(ASSIGNMENTS.c.assignment).order_by(ASSIGNMENTS.c.place)
+        )
         found: dict[str, dict[str, SubmissionRecord]] = {name: {} for name in names}
         for row in self.book.db.execute(SUBMISSION_RECORDS.select()):
             found[row.assignment][row.student] = decode(row, SubmissionRecord)
@@ -54,20 +64,26 @@ def open_records(course: CourseDirectory) -> Iterator[Records]:
     if file := _file(course):
         backups.inspect(file, Path(course.root, course.autograded_directory))
     try:
-        with api.Gradebook(course.db_url, course.course_id) as book, privacy.protected(course):
+        with (
+            api.Gradebook(course.db_url, course.course_id) as book,
+            privacy.protected(course),
+        ):
             records = Records(course, book)
             found_format = migration.stored_format(book.db.connection())
             if found_format > migration.CURRENT:
                 raise CourseError(
-                    f"This course folder has format {found_format}, and this version of the course reads up "
-                    f"to {migration.CURRENT}. Upgrade the course. Nothing was changed."
+                    f"This course folder has format {found_format}, and this version "
+                    f"of the course reads up to {migration.CURRENT}. Upgrade the "
+                    "course. Nothing was changed."
                 )
             if found_format < migration.CURRENT:
                 _upgrade(records, found_format)
             yield records
     except (sql.exc.OperationalError, sqlite3.OperationalError) as error:
         cause = getattr(error, "orig", error)
-        raise CourseError(f"The gradebook cannot be used: {cause}. What it held is kept.") from None
+        raise CourseError(
+            f"The gradebook cannot be used: {cause}. What it held is kept."
+        ) from None
 
 
 def _upgrade(records: Records, found_format: int) -> None:
@@ -78,6 +94,11 @@ def _upgrade(records: Records, found_format: int) -> None:
     for row in db.execute(SUBMISSION_RECORDS.select()):
         stored[row.assignment].append(row)
     for name in dict.fromkeys([*stored, *records.assignments()]):
-        migration.upgrade(Folder(records.course, name), records.gradebook(name), stored[name], found_format)
+        migration.upgrade(
+            Folder(records.course, name),
+            records.gradebook(name),
+            stored[name],
+            found_format,
+        )
     db.execute(FORMAT.insert(), {"number": migration.CURRENT})
     db.commit()

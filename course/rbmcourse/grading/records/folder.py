@@ -16,18 +16,23 @@ from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.intake.attempts import EXCHANGE_FILES, Attempt
+from rbmcourse.grading.intake.attempts import EXCHANGE_FILES, ChosenFile
 from rbmcourse.kit import put, remove
 
 
 @contextlib.contextmanager
 def exclusive(root: Path) -> Iterator[None]:
-    """One run per course. The system lifts the lock when its holder ends, however that happens."""
+    """Allow one run at a time in a course.
+
+    The system lifts the lock when its holder ends, however that happens.
+    """
     lock = filelock.FileLock(root / "course" / "grading.lock")
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
-        raise CourseError(f"Another grading run is already working on {root}. Wait for it to end.") from None
+        raise CourseError(
+            f"Another grading run is already working on {root}. Wait for it to end."
+        ) from None
     try:
         yield
     finally:
@@ -48,19 +53,24 @@ def checksum(data: bytes) -> str:
 
 
 def is_chosen(course: CourseDirectory, student: str) -> bool:
-    """By the options of an nbgrader command, or by its button."""
+    """Whether an nbgrader command, or its button, selects this student."""
     wanted = (course.student_id or "*").replace("[", "[[]")
-    return fnmatch.fnmatchcase(student, wanted) and student not in course.student_id_exclude.split(",")
+    return fnmatch.fnmatchcase(
+        student, wanted
+    ) and student not in course.student_id_exclude.split(",")
 
 
 class Folder:
     def __init__(self, course: CourseDirectory, name: str) -> None:
-        self.course, self.name, self.file_name = course, name, f"{name}.ipynb"
+        self.course = course
+        self.name = name
+        self.file_name = f"{name}.ipynb"
         self.root = Path(course.root)
         self.results = self.root / "course" / "results" / name
         self.roster = self.root / "course" / "rosters" / f"{name}.csv"
         self.column = self.roster.with_suffix(".column.txt")  # What --column last said.
-        self.group_work = self.roster.with_suffix(".groups.txt")  # It is there while --groups holds.
+        # It is there while --groups holds.
+        self.group_work = self.roster.with_suffix(".groups.txt")
         self.master = self._folder(course.source_directory, ".") / self.file_name
         self.release = self._folder(course.release_directory, ".") / self.file_name
 
@@ -78,36 +88,52 @@ class Folder:
 
     def feedback(self, student: str) -> Path:
         """The page that nbgrader generates, to return through the exchange."""
-        return self._folder(self.course.feedback_directory, student) / f"{self.name}.html"
+        return (
+            self._folder(self.course.feedback_directory, student) / f"{self.name}.html"
+        )
 
     def everyone(self) -> list[str]:
-        """Those who have handed in any assignment."""
-        return sorted(path.name for path in (self.root / self.course.submitted_directory).glob("*"))
+        """The ids of all who have handed in any assignment."""
+        return sorted(
+            path.name
+            for path in (self.root / self.course.submitted_directory).glob("*")
+        )
 
     def students(self) -> list[str]:
-        return [student for student in self.everyone() if self.submitted(student).is_dir()]
+        return [
+            student for student in self.everyone() if self.submitted(student).is_dir()
+        ]
 
     def is_outside(self, source: Path) -> bool:
-        """Whether `source` is a download, and not the course's own folder of submissions."""
-        source, own = source.resolve(), (self.root / self.course.submitted_directory).resolve()
+        """Whether `source` is a download, and not course/submitted itself."""
+        source = source.resolve()
+        own = (self.root / self.course.submitted_directory).resolve()
         if source in own.parents or own in source.parents:
-            raise CourseError(f"{source} overlaps the course's own folder of submissions. Give the download.")
+            raise CourseError(
+                f"{source} overlaps the course's own folder of submissions. Give the "
+                "download."
+            )
         return source != own
 
-    def file(self, student: str, attempt: Attempt | None) -> None:
-        """Make this the student's one submission. What it replaces is copied aside before anything goes."""
+    def file(self, student: str, chosen: ChosenFile | None) -> None:
+        """Make this the student's submission. What it replaces goes to .replaced/."""
         folder = self.submitted(student)
-        if not attempt:
-            # An empty folder would not survive a backup, and the student would go with it.
+        if not chosen:
+            # An empty folder would not survive a backup, and the student would go with
+            # it.
             if not folder.is_dir():
                 put(folder / ".keep", b"")
             return
-        new = {folder / self.file_name: attempt.data} | {
-            folder / n: d for n, d in attempt.exchange_files.items()
-        }
-        old = [path for path in kit.files_under(folder) if path.read_bytes() != new.get(path)]
+        new = {folder / self.file_name: chosen.data}
+        new |= {folder / name: data for name, data in chosen.exchange_files.items()}
+        old = [
+            path
+            for path in kit.files_under(folder)
+            if path.read_bytes() != new.get(path)
+        ]
         for path in old:
-            put(self.replaced(student) / f"{checksum(path.read_bytes())[:8]}-{path.name}", path.read_bytes())
+            data = path.read_bytes()
+            put(self.replaced(student) / f"{checksum(data)[:8]}-{path.name}", data)
         for path, data in new.items():
             put(path, data)
         for path in set(old) - set(new):
@@ -115,14 +141,19 @@ class Folder:
 
     def write_autograded(self, student: str, notebook: NotebookNode) -> str:
         """Save the autograded notebook, which formgrader shows. Returns its digest."""
-        put(self.autograded(student), data := nbformat.v4.writes(notebook).encode(errors="replace"))
+        data = nbformat.v4.writes(notebook).encode(errors="replace")
+        put(self.autograded(student), data)
         return checksum(data)
 
     def copy_exchange_files(self, student: str) -> bool:
-        """nbgrader needs these beside the autograded notebook, to return feedback. Says if one has gone."""
+        """Copy them beside the autograded notebook, where nbgrader looks for them.
+
+        Returns whether one that was there has gone.
+        """
         gone = False
         for name in EXCHANGE_FILES:
-            source, copy = self.submitted(student) / name, self.autograded(student).with_name(name)
+            source = self.submitted(student) / name
+            copy = self.autograded(student).with_name(name)
             if source.is_file() and not source.is_symlink():
                 put(copy, source.read_bytes())
             elif copy.exists():
@@ -135,4 +166,5 @@ class Folder:
         return checksum(path.read_bytes()) if path.exists() else None
 
     def read_autograded(self, student: str) -> NotebookNode:
-        return rejoin_lines(nbformat.from_dict(json.loads(self.autograded(student).read_bytes())))
+        content = json.loads(self.autograded(student).read_bytes())
+        return rejoin_lines(nbformat.from_dict(content))

@@ -1,6 +1,7 @@
-"""nbgrader's own rows for one assignment: what formgrader shows, and where it puts what a marker types.
+"""nbgrader's own rows for one assignment, which formgrader shows and writes to.
 
-The rows are reached as plain tables, since loading one of nbgrader's objects adds up a dozen totals.
+They are used as plain tables, because loading one of nbgrader's objects adds up a dozen
+totals.
 """
 
 import json
@@ -41,24 +42,37 @@ class Form:
 class Formgrader:
     def __init__(self, book: api.Gradebook, name: str) -> None:
         self.db = book.db()
-        self.assignment = ensure(self.db, api.Assignment.__table__, {"name": name}, course_id=book.course_id)
+        self.assignment = ensure(
+            self.db, api.Assignment.__table__, {"name": name}, course_id=book.course_id
+        )
         key = {"name": name, "assignment_id": self.assignment.id}
         self._notebook = ensure(self.db, api.Notebook.__table__, key)
         self._read_cells()
 
     def _cells(self, kind: type) -> dict[str, Any]:
-        return {cell.name: cell for cell in self.db.query(kind).filter_by(notebook_id=self._notebook.id)}
+        return {
+            cell.name: cell
+            for cell in self.db.query(kind).filter_by(notebook_id=self._notebook.id)
+        }
 
     def _read_cells(self) -> None:
         tasks = self._cells(api.TaskCell)
-        self._graded = {cell.id: name for name, cell in (self._cells(api.GradeCell) | tasks).items()}
-        self._commented = {cell.id: name for name, cell in (self._cells(api.SolutionCell) | tasks).items()}
+        self._graded = {
+            cell.id: name for name, cell in (self._cells(api.GradeCell) | tasks).items()
+        }
+        self._commented = {
+            cell.id: name
+            for name, cell in (self._cells(api.SolutionCell) | tasks).items()
+        }
 
     def has_cells_of(self, notebook: NotebookNode) -> bool:
-        return all(self._cells(kind).keys() == wanted.keys() for kind, wanted in _entries(notebook).items())
+        return all(
+            self._cells(kind).keys() == wanted.keys()
+            for kind, wanted in _entries(notebook).items()
+        )
 
     def set_cells(self, notebook: NotebookNode) -> None:
-        """As nbgrader's SaveCells would, if it did not refuse once there are submissions."""
+        """Store the cells. nbgrader's SaveCells refuses once there are submissions."""
         for kind, wanted in _entries(notebook).items():
             for name, cell in self._cells(kind).items():
                 if name in wanted:
@@ -71,20 +85,36 @@ class Formgrader:
             for name, values in wanted.items():
                 self.db.add(kind(name=name, notebook_id=self._notebook.id, **values))
         kernel = json.dumps(notebook.metadata.get("kernelspec", {}))
-        write(self.db, api.Notebook.__table__, self._notebook, {"id": self._notebook.id}, kernelspec=kernel)
+        write(
+            self.db,
+            api.Notebook.__table__,
+            self._notebook,
+            {"id": self._notebook.id},
+            kernelspec=kernel,
+        )
         self._read_cells()
 
     def submission(self, student: str) -> Any:
-        return find(self.db, _SUBMISSIONS, assignment_id=self.assignment.id, student_id=student)
+        return find(
+            self.db, _SUBMISSIONS, assignment_id=self.assignment.id, student_id=student
+        )
 
     def _page(self, student: str) -> Any:
         submission = self.submission(student)
         if not submission:
             return None
-        return find(self.db, _NOTEBOOKS, assignment_id=submission.id, notebook_id=self._notebook.id)
+        return find(
+            self.db,
+            _NOTEBOOKS,
+            assignment_id=submission.id,
+            notebook_id=self._notebook.id,
+        )
 
     def _rows(self, table: Any, page: Any) -> dict[str, Any]:
-        return {row.cell_id: row for row in self.db.execute(table.select().filter_by(notebook_id=page.id))}
+        return {
+            row.cell_id: row
+            for row in self.db.execute(table.select().filter_by(notebook_id=page.id))
+        }
 
     def read(self, student: str) -> Form | None:
         page = self._page(student)
@@ -93,7 +123,9 @@ class Formgrader:
         form = Form(penalty=page.late_submission_penalty or 0.0)
         for cell, row in self._rows(_GRADES, page).items():
             if cell in self._graded:
-                form.grades[self._graded[cell]] = GradeRow(*(getattr(row, name) for name in GradeRow._fields))
+                form.grades[self._graded[cell]] = GradeRow(
+                    *(getattr(row, name) for name in GradeRow._fields)
+                )
         for cell, row in self._rows(_COMMENTS, page).items():
             if cell in self._commented:
                 form.comments[self._commented[cell]] = row.manual_comment or ""
@@ -104,7 +136,11 @@ class Formgrader:
         ensure(self.db, _STUDENTS, {"id": student})
         key = {"assignment_id": self.assignment.id, "student_id": student}
         submission = ensure(self.db, _SUBMISSIONS, key)
-        ensure(self.db, _NOTEBOOKS, {"assignment_id": submission.id, "notebook_id": self._notebook.id})
+        ensure(
+            self.db,
+            _NOTEBOOKS,
+            {"assignment_id": submission.id, "notebook_id": self._notebook.id},
+        )
 
     def show(self, student: str, form: Form) -> None:
         page = self._page(student)
@@ -113,22 +149,47 @@ class Formgrader:
         grades = self._rows(_GRADES, page)
         for cell, name in self._graded.items():
             key = {"cell_id": cell, "notebook_id": page.id}
-            write(self.db, _GRADES, grades.get(cell), key, **form.grades.get(name, GradeRow())._asdict())
+            write(
+                self.db,
+                _GRADES,
+                grades.get(cell),
+                key,
+                **form.grades.get(name, GradeRow())._asdict(),
+            )
         comments = self._rows(_COMMENTS, page)
         for cell, name in self._commented.items():
             key = {"cell_id": cell, "notebook_id": page.id}
-            write(self.db, _COMMENTS, comments.get(cell), key, manual_comment=form.comments.get(name))
-        write(self.db, _NOTEBOOKS, page, {"id": page.id}, late_submission_penalty=form.penalty or None)
+            write(
+                self.db,
+                _COMMENTS,
+                comments.get(cell),
+                key,
+                manual_comment=form.comments.get(name),
+            )
+        write(
+            self.db,
+            _NOTEBOOKS,
+            page,
+            {"id": page.id},
+            late_submission_penalty=form.penalty or None,
+        )
 
     def introduce(self, student: str, name: str) -> None:
-        """Give formgrader a name to show, which it does not escape."""
+        """Set the student's name. Formgrader does not escape it, so markup goes."""
         name = re.sub(r'[<>&"]', "", name)
         if ", " in name:
             last, _, first = name.partition(", ")
         else:
             first, _, last = name.rpartition(" ")
         if row := find(self.db, _STUDENTS, id=student):
-            write(self.db, _STUDENTS, row, {"id": student}, first_name=first, last_name=last)
+            write(
+                self.db,
+                _STUDENTS,
+                row,
+                {"id": student},
+                first_name=first,
+                last_name=last,
+            )
 
     def has_name(self, student: str) -> bool:
         row = find(self.db, _STUDENTS, id=student)
@@ -136,25 +197,37 @@ class Formgrader:
 
     def set_time(self, student: str, time: datetime | None) -> None:
         if submission := self.submission(student):
-            write(self.db, _SUBMISSIONS, submission, {"id": submission.id}, timestamp=time)
+            write(
+                self.db, _SUBMISSIONS, submission, {"id": submission.id}, timestamp=time
+            )
 
     def seconds_late(self, student: str) -> float:
         submission = self.submission(student)
         if not (self.assignment.duedate and submission and submission.timestamp):
             return 0.0
         late = submission.timestamp - self.assignment.duedate
-        return (late - submission.extension if submission.extension else late).total_seconds()
+        if submission.extension:
+            late -= submission.extension
+        return late.total_seconds()
 
 
 def _entries(notebook: NotebookNode) -> dict[type, dict[str, dict[str, Any]]]:
     kinds = {"grade": api.GradeCell, "task": api.TaskCell, "solution": api.SolutionCell}
-    entries: dict[type, dict[str, dict[str, Any]]] = {kind: {} for kind in (*kinds.values(), api.SourceCell)}
+    entries: dict[type, dict[str, dict[str, Any]]] = {
+        kind: {} for kind in (*kinds.values(), api.SourceCell)
+    }
     for cell in filter(grade_id, notebook.cells):
         flags = cell.metadata.nbgrader
         kind = {"cell_type": "code" if cell.cell_type == "code" else "markdown"}
         for flag in filter(flags.get, kinds):
-            scored = {} if flag == "solution" else kind | {"max_score": float(flags.points)}
+            scored = (
+                {} if flag == "solution" else kind | {"max_score": float(flags.points)}
+            )
             entries[kinds[flag]][flags.grade_id] = scored
-        source = {"locked": flags.locked, "source": cell.source, "checksum": flags.get("checksum")}
+        source = {
+            "locked": flags.locked,
+            "source": cell.source,
+            "checksum": flags.get("checksum"),
+        }
         entries[api.SourceCell][flags.grade_id] = kind | source
     return entries

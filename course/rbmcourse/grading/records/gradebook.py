@@ -1,7 +1,7 @@
-"""One assignment in the gradebook: its questions, each student's dossier, and the table of edits.
+"""One assignment in the gradebook: its questions, submission records and edits.
 
-nbgrader's own rows are a view of these, written at every save. Where they differ from what was written,
-someone has typed in formgrader, and that becomes an edit.
+nbgrader's own rows are a view of these, written at every save. Where they differ from
+what was written, someone has typed in formgrader, and that becomes an edit.
 """
 
 import contextlib
@@ -37,7 +37,7 @@ NOBODY = ""  # The student of an edit that belongs to a question.
 
 
 class Gradebook:
-    """Changes last once `commit` is called."""
+    """Nothing that is changed here is kept until `commit` is called."""
 
     def __init__(self, book: api.Gradebook, name: str, late_rule: LateRule) -> None:
         self.name = name
@@ -52,22 +52,35 @@ class Gradebook:
     # The questions.
 
     def _question_rows(self) -> Sequence[sql.Row]:
-        rows = QUESTIONS.select().filter_by(assignment=self.name).order_by(QUESTIONS.c.place)
+        rows = (
+            QUESTIONS.select()
+            .filter_by(assignment=self.name)
+            .order_by(QUESTIONS.c.place)
+        )
         return self.db.execute(rows).all()
 
     def read_questions(self) -> None:
         rows = self._question_rows()
-        self._as_released = [decode(row, Question) for row in rows if row.place is not None]
-        self.dropped = {row.id: decode(row, Question) for row in rows if row.place is None}
+        self._as_released = [
+            decode(row, Question) for row in rows if row.place is not None
+        ]
+        self.dropped = {
+            row.id: decode(row, Question) for row in rows if row.place is None
+        }
         self.amendments = self._stored_edits(NOBODY)
-        self.questions = [amended(question, self.amendments) for question in self._as_released]
+        self.questions = [
+            amended(question, self.amendments) for question in self._as_released
+        ]
 
     def _revised(self, release: NotebookNode, master: NotebookNode) -> list[Question]:
-        return rubric.revised([*self._as_released, *self.dropped.values()], release, master)
+        return rubric.revised(
+            [*self._as_released, *self.dropped.values()], release, master
+        )
 
     def register(self, release: NotebookNode, master: NotebookNode) -> None:
-        """Make these the assignment's cells and rubrics, whether or not work has been graded and marked."""
-        if self._revised(release, master) == self._as_released and self.formgrader.has_cells_of(release):
+        """Store the assignment's cells and rubrics, and rescore any graded work."""
+        same_questions = self._revised(release, master) == self._as_released
+        if same_questions and self.formgrader.has_cells_of(release):
             self.formgrader.set_cells(release)
             return
         before = self.questions
@@ -78,12 +91,16 @@ class Gradebook:
                 edits = self._stored_edits(student)
                 old_score = scoring.raw_score(record.result, edits, before)
                 new_score = scoring.raw_score(record.result, edits, self.questions)
-                submission_records[student] = scoring.shifted(record, new_score - old_score)
+                submission_records[student] = scoring.shifted(
+                    record, new_score - old_score
+                )
 
     def store_questions(self, release: NotebookNode, master: NotebookNode) -> None:
-        """A dropped question stays in the table, so that its marks still hold if it returns."""
+        """Store them. A dropped one is kept, with its marks, in case it returns."""
         questions = self._revised(release, master)
-        self.db.execute(QUESTIONS.update().filter_by(assignment=self.name), {"place": None})
+        self.db.execute(
+            QUESTIONS.update().filter_by(assignment=self.name), {"place": None}
+        )
         for place, question in enumerate(questions):
             key = {"assignment": self.name, "id": question.id}
             row = find(self.db, QUESTIONS, **key)
@@ -99,7 +116,10 @@ class Gradebook:
 
     @contextlib.contextmanager
     def _rescoring(self) -> Iterator[dict[str, SubmissionRecord]]:
-        """What was typed in formgrader is read first, under the questions that it showed."""
+        """Change the questions inside this, and every student's rows will follow.
+
+        What was typed in formgrader is read first, under the questions that it showed.
+        """
         submission_records = {}
         for student in self.students():
             self._take_up(student)
@@ -111,17 +131,18 @@ class Gradebook:
     # The students.
 
     def students(self) -> list[str]:
-        """Those who have a dossier."""
-        return sorted(
-            self.db.scalars(sql.select(SUBMISSION_RECORDS.c.student).filter_by(assignment=self.name))
-        )
+        """The ids of those who have a record."""
+        ids = sql.select(SUBMISSION_RECORDS.c.student).filter_by(assignment=self.name)
+        return sorted(self.db.scalars(ids))
 
     def record(self, student: str) -> SubmissionRecord:
         row = find(self.db, SUBMISSION_RECORDS, assignment=self.name, student=student)
-        return decode(row, SubmissionRecord) if row else SubmissionRecord(Student(student))
+        return (
+            decode(row, SubmissionRecord) if row else SubmissionRecord(Student(student))
+        )
 
     def edits(self, student: str) -> list[Edit]:
-        """With what has been typed in formgrader since the last save."""
+        """The stored edits, and what was typed in formgrader since the last save."""
         stored = self._stored_edits(student)
         form = self.formgrader.read(student)
         if not form:
@@ -131,41 +152,49 @@ class Gradebook:
         return stored + view.changes(form, shown, result, stored, self.questions)
 
     def _stored_edits(self, student: str) -> list[Edit]:
-        rows = self.db.execute(EDITS.select().filter_by(assignment=self.name, student=student))
+        rows = self.db.execute(
+            EDITS.select().filter_by(assignment=self.name, student=student)
+        )
         return [decode(row, Edit) for row in rows]
 
     def append(self, student: str, edits: Iterable[Edit]) -> None:
-        """To the table alone. `save` and `amend` bring formgrader's rows up to date as well."""
+        """Add edits to their table. Unlike `save`, this leaves formgrader's rows."""
         key = {"assignment": self.name, "student": student}
         present = set(self.db.scalars(sql.select(EDITS.c.id).filter_by(**key)))
         for edit in edits:
             if edit.id not in present:
-                self.db.execute(EDITS.insert(), key | {"id": edit.id, "facts": encode(edit)})
+                self.db.execute(
+                    EDITS.insert(), key | {"id": edit.id, "facts": encode(edit)}
+                )
                 present.add(edit.id)
 
     def _take_up(self, student: str) -> None:
-        """The update changes nothing, but no marker can write from then until the next commit."""
-        self.db.execute(
-            SUBMISSION_RECORDS.update().filter_by(assignment=self.name, student=student), {"student": student}
+        """Store what was typed in formgrader, and lock it until the next commit."""
+        row = SUBMISSION_RECORDS.update().filter_by(
+            assignment=self.name, student=student
         )
+        # Changes nothing, but takes the lock.
+        self.db.execute(row, {"student": student})
         self.append(student, self.edits(student))
 
     def save(self, record: SubmissionRecord, edits: Iterable[Edit] = ()) -> None:
-        """Store a student's dossier, and add these edits to theirs."""
+        """Store a student's record, and add these edits to theirs."""
         self._take_up(record.student.id)
         self.overwrite(record, edits)
 
     def overwrite(self, record: SubmissionRecord, edits: Iterable[Edit] = ()) -> None:
-        """As `save`, for a caller who has already read what formgrader's rows hold."""
+        """As `save`, for a caller who has already read formgrader's rows."""
         student = record.student.id
         key = {"assignment": self.name, "student": student}
         facts = encode(_with_readings(record, self.questions))
         ensure(self.db, ASSIGNMENTS, {"assignment": self.name})
-        write(self.db, SUBMISSION_RECORDS, find(self.db, SUBMISSION_RECORDS, **key), key, facts=facts)
+        row = find(self.db, SUBMISSION_RECORDS, **key)
+        write(self.db, SUBMISSION_RECORDS, row, key, facts=facts)
         self.append(student, edits)
         if record.result.work:
             self.formgrader.enrol(student)
-        form = view.form(record.result, self._stored_edits(student), self.questions, self.penalty(student))
+        stored = self._stored_edits(student)
+        form = view.form(record.result, stored, self.questions, self.penalty(student))
         self.formgrader.show(student, form)
 
     def lacks_time(self, student: str) -> bool:
@@ -174,14 +203,20 @@ class Gradebook:
         return bool(matters) and not self.formgrader.submission(student).timestamp
 
     def penalty(self, student: str) -> scoring.Penalty:
-        return partial(self.late_rule.penalty, student, self.formgrader.seconds_late(student))
+        return partial(
+            self.late_rule.penalty, student, self.formgrader.seconds_late(student)
+        )
 
 
-def _with_readings(record: SubmissionRecord, questions: Sequence[Question]) -> SubmissionRecord:
-    """Add what a marker would read now to all that they could have read before."""
+def _with_readings(
+    record: SubmissionRecord, questions: Sequence[Question]
+) -> SubmissionRecord:
+    """The record, with the present version of each answer added to its readings."""
     readings = dict(record.readings)
     for question in questions:
         if outcome := record.result.outcomes.get(question.id):
             now = Reading(outcome.answer, question.wording)
-            readings[question.id] = tuple(dict.fromkeys([*readings.get(question.id, ()), now]))
+            earlier = readings.get(question.id, ())
+            if now not in earlier:
+                readings[question.id] = (*earlier, now)
     return replace(record, readings=readings)

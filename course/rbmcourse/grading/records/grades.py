@@ -1,6 +1,10 @@
-"""A student's grade on an assignment, and on each question. These are worked out, and never stored."""
+"""A student's grade, on an assignment and on each question.
 
-from dataclasses import dataclass, field
+scoring.py works these out at each run. They are never stored.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -21,15 +25,15 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class QuestionGrade:
-    """Where a student stands on one question."""
+    """One student's grade on one question."""
 
     question: Question
     outcome: Outcome
     mark: Mark = field(default_factory=Mark)  # Under today's points and rubric.
     extra_credit: float | None = None
-    stale: tuple[Edit, ...] = ()  # Those that count for now, though they are about another version.
-    dispute: tuple[Edit, ...] = ()  # Those of markers who disagree. None of them counts.
-    history: tuple[Edit, ...] = ()  # Every edit, whether or not it stands.
+    stale: tuple[Edit, ...] = ()  # About an earlier version, and counted for now.
+    dispute: tuple[Edit, ...] = ()  # From markers who disagree. None of them counts.
+    history: tuple[Edit, ...] = ()  # Every edit, in force or not.
 
     @property
     def automatic_score(self) -> float | None:
@@ -38,23 +42,28 @@ class QuestionGrade:
 
     @property
     def score(self) -> float | None:
-        """None until a person has marked it."""
+        """The points earned, or None if a person has yet to mark it."""
         score = self.automatic_score if self.mark.score is None else self.mark.score
         return None if score is None else score + (self.extra_credit or 0.0)
 
     @property
     def overridden(self) -> bool:
         """Whether a marker's score has taken the place of a different automatic one."""
-        return self.question.automatic and self.mark.score not in (None, self.automatic_score)
+        return self.question.automatic and self.mark.score not in (
+            None,
+            self.automatic_score,
+        )
 
     @property
     def is_itemised(self) -> bool:
-        """Whether its marker went through the rubric, as opposed to just giving a score."""
-        return self.mark.score is not None and bool(self.mark.by_rubric or self.mark.ticked)
+        """Whether its marker used the rubric, and did not just give a score."""
+        return self.mark.score is not None and bool(
+            self.mark.by_rubric or self.mark.ticked
+        )
 
     @property
     def sides(self) -> list[str]:
-        """Of a dispute: each score, and where it came from."""
+        """If markers disagree: each score, and where it came from."""
         sides = []
         for edit in self.dispute:
             score = "no mark" if edit.mark.score is None else f"{edit.mark.score:g}"
@@ -64,7 +73,9 @@ class QuestionGrade:
     @property
     def disputed_items(self) -> list[Item]:
         counted = self.mark.ticked if self.mark.by_rubric else ()
-        return [item for item in self.question.items if item.disputed and item.id in counted]
+        return [
+            item for item in self.question.items if item.disputed and item.id in counted
+        ]
 
     @property
     def in_doubt(self) -> bool:
@@ -82,7 +93,7 @@ class Comment(NamedTuple):
 
 @dataclass(frozen=True)
 class StudentGrade:
-    """Where a student stands on an assignment."""
+    """One student's grade on one assignment: a row of grades.csv."""
 
     student: Student
     status: Status
@@ -90,19 +101,21 @@ class StudentGrade:
     question_grades: tuple[QuestionGrade, ...] = ()
     penalty: float = 0.0
     comments: dict[str, Comment] = field(default_factory=dict)  # By grade id.
-    repairs: tuple[Note, ...] = ()  # Those of the notes that the student is shown.
-    change: Note | None = None  # Among the notes: a change of score, reported for the first time.
-    owner: Student | None = None  # Whose name the work came under, once the roll has been called.
+    repairs: tuple[Note, ...] = ()  # The notes that the student is shown.
+    change: Note | None = None  # A change of score that is new in this run.
+    owner: Student | None = None  # Who handed it in, once the roster has been read.
     entry: RosterEntry | None = None
     group: str = ""  # Only for group work.
 
     @property
     def handed_in_as(self) -> Student | None:
-        return None if self.status == Status.MISSING else self.owner or self.student
+        if self.status == Status.MISSING:
+            return None
+        return self.owner or self.student
 
     @property
     def source(self) -> str:
-        """The id that the submission is filed under. For a group's members it is the same."""
+        """The id that the submission is filed under. A group's members share it."""
         return (self.owner or self.student).id
 
     @property
@@ -111,21 +124,34 @@ class StudentGrade:
 
     @property
     def raw_score(self) -> float | None:
-        scored = self.status in (Status.GRADED, Status.REPAIRED)
-        return (
-            round(sum(question_grade.score or 0.0 for question_grade in self.question_grades), 6)
-            if scored
-            else None
-        )
+        """The score before any late penalty, or None if there is no graded work."""
+        if self.status in (Status.FAILED, Status.MISSING):
+            return None
+        return total(self.question_grades)
 
     @property
     def score(self) -> float | None:
-        return None if self.raw_score is None else round(max(0.0, self.raw_score - self.penalty), 6)
+        if self.raw_score is None:
+            return None
+        return round(max(0.0, self.raw_score - self.penalty), 6)
+
+    def with_notes(self, *notes: Note) -> "StudentGrade":
+        return replace(self, notes=(*self.notes, *notes))
 
     @property
     def pending(self) -> int:
-        return sum(question_grade.pending for question_grade in self.question_grades)
+        return sum(grade.pending for grade in self.question_grades)
 
     @property
     def needs_attention(self) -> bool:
         return self.score is None or any(note.review for note in self.notes)
+
+
+def total(grades: Sequence[QuestionGrade]) -> float:
+    return round(sum(grade.score or 0.0 for grade in grades), 6)
+
+
+def answers_to_mark(grades: Sequence[StudentGrade]) -> int:
+    """How many answers are pending in the class. A group's count once."""
+    by_submission = {grade.source: grade.pending for grade in grades}
+    return sum(by_submission.values())

@@ -1,18 +1,31 @@
-"""From the rows of a file of marks to edits: what a row leaves unsaid is filled in from the records."""
+"""From the rows of a file of marks to edits, with what a row leaves out filled in."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from rbmcourse.grading import rubric
-from rbmcourse.grading.edits import Edit, Field, Mark, Remark, identified, rescored, total
+from rbmcourse.grading.edits import (
+    Edit,
+    Field,
+    Mark,
+    Remark,
+    identified,
+    rescored,
+    total,
+)
 from rbmcourse.grading.intake.marks import Tick
 from rbmcourse.grading.records import scoring
 from rbmcourse.grading.records.submission_record import SubmissionRecord
 from rbmcourse.notebook.questions import Question
 
 
-def completed(edit: Edit, ticks: Sequence[Tick], record: SubmissionRecord, question: Question) -> Edit:
-    """Its id is already set, from what the row itself says, so none of this makes an old row a new one."""
+def completed(
+    edit: Edit, ticks: Sequence[Tick], record: SubmissionRecord, question: Question
+) -> Edit:
+    """The edit, with its points, answer and wording filled in from the records.
+
+    Its id depends only on the row, so a second import finds it whatever is filled in.
+    """
     mark = replace(edit.mark, out_of=edit.mark.out_of or question.points)
     if ticks and edit.field == Field.MARK:
         mark = with_ticks(mark, ticks, question)
@@ -20,15 +33,22 @@ def completed(edit: Edit, ticks: Sequence[Tick], record: SubmissionRecord, quest
     readings = record.readings.get(question.id, ())
     answer = edit.answer
     if not answer and len({reading.answer for reading in readings}) == 1:
-        answer = scoring.reading(scoring.question_grade(record.result, [], question)).answer
-    # It may be as old as the answer, so it is taken to be about the first wording that this answer met.
-    wordings = [reading.wording for reading in readings if reading.answer == answer.partition("/")[0]]
+        answer = scoring.reading(
+            scoring.question_grade(record.result, [], question)
+        ).answer
+    # It may be as old as the answer, so it is taken to be about the first wording that
+    # this answer met.
+    wordings = [
+        reading.wording
+        for reading in readings
+        if reading.answer == answer.partition("/")[0]
+    ]
     wording = edit.wording or next(iter(wordings), "")
     return replace(edit, mark=mark, answer=answer, wording=wording)
 
 
 def with_ticks(mark: Mark, ticks: Sequence[Tick], question: Question) -> Mark:
-    """A score that is not the sum of what is ticked is a free one."""
+    """The mark with its rubric. If the ticks do not add up to it, the score wins."""
     named_by_text = any(tick.id is None for tick in ticks)
     if named_by_text:
         ticks = with_ids(ticks, question)
@@ -37,7 +57,9 @@ def with_ticks(mark: Mark, ticks: Sequence[Tick], question: Question) -> Mark:
     remarks = tuple(Remark(tick.text, tick.points) for tick in earned if not tick.id)
     itemised = Mark(mark.score, mark.out_of, ticked, remarks, by_rubric=True)
 
-    adds_up = any(tick.id for tick in ticks) and mark.score == total([t.points for t in earned], mark.out_of)
+    adds_up = any(tick.id for tick in ticks) and mark.score == total(
+        [t.points for t in earned], mark.out_of
+    )
     if adds_up and named_by_text:
         free = replace(itemised, by_rubric=False)
         adds_up = rescored(itemised, question).score == rescored(free, question).score
@@ -45,19 +67,27 @@ def with_ticks(mark: Mark, ticks: Sequence[Tick], question: Question) -> Mark:
 
 
 def with_ids(ticks: Sequence[Tick], question: Question) -> list[Tick]:
-    """The page of format 2 knew an item by its text, and did not tell the master's from a marker's."""
+    """Find each tick's item by its text. The page of format 2 gave no ids."""
     items = rubric.recognise([tick.text for tick in ticks], question.items)
-    return [replace(tick, id=items[place].id) if place in items else tick for place, tick in enumerate(ticks)]
+    return [
+        replace(tick, id=items[place].id) if place in items else tick
+        for place, tick in enumerate(ticks)
+    ]
 
 
 def confirmation(question: Question, marked_under: set[str]) -> list[Edit]:
-    """The teacher's word that the question was only reworded, since the last wording that was marked.
+    """Edits that record the teacher's word that a question was only reworded.
 
-    A wording before that one may have been another question, so its marks stay as they are.
+    They go back to the last wording that was marked. One before that may have been
+    another question, so its marks stay as they are.
     """
     edits = []
     for wording in reversed(question.wordings[:-1]):
-        edits.append(identified(Edit(question.id, Field.WORDING, "", wording, text=question.wording)))
+        edits.append(
+            identified(
+                Edit(question.id, Field.WORDING, "", wording, text=question.wording)
+            )
+        )
         if wording in marked_under:
             break
     return edits

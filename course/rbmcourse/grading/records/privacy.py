@@ -1,4 +1,4 @@
-"""Students' work, their grades and the answers are for their owner alone, or for a group of teachers."""
+"""File permissions: students' work, grades and answers are for the teachers only."""
 
 import contextlib
 import os
@@ -16,7 +16,7 @@ _FILES = ("gradebook.db", "private_seed.txt", "grading.lock", "grades.csv")
 
 @contextlib.contextmanager
 def protected(course: CourseDirectory) -> Iterator[None]:
-    """Before, so that what is written is never exposed, and after, for the files that are new."""
+    """Set permissions before writing, and again afterwards for the new files."""
     protect(course)
     try:
         yield
@@ -26,8 +26,14 @@ def protected(course: CourseDirectory) -> Iterator[None]:
 
 def protect(course: CourseDirectory) -> None:
     root = Path(course.root)
-    steps = (course.submitted_directory, course.autograded_directory, course.feedback_directory)
-    written = [root / step for step in steps] + [root / "course" / name for name in _WRITTEN]
+    steps = (
+        course.submitted_directory,
+        course.autograded_directory,
+        course.feedback_directory,
+    )
+    written = [root / step for step in steps] + [
+        root / "course" / name for name in _WRITTEN
+    ]
     for folder in written:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     answers = [root / course.source_directory, root / kit.EXERCISES]
@@ -43,7 +49,7 @@ def close(path: Path, course: CourseDirectory) -> None:
 
 
 def _share(root: Path, folders: list[Path]) -> None:
-    """As nbgrader's `groupshared` does: the group can write, and what is made later belongs to it."""
+    """Let the group write, now and to later files, as nbgrader's `groupshared` does."""
     paths = [root, root / "course", *(root / "course").glob("*.*"), *folders]
     paths += [path for folder in folders for path in folder.rglob("*")]
     for path in paths:
@@ -51,7 +57,7 @@ def _share(root: Path, folders: list[Path]) -> None:
 
 
 def _change(path: Path, add: int = 0, remove: int = 0) -> None:
-    """Another teacher's file is theirs to change. Windows has no such modes."""
+    """Change the mode of a file of our own. Windows has no such modes."""
     with contextlib.suppress(FileNotFoundError):
         status = path.stat()
         mode = stat.S_IMODE(status.st_mode)

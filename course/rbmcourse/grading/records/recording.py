@@ -1,4 +1,4 @@
-"""Putting what the other steps found into a student's dossier."""
+"""Storing a student's result and grade in their record."""
 
 from dataclasses import replace
 
@@ -14,11 +14,20 @@ from rbmcourse.grading.run.results import Result
 
 
 def store_result(
-    folder: Folder, gradebook: Gradebook, student: str, result: Result, notebook: NotebookNode
+    folder: Folder,
+    gradebook: Gradebook,
+    student: str,
+    result: Result,
+    notebook: NotebookNode,
 ) -> None:
-    """The notebook is written first. If the run stops there, its digest shows that it must be run again."""
+    """Store the result of a run, and its notebook.
+
+    The notebook is written first. If the run stops in between, its digest differs from
+    the record's, so it is run again.
+    """
     old = gradebook.record(student)
-    new = replace(old, result=result, page=folder.write_autograded(student, notebook))
+    notebook_digest = folder.write_autograded(student, notebook)
+    new = replace(old, result=result, notebook_digest=notebook_digest)
     if result.work == old.result.work:
         edits = gradebook.edits(student)
         before = scoring.raw_score(old.result, edits, gradebook.questions)
@@ -29,28 +38,35 @@ def store_result(
     gradebook.commit()
 
 
-def store_grade(folder: Folder, gradebook: Gradebook, student: str, submission: Submission) -> StudentGrade:
-    """Where the student stands, which is taken to be reported once the ledger is committed."""
+def store_grade(
+    folder: Folder, gradebook: Gradebook, student: str, submission: Submission
+) -> StudentGrade:
+    """Work out the student's grade, and remember it as the one last reported."""
     record = gradebook.record(student)
-    current = submission.work == record.result.work
-    if current and (
-        folder.copy_exchange_files(student) or submission.time
-    ):  # Or it may have been set by hand.
-        gradebook.formgrader.set_time(student, submission.time)
+    if submission.work == record.result.work:
+        lost_its_time = folder.copy_exchange_files(student)
+        # Otherwise the gradebook's time stays: a teacher may have set it by hand.
+        if submission.time or lost_its_time:
+            gradebook.formgrader.set_time(student, submission.time)
     edits = gradebook.edits(student)
-    found = scoring.student_grade(record, edits, gradebook.questions, submission, gradebook.penalty(student))
-    if found.raw_score is not None:
-        changes = (*record.changes, found.change) if found.change else record.changes
-        record = replace(record, changes=changes, reported=Reported(found.raw_score, found.penalty))
+    penalty = gradebook.penalty(student)
+    grade = scoring.student_grade(
+        record, edits, gradebook.questions, submission, penalty
+    )
+    if grade.change:
+        record = replace(record, changes=(*record.changes, grade.change))
+    if grade.raw_score is not None:
+        record = replace(record, reported=Reported(grade.raw_score, grade.penalty))
     gradebook.save(record)
-    return found
+    return grade
 
 
-def name_submissions(gradebook: Gradebook, student_grades: list[StudentGrade]) -> None:
-    """For formgrader to show. Only a name from the roster replaces one that is there."""
-    for student_grade in student_grades:
-        name = student_grade.group or student_grade.student.name
-        if student_grade.handed_in_as and (
-            (name and student_grade.entry) or not gradebook.formgrader.has_name(student_grade.source)
-        ):
-            gradebook.formgrader.introduce(student_grade.source, name or student_grade.source)
+def name_submissions(gradebook: Gradebook, grades: list[StudentGrade]) -> None:
+    """Give formgrader the students' names. Only the roster's replace existing ones."""
+    for grade in grades:
+        if not grade.handed_in_as:
+            continue
+        name = grade.group or grade.student.name
+        is_from_roster = name and grade.entry
+        if is_from_roster or not gradebook.formgrader.has_name(grade.source):
+            gradebook.formgrader.introduce(grade.source, name or grade.source)

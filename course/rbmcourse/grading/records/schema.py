@@ -1,4 +1,4 @@
-"""The tables that the course adds to nbgrader's gradebook. Each row holds one value, as JSON."""
+"""The tables that the course adds to nbgrader's gradebook. Each row holds JSON."""
 
 import json
 from typing import Any, TypeVar
@@ -11,7 +11,9 @@ from rbmcourse.errors import CourseError
 T = TypeVar("T")
 TABLES = sql.MetaData()
 
-FORMAT = sql.Table("rbmcourse_format", TABLES, sql.Column("number", sql.Integer, primary_key=True))
+FORMAT = sql.Table(
+    "rbmcourse_format", TABLES, sql.Column("number", sql.Integer, primary_key=True)
+)
 ASSIGNMENTS = sql.Table(  # In the order in which work first came in for them.
     "rbmcourse_assignment",
     TABLES,
@@ -27,7 +29,7 @@ QUESTIONS = sql.Table(
     sql.Column("facts", sql.Text, nullable=False),
 )
 SUBMISSION_RECORDS = sql.Table(
-    "rbmcourse_dossier",
+    "rbmcourse_dossier",  # The name that stored gradebooks have.
     TABLES,
     sql.Column("assignment", sql.String(128), primary_key=True),
     sql.Column("student", sql.String(256), primary_key=True),
@@ -37,7 +39,8 @@ EDITS = sql.Table(  # Rows are added, and never changed or deleted.
     "rbmcourse_edit",
     TABLES,
     sql.Column("assignment", sql.String(128), primary_key=True),
-    sql.Column("student", sql.String(256), primary_key=True),  # "" for an edit of a question.
+    # "" for an edit of a question.
+    sql.Column("student", sql.String(256), primary_key=True),
     sql.Column("id", sql.String(32), primary_key=True),
     sql.Column("facts", sql.Text, nullable=False),
 )
@@ -54,8 +57,8 @@ def decode(row: Any, kind: type[T]) -> T:
     except msgspec.DecodeError as error:
         whose = getattr(row, "student", "") or "a question"
         raise CourseError(
-            f"The gradebook's record of {whose} in {row.assignment} is damaged ({error}). "
-            "Restore a copy from course/backups."
+            f"The gradebook's record of {whose} in {row.assignment} is damaged "
+            f"({error}). Restore a copy from course/backups."
         ) from None
 
 
@@ -71,7 +74,9 @@ def ensure(db: Any, table: sql.Table, key: dict[str, Any], **initial: Any) -> An
     return find(db, table, **key)
 
 
-def write(db: Any, table: sql.Table, row: Any, key: dict[str, Any], **values: Any) -> None:
+def write(
+    db: Any, table: sql.Table, row: Any, key: dict[str, Any], **values: Any
+) -> None:
     """Write `values` to `row`, or to a new row with this `key`."""
     if row is None:
         db.execute(table.insert(), key | values)

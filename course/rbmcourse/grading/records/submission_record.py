@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rbmcourse.grading.intake.attempts import Upload
+from rbmcourse.grading.intake.attempts import Attempt
 from rbmcourse.grading.notes import Note
 from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.run.results import Result
 
 
 class Reading(NamedTuple):
-    """What a marker reads, as digests."""
+    """The answer and the question that a marker read, as digests."""
 
     answer: str
     wording: str
@@ -18,7 +18,10 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Reported:
-    """The score that the instructor last saw, and how far anything but marking has moved it since."""
+    """The score that the teacher last saw.
+
+    `shift` is how far it has moved since, for any reason but marking.
+    """
 
     raw_score: float
     penalty: float
@@ -27,13 +30,16 @@ class Reported:
 
 @dataclass(frozen=True)
 class SubmissionRecord:
-    """The facts about one student's assignment. Scores and statuses come from these and the edits."""
+    """What is stored about one student's work on one assignment."""
 
     student: Student
-    uploads: tuple[Upload, ...] = ()  # Every attempt that has come, in that order.
+    attempts: tuple[Attempt, ...] = ()  # Every attempt that has come, in that order.
     result: Result = field(default_factory=Result)
-    page: str = ""  # A digest of the autograded notebook that shows the result.
+    # A digest of the autograded notebook that shows the result.
+    notebook_digest: str = ""
     changes: tuple[Note, ...] = ()  # To the score of this version of the work.
     reported: Reported | None = None
-    readings: dict[str, tuple[Reading, ...]] = field(default_factory=dict)  # By grade id, oldest first.
-    alias: str = ""  # What marking pages, and the files that they save, call this submission.
+    # By grade id, oldest first.
+    readings: dict[str, tuple[Reading, ...]] = field(default_factory=dict)
+    # What marking pages, and the files that they save, call this submission.
+    alias: str = ""

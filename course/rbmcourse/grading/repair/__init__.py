@@ -1,1 +1,1 @@
-"""Step 2. From the releases and a student's file to the notebook to run. It touches no file."""
+"""Step 2. From a student's file to the notebook to run. It touches no file."""

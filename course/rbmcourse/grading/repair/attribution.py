@@ -1,6 +1,7 @@
-"""Which of a student's cells a marker has to read for a question, besides its own cell.
+"""Which of a student's cells a marker has to read for each question.
 
-A blank answer gets 0 without anyone being asked, so it is blank only if nothing could be its answer.
+A blank answer gets 0 without being shown to anyone, so an answer counts as blank only
+if no cell could hold it.
 """
 
 from collections.abc import Sequence
@@ -13,17 +14,25 @@ from rbmcourse.notebook.questions import ALSO_ANSWERED_IN, question
 
 
 class Attribution:
-    """Over a rebuilt notebook. `added` are the ids of the student's extra cells, and `edited` of the rest."""
+    """Works on a rebuilt notebook.
 
-    def __init__(self, cells: Sequence[NotebookNode], added: set[str], edited: set[str]) -> None:
+    `added` are the ids of the student's extra cells, and `edited` those of the
+    assignment's cells that they changed.
+    """
+
+    def __init__(
+        self, cells: Sequence[NotebookNode], added: set[str], edited: set[str]
+    ) -> None:
         self.cells = cells
         self.added = added
         self.edited = edited
         self.asking = [place for place, cell in enumerate(cells) if question(cell)]
 
     def tag(self, deleted: set[str]) -> frozenset[str]:
-        """Note the cells in each question's metadata. Returns the grade ids of those that have no answer."""
-        by_hand = [place for place in self.asking if role(self.cells[place]) != Role.TEST]
+        """List the cells in each question's metadata. Returns the blank questions."""
+        by_hand = [
+            place for place in self.asking if role(self.cells[place]) != Role.TEST
+        ]
         found = {place: self._plainly_its(place) for place in by_hand}
         claimed = {other for places in found.values() for other in places}
         unclaimed = [place for place in self._among(self.added) if place not in claimed]
@@ -32,28 +41,43 @@ class Attribution:
         for place in by_hand:
             cell = self.cells[place]
             if not found[place] and (is_task(cell) or cell.id not in self.edited):
-                found[place] = unclaimed if grade_id(cell) in deleted else self._perhaps_its(place, unclaimed)
+                if grade_id(cell) in deleted:
+                    found[place] = unclaimed
+                else:
+                    found[place] = self._perhaps_its(place, unclaimed)
                 if not found[place] and not is_task(cell):
                     blank.add(grade_id(cell))
             if found[place]:
-                cell.metadata[ALSO_ANSWERED_IN] = [self.cells[other].id for other in found[place]]
+                cell.metadata[ALSO_ANSWERED_IN] = [
+                    self.cells[other].id for other in found[place]
+                ]
         return frozenset(blank)
 
     def _plainly_its(self, place: int) -> list[int]:
         cell = self.cells[place]
         if is_task(cell):
             _, end = self._between_questions(place)
-            return [other for other in self._among(self.added | self.edited) if place < other < end]
-        if role(cell) == Role.WRITTEN and cell.id in self.edited:  # Text beside it has been moved into it.
+            return [
+                other
+                for other in self._among(self.added | self.edited)
+                if place < other < end
+            ]
+        # Text beside it has been moved into it.
+        if role(cell) == Role.WRITTEN and cell.id in self.edited:
             return []
         return self._beside(place)
 
     def _perhaps_its(self, place: int, unclaimed: list[int]) -> list[int]:
         cell = self.cells[place]
-        if is_task(cell):  # It may ask for anything, such as comments in the code above.
+        # It may ask for anything, such as comments in the code above.
+        if is_task(cell):
             return self._among(self.added | self.edited)
         start, end = self._between_questions(place)
-        nearby = [other for other in unclaimed if start < other < end or other > self.asking[-1]]
+        nearby = [
+            other
+            for other in unclaimed
+            if start < other < end or other > self.asking[-1]
+        ]
         if role(cell) == Role.WRITTEN:
             return [other for other in nearby if self.cells[other].cell_type != "code"]
         return nearby
@@ -63,7 +87,9 @@ class Attribution:
 
     def _between_questions(self, place: int) -> tuple[int, int]:
         start = max((other for other in self.asking if other < place), default=-1)
-        end = min((other for other in self.asking if other > place), default=len(self.cells))
+        end = min(
+            (other for other in self.asking if other > place), default=len(self.cells)
+        )
         return start, end
 
     def _beside(self, place: int) -> list[int]:

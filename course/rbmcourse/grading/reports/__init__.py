@@ -1,1 +1,1 @@
-"""Step 5. From the records to tables and pages. All the English about a submission is here."""
+"""Step 5. From the grades to tables and pages. The wording is all in this folder."""

@@ -1,4 +1,7 @@
-"""The marking page: one file, with a question's answers across the class. templates/marking/ runs it."""
+"""The marking page: one file that shows the class's answers, a question at a time.
+
+This gathers its data. Its scripts are in templates/marking/.
+"""
 
 import base64
 import contextlib
@@ -15,8 +18,13 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 from PIL import Image
 
-from rbmcourse.grading import edits as table
-from rbmcourse.grading.edits import Edit, Field, Mark, of
+from rbmcourse.grading.edits import (
+    Edit,
+    Field,
+    Mark,
+    in_force,
+    of,
+)
 from rbmcourse.grading.records.grades import Comment, QuestionGrade, StudentGrade
 from rbmcourse.grading.reports.pages import TEMPLATES
 from rbmcourse.grading.reports.rendering import render
@@ -37,12 +45,14 @@ class ToMark:
     """All that there is to mark."""
 
     name: str
-    course: str  # Tells this course's unsaved marks from another's, in a browser's storage.
+    # Tells this course's unsaved marks from another's, in a browser's storage.
+    course: str
     release: NotebookNode
     keys: Mapping[str, Key]
     student_grades: Sequence[StudentGrade]  # One for each submission.
     work: Mapping[str, Mapping[str, Section]]  # By submission, and then by question.
-    wordings: Mapping[str, Mapping[str, str]]  # Likewise, where they were asked it in other words.
+    # Likewise, where they were asked it in other words.
+    wordings: Mapping[str, Mapping[str, str]]
     similarity: Similarity
     amendments: Sequence[Edit]  # The edits that belong to the questions.
     aliases: Mapping[str, str]  # By submission. An id would hold a name.
@@ -50,22 +60,30 @@ class ToMark:
 
 
 class _Blocks(dict[str, int]):
-    """Figures, outputs and code, which the page holds once however many students have them."""
+    """Figures, outputs and code. The page holds each once, however many share it."""
 
     def number(self, block: str) -> int:
         return self.setdefault(block, len(self))
 
 
-def shares(to_mark: ToMark, questions: Sequence[Question], markers: int) -> list[list[Question]]:
-    """Whole questions, so that each is marked one way, and about as much reading for everyone."""
+def shares(
+    to_mark: ToMark, questions: Sequence[Question], markers: int
+) -> list[list[Question]]:
+    """Divide the questions among the markers, with about as much reading for each.
+
+    Each question goes to one marker, so that it is marked one way.
+    """
 
     def reading(question: Question) -> int:
         answers = (work[question.id].answer for work in to_mark.work.values())
-        return sum(200 + min(len(cell.source), 2000) for cells in answers for cell in cells)
+        return sum(
+            200 + min(len(cell.source), 2000) for cells in answers for cell in cells
+        )
 
     piles: list[list[Question]] = [[] for _ in range(markers)]
     for question in sorted(questions, key=reading, reverse=True):
-        min(piles, key=lambda share: (sum(map(reading, share)), len(share))).append(question)
+        lightest = min(piles, key=lambda pile: (sum(map(reading, pile)), len(pile)))
+        lightest.append(question)
     return [sorted(share, key=list(questions).index) for share in piles]
 
 
@@ -77,10 +95,15 @@ def page(to_mark: ToMark, questions: Sequence[Question], part: str = "") -> str:
         "course": to_mark.course,
         "part": part,
         "hasNames": bool(to_mark.names),
-        "questions": [_question(to_mark, question, asked[question.id], shared) for question in questions],
+        "questions": [
+            _question(to_mark, question, asked[question.id], shared)
+            for question in questions
+        ],
     }
     folder = resources.files(__package__) / "templates" / "marking"
-    script = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+    script = "\n".join(
+        (folder / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS
+    )
     checksum = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     with ThreadPoolExecutor() as pool:
         blocks = list(pool.map(_compact, shared))
@@ -90,29 +113,38 @@ def page(to_mark: ToMark, questions: Sequence[Question], part: str = "") -> str:
 
 
 def _compact(block: str) -> str:
-    """Figures are most of the page. As lossless WebP they are the same pixels in half the bytes."""
+    """Convert a figure to lossless WebP, which takes half the bytes."""
     if block.startswith(_PNG):
-        with contextlib.suppress(Exception):  # What Pillow cannot read is left for the browser to try.
-            image = Image.open(io.BytesIO(base64.b64decode(block.removeprefix(_PNG))), formats=["PNG"])
+        # What Pillow cannot read is left for the browser to try.
+        with contextlib.suppress(Exception):
+            png = base64.b64decode(block.removeprefix(_PNG))
+            image = Image.open(io.BytesIO(png), formats=["PNG"])
             if image.width * image.height <= _MAX_PIXELS:
-                image.save(webp := io.BytesIO(), "WEBP", lossless=True, method=1, quality=0)
-                return "data:image/webp;base64," + base64.b64encode(webp.getvalue()).decode()
+                webp = io.BytesIO()
+                image.save(webp, "WEBP", lossless=True, method=1, quality=0)
+                return (
+                    "data:image/webp;base64,"
+                    + base64.b64encode(webp.getvalue()).decode()
+                )
     return block
 
 
-def _question(to_mark: ToMark, question: Question, asked: Section, blocks: _Blocks) -> dict[str, Any]:
+def _question(
+    to_mark: ToMark, question: Question, asked: Section, blocks: _Blocks
+) -> dict[str, Any]:
     groups: dict[str, dict[str, Any]] = {}
-    for student_grade in sorted(
-        to_mark.student_grades, key=lambda student_grade: to_mark.aliases[student_grade.source]
-    ):
+    by_alias = sorted(
+        to_mark.student_grades, key=lambda grade: to_mark.aliases[grade.source]
+    )
+    for student_grade in by_alias:
+        grades = student_grade.question_grades
         question_grade = next(
-            question_grade
-            for question_grade in student_grade.question_grades
-            if question_grade.question.id == question.id
+            each for each in grades if each.question.id == question.id
         )
         answer, student = _work(to_mark, student_grade, question_grade, asked, blocks)
         answer["mark"] = _mark(student_grade, question_grade)
-        groups.setdefault(digest(_meaning(answer)), answer | {"students": []})["students"].append(student)
+        group = groups.setdefault(digest(_meaning(answer)), answer | {"students": []})
+        group["students"].append(student)
     key = to_mark.keys[question.id]
     # In an order that says nothing of who wrote what.
     order = sorted(groups, key=lambda name: (bool(groups[name]["html"]), name))
@@ -136,16 +168,23 @@ def _work(
     asked: Section,
     blocks: _Blocks,
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What a mark may depend on, and then what else the page shows of one student."""
+    """One answer's data: what a mark may depend on, and what else is shown."""
     name = question_grade.question.id
     work = to_mark.work[student_grade.source]
     section = work[name]
     earlier = [work[other] for other in takewhile(name.__ne__, work)]
-    others = [output for other in work.values() for output in other.outputs if output not in section.outputs]
+    others = [
+        output
+        for other in work.values()
+        for output in other.outputs
+        if output not in section.outputs
+    ]
     named = asked_about("\n".join(cell.source for cell in asked.text[-1:]), others)
     nearest = next((other.outputs for other in reversed(earlier) if other.outputs), [])
     in_view = [*section.outputs, *named] or nearest
-    out_of_view = [output for other in earlier for output in other.outputs if output not in in_view]
+    out_of_view = [
+        output for other in earlier for output in other.outputs if output not in in_view
+    ]
 
     wording = to_mark.wordings[student_grade.source].get(name, "")
     answer = {
@@ -154,11 +193,15 @@ def _work(
         "outputs": [_output(output, blocks) for output in in_view],
         "key": render(question_grade.outcome.key) if question_grade.outcome.key else "",
     }
-    if (
-        question_grade.outcome.share is not None
-    ):  # It was left blank, though a figure may still earn something.
+    # It was left blank, though a figure may still earn something.
+    if question_grade.outcome.share is not None:
         answer |= {"html": "", "wording": blocks.number("")}
-    code = [cell for other in [*earlier, section] for cell in other.work if cell.cell_type == "code"]
+    code = [
+        cell
+        for other in [*earlier, section]
+        for cell in other.work
+        if cell.cell_type == "code"
+    ]
     twins = to_mark.similarity.others(student_grade.source, name)[:20]
     student = {
         "id": to_mark.aliases[student_grade.source],
@@ -173,16 +216,21 @@ def _work(
 
 
 def _meaning(answer: dict[str, Any]) -> dict[str, Any]:
-    """A browser shows a run of spaces as one, except in code."""
+    """The answer without differences of spacing that a browser would not show."""
     html = answer["html"]
-    return answer if "<pre" in html or "<code" in html else answer | {"html": html.split()}
+    return (
+        answer if "<pre" in html or "<code" in html else answer | {"html": html.split()}
+    )
 
 
 def _output(output: Output, blocks: _Blocks) -> dict[str, Any]:
     text = output.text
     if len(text) > _LONGEST_OUTPUT:
         half = _LONGEST_OUTPUT // 2
-        text = f"{text[:half]}\n[{len(text) - 2 * half} characters are left out here.]\n{text[-half:]}"
+        text = (
+            f"{text[:half]}\n[{len(text) - 2 * half} characters are left out here.]\n"
+            f"{text[-half:]}"
+        )
     return {
         "caption": output.caption or output.heading,
         "figures": [blocks.number(figure) for figure in output.figures],
@@ -191,41 +239,54 @@ def _output(output: Output, blocks: _Blocks) -> dict[str, Any]:
 
 
 def _item(item: Item, question: Question, amendments: Sequence[Edit]) -> dict[str, Any]:
-    changes = [edit for edit in of(amendments, question.id, Field.POINTS) if edit.answer == item.version]
-    return asdict(item) | {"html": render(item.text), "version": item.version} | _seen(changes)
+    changes = [
+        edit
+        for edit in of(amendments, question.id, Field.POINTS)
+        if edit.answer == item.version
+    ]
+    return (
+        asdict(item)
+        | {"html": render(item.text), "version": item.version}
+        | _seen(changes)
+    )
 
 
 def _seen(edits: Sequence[Edit]) -> dict[str, Any]:
-    """What an edit made on this page will replace, and how a browser tells which of its own have arrived."""
+    """The edits that the page starts from, and which of a browser's were imported."""
     return {
         "replaces": " ".join(sorted(f"#{edit.id}" for edit in edits)),
-        "imported": sorted(f"{edit.field} {edit.marker} #{edit.time}" for edit in edits if edit.time),
+        "imported": sorted(
+            f"{edit.field} {edit.marker} #{edit.time}" for edit in edits if edit.time
+        ),
     }
 
 
-def _mark(student_grade: StudentGrade, question_grade: QuestionGrade) -> dict[str, Any]:
-    """What the table holds. A blank answer's automatic 0 is not a marker's decision."""
+def _mark(student_grade: StudentGrade, grade: QuestionGrade) -> dict[str, Any]:
+    """The mark that the page starts with. A blank answer's automatic 0 is none."""
+    name = grade.question.id
     warnings = []
-    earlier = [edit for edit in question_grade.stale if edit.field == Field.MARK]
-    if question_grade.dispute:
-        warnings.append(
-            f"Markers disagree: {' against '.join(question_grade.sides)}. Your mark will settle it."
-        )
+    earlier = [edit for edit in grade.stale if edit.field == Field.MARK]
+    if grade.dispute:
+        sides = " against ".join(grade.sides)
+        warnings.append(f"Markers disagree: {sides}. Your mark will settle it.")
     elif earlier:
-        what = (
-            "wording of the question"
-            if earlier[0].answer == question_grade.outcome.answer
-            else "version of the answer"
-        )
+        same_answer = earlier[0].answer == grade.outcome.answer
+        what = "wording of the question" if same_answer else "version of the answer"
         warnings.append(
-            f"This got {question_grade.mark.score:g}, perhaps for an earlier {what}. Mark it again."
+            f"This got {grade.mark.score:g}, perhaps for an earlier {what}. Mark it "
+            "again."
         )
-    comment = student_grade.comments.get(question_grade.question.id, Comment("", False))
+    comment = student_grade.comments.get(name, Comment("", False))
     if comment.stale:
         warnings.append("The comment was made on an earlier version.")
 
-    mark = Mark() if earlier else question_grade.mark
-    edits = [edit for edit in question_grade.history if edit.field in (Field.MARK, Field.COMMENT)]
+    fields = (Field.MARK, Field.COMMENT)
+    edits = [edit for edit in grade.history if edit.field in fields]
+    by_field = {}
+    for field in fields:
+        found = in_force(of(edits, name, field))
+        by_field[field] = [{"id": edit.id, "marker": edit.marker} for edit in found]
+    mark = Mark() if earlier else grade.mark
     return {
         "score": mark.score,
         "byRubric": mark.by_rubric,
@@ -233,14 +294,9 @@ def _mark(student_grade: StudentGrade, question_grade: QuestionGrade) -> dict[st
         "remarks": [asdict(remark) for remark in mark.remarks],
         "comment": comment.text,
         "warnings": warnings,
-        "standing": {
-            field: [
-                {"id": edit.id, "marker": edit.marker}
-                for edit in table.standing(of(edits, question_grade.question.id, field))
-            ]
-            for field in (Field.MARK, Field.COMMENT)
-        },
-    } | _seen(edits)
+        "inForce": by_field,
+        **_seen(edits),
+    }
 
 
 def _text(cells: Sequence[NotebookNode]) -> str:

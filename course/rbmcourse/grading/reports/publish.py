@@ -1,4 +1,4 @@
-"""Writing course/results/ASSIGNMENT. No fact is kept there, so it can be deleted at any time."""
+"""Writing course/results/ASSIGNMENT. Every run makes it anew, so it can be deleted."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -33,11 +33,14 @@ class Graded:
 
 
 def withdraw(results: Path) -> None:
+    """Delete the tables and the report, so that nobody uses outdated ones."""
     for name in ("grades.csv", "upload.csv", "feedback.zip", "report.html"):
         try:
             (results / name).unlink(missing_ok=True)
         except PermissionError:
-            raise CourseError(f"Close {results / name} in your spreadsheet, then try again.") from None
+            raise CourseError(
+                f"Close {results / name} in your spreadsheet, then try again."
+            ) from None
 
 
 def publish(
@@ -50,28 +53,33 @@ def publish(
 ) -> None:
     """Write the feedback pages, report.html and grades.csv."""
     pages = {}
-    for student_grade in student_grades:
-        if student_grade.handed_in_as:
-            pages[results / "feedback" / f"{student_grade.student.id}.html"] = student_grade
+    for grade in student_grades:
+        if grade.handed_in_as:
+            pages[results / "feedback" / f"{grade.student.id}.html"] = grade
     for path in set(results.glob("feedback/*.html")) - set(pages):
         path.unlink()
 
     texts = {}
     layout = _digest_of_this_folder()
-    for path, student_grade in pages.items():
-        source = student_grade.source
-        notebook = read_autograded(source) if student_grade.question_grades else None
-        # A page is slow to render, so it ends with a digest of all that it was made from.
-        made_from = digest(repr(replace(student_grade, entry=None)), notebook_digests[source], layout)
+    for path, grade in pages.items():
+        source = grade.source
+        notebook = read_autograded(source) if grade.question_grades else None
+        # A page is slow to render, so it ends with a digest of all that it was made
+        # from.
+        made_from = digest(
+            repr(replace(grade, entry=None)), notebook_digests[source], layout
+        )
         ending = f"<!-- {made_from} -->"
         if not (path.exists() and path.read_bytes().endswith(ending.encode())):
-            page = feedback_page(assignment.name, student_grade, notebook) + ending
+            page = feedback_page(assignment.name, grade, notebook) + ending
             put(path, page.encode(errors="replace"))
         if notebook:
             texts[source] = similarity.own_texts(notebook, assignment.release)
 
-    groups = {student_grade.source: student_grade.group for student_grade in student_grades}
-    alike = similarity.compare(texts, groups, rubric.keys(assignment.master), assignment.release)
+    groups = {grade.source: grade.group for grade in student_grades}
+    alike = similarity.compare(
+        texts, groups, rubric.keys(assignment.master), assignment.release
+    )
     report = class_report(
         assignment.name,
         student_grades,
@@ -82,8 +90,12 @@ def publish(
         assignment.unisolated,
     )
     put(results / "report.html", report.encode(errors="replace"))
-    tables.write_csv(results / "grades.csv", tables.grades(student_grades, assignment.max_score))
+    tables.write_csv(
+        results / "grades.csv", tables.grades(student_grades, assignment.max_score)
+    )
 
 
 def _digest_of_this_folder() -> str:
-    return digest([path.read_bytes().hex() for path in kit.files_under(Path(__file__).parent)])
+    return digest(
+        [path.read_bytes().hex() for path in kit.files_under(Path(__file__).parent)]
+    )

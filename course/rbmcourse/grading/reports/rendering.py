@@ -1,4 +1,4 @@
-"""A text cell or a comment as HTML, for every page: Markdown, maths and pictures, inert and offline."""
+"""Markdown, maths and pictures as HTML that runs no script and needs no network."""
 
 import base64
 import html
@@ -19,14 +19,22 @@ from nbconvert.filters.markdown_mistune import MarkdownWithMath, MathBlockParser
 
 Attachments = Mapping[str, Mapping[str, str]]
 
-MAX_TEXT = 50_000  # Characters, without the pictures. A longer text is shown as it was typed.
+# Characters, without the pictures. A longer text is shown as it was typed.
+MAX_TEXT = 50_000
 _MAX_FORMULA = 5_000
-_MATH_TAGS = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub
-    msubsup msup mtable mtd mtext mtr munder munderover"""
-_MATH_ATTRIBUTES = """accent columnalign display displaystyle fence form linethickness lspace mathvariant
-    maxsize minsize movablelimits notation rspace scriptlevel separator stretchy width"""
-_TAGS = """a b blockquote br center code dd del details div dl dt em font h1 h2 h3 h4 h5 h6 hr i img li mark
-    ol p pre s small span strong sub summary sup table tbody td th thead tr u ul"""
+_MATH_TAGS = """
+    math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle
+    msub msubsup msup mtable mtd mtext mtr munder munderover
+"""
+_MATH_ATTRIBUTES = """
+    accent columnalign display displaystyle fence form linethickness lspace mathvariant
+    maxsize minsize movablelimits notation rspace scriptlevel separator stretchy width
+"""
+_TAGS = """
+    a b blockquote br center code dd del details div dl dt em font h1 h2 h3 h4 h5 h6 hr
+    i img li mark ol p pre s small span strong sub summary sup table tbody td th thead
+    tr u ul
+"""
 _TAG = re.compile(
     rf"""(?i)</?({"|".join(_TAGS.split())})(\s+[\w-]+\s*=\s*("[^"]*"|'[^']*'|[^\s>]+))*\s*/?>"""
 )
@@ -46,7 +54,8 @@ def render(text: str, attachments: Attachments | None = None) -> Markup:
     pictures = {unquote(name): bundle for name, bundle in (attachments or {}).items()}
 
     def attach(match: re.Match[str]) -> str:
-        pictures[name := f"inline-{len(pictures)}"] = {match[1]: match[2]}
+        name = f"inline-{len(pictures)}"
+        pictures[name] = {match[1]: match[2]}
         return f"attachment:{name}"
 
     for name in pictures:  # A space would end the address.
@@ -56,51 +65,72 @@ def render(text: str, attachments: Attachments | None = None) -> Markup:
     blocks.rules.remove("raw_html")  # So that every tag goes through `inline_html`.
     try:
         if len(text) <= MAX_TEXT:
-            return Markup(_CLEANER.clean(MarkdownWithMath(_Renderer(pictures), blocks).render(text)))
+            markdown = MarkdownWithMath(_Renderer(pictures), blocks)
+            return Markup(_CLEANER.clean(markdown.render(text)))
     except RecursionError:
         pass
     return Markup("<pre>{}</pre>").format(text)
 
 
 def picture(bundle: Mapping[str, str]) -> str:
-    """An attachment or an output as the address of an image, or "". No script runs in one, even an SVG."""
+    """The `data:` address of the image in an attachment or an output, or ""."""
     for kind, data in bundle.items():
         if re.fullmatch(r"image/[\w.+-]+", kind):
-            data = base64.b64encode(data.encode(errors="replace")).decode() if "<" in data else data
+            if "<" in data:  # An SVG is stored as text. As an image, it runs no script.
+                data = base64.b64encode(data.encode(errors="replace")).decode()
             return f"data:{kind};base64,{''.join(data.split())}"
     return ""
 
 
 @lru_cache(10_000)
 def maths(latex: str, display: str) -> str:
-    """MathML, which browsers draw by themselves. What cannot be converted is shown as it was typed."""
+    """LaTeX as MathML. What cannot be converted is shown as it was typed."""
     try:
         if len(latex) <= _MAX_FORMULA:
             source = re.sub(
-                r"\{(aligned|align|eqnarray\*?|gather\*?|gathered|equation\*?)\}", "{align*}", latex
+                r"\{(aligned|align|eqnarray\*?|gather\*?|gathered|equation\*?)\}",
+                "{align*}",
+                latex,
             )
             source = re.sub(r"\\tag\{([^{}]*)\}", r"\\qquad\\text{(\1)}", source)
             formula = convert_to_element(source, display=display)
             for element in formula.iter():
                 element.text = element.text and html.unescape(element.text)
             _space_like_tex(formula)
-            return ElementTree.tostring(formula, encoding="unicode", short_empty_elements=False)
-    except Exception:  # The converter has a class of its own for each way that LaTeX can be wrong.
+            return ElementTree.tostring(
+                formula, encoding="unicode", short_empty_elements=False
+            )
+    except Exception:
+        # The converter has a class of its own for each way that LaTeX can be wrong.
         pass
     return f"<code>{html.escape(latex)}</code>"
 
 
 def _space_like_tex(formula: ElementTree.Element) -> None:
-    """Left alone, a browser stretches one bar of ‖w‖², spreads out ∂g/∂w and = −F, and closes up log Z."""
+    """Correct a browser's spacing of ‖w‖², ∂g/∂w, = −F and log Z."""
     for sign in formula.iter("mo"):
         if sign.text in ("‖", "|", "∂", "∇", "/", "⊤", "…"):
             stretches = str("minsize" in sign.attrib).lower()
-            sign.attrib = {"lspace": "0", "rspace": "0", "stretchy": stretches} | sign.attrib
+            sign.attrib = {
+                "lspace": "0",
+                "rspace": "0",
+                "stretchy": stretches,
+            } | sign.attrib
         elif (sign.text or "").isalpha():  # A function's name.
             sign.attrib = {"lspace": "0", "rspace": "0.1em"} | sign.attrib
     for row in formula.iter("mrow"):
         for left, right in pairwise(row):
-            if right.text == "−" and left.text in ("=", "≈", "<", ">", "≤", "≥", "(", "[", ","):
+            if right.text == "−" and left.text in (
+                "=",
+                "≈",
+                "<",
+                ">",
+                "≤",
+                "≥",
+                "(",
+                "[",
+                ",",
+            ):
                 right.set("form", "prefix")
             if left.tag == "mi" and len(left.text or "") > 1 and right.tag != "mo":
                 left.text = f"{left.text}\N{THIN SPACE}"
@@ -121,10 +151,14 @@ class _Renderer(mistune.HTMLRenderer):
         return maths(rf"\begin{{{name}}}{body}\end{{{name}}}", "block")
 
     def inline_html(self, tag: str) -> str:
-        """Anything but a harmless tag stays text, so that `a<b and c>d` loses nothing."""
-        if tag[:4].lower() == "<img" and (image := BeautifulSoup(tag, "html.parser").img):
+        """Keep harmless tags. The rest stays text, as `a<b and c>d` must."""
+        if tag[:4].lower() == "<img" and (
+            image := BeautifulSoup(tag, "html.parser").img
+        ):
             return self._image(
-                str(image.get("src", "")), str(image.get("alt", "")), str(image.get("width", ""))
+                str(image.get("src", "")),
+                str(image.get("alt", "")),
+                str(image.get("width", "")),
             )
         return tag if _TAG.fullmatch(tag) else html.escape(tag)
 
@@ -134,10 +168,13 @@ class _Renderer(mistune.HTMLRenderer):
     def _image(self, address: str, alt: str, width: str) -> str:
         name = unquote(html.unescape(address)).removeprefix("attachment:")
         if not (source := picture(self.pictures.get(name, {}))):
-            return str(
-                Markup("<mark>[The picture {} is missing: it is not in the notebook.]</mark>").format(
-                    name[:200]
-                )
+            notice = (
+                "<mark>[The picture {} is missing: it is not in the notebook.]</mark>"
             )
+            return str(Markup(notice).format(name[:200]))
         size = Markup(' width="{}"').format(width) if width else ""
-        return str(Markup('<img src="{}" alt="{}"{}>').format(source, alt or "A picture in the answer", size))
+        return str(
+            Markup('<img src="{}" alt="{}"{}>').format(
+                source, alt or "A picture in the answer", size
+            )
+        )

@@ -7,7 +7,7 @@ from pathlib import Path
 from rbmcourse.grading.intake.roster import Roster
 from rbmcourse.grading.intake.submissions import Submission
 from rbmcourse.grading.notes import Kind, Note
-from rbmcourse.grading.records.grades import StudentGrade
+from rbmcourse.grading.records.grades import StudentGrade, answers_to_mark
 from rbmcourse.grading.reports.wording import sentence
 
 
@@ -19,78 +19,114 @@ def plan(submissions: Mapping[str, Submission], to_grade: int) -> str:
     return f"{len(submissions)} submissions: {counts}."
 
 
-def changes(student_grades: Sequence[StudentGrade]) -> list[str]:
-    return [
-        printable(f"{s.student.id}: {sentence(s.change, flagged=False)}.") for s in student_grades if s.change
-    ]
+def changes(grades: Sequence[StudentGrade]) -> list[str]:
+    lines = []
+    for grade in grades:
+        if grade.change:
+            lines.append(
+                f"{grade.student.id}: {sentence(grade.change, flagged=False)}."
+            )
+    return list(map(printable, lines))
 
 
 def untimed(count: int) -> list[str]:
     if not count:
         return []
-    return [f"No late penalty was applied to the {count} submission(s) that came with no time."]
+    return [
+        f"No late penalty was applied to the {count} submission(s) that came with no "
+        "time."
+    ]
 
 
-def summary(student_grades: Sequence[StudentGrade], strays: Sequence[Note], results: Path) -> list[str]:
+def summary(
+    student_grades: Sequence[StudentGrade], strays: Sequence[Note], results: Path
+) -> list[str]:
     lines = [printable(f"Not graded: {sentence(note)}") for note in strays[:20]]
     if len(strays) > 20:
         lines.append(f"Not graded: {len(strays) - 20} more, listed in the report")
-    statuses = Counter(student_grade.status for student_grade in student_grades)
-    lines.append(", ".join(f"{count} {status}" for status, count in statuses.items()) + ".")
-    if count := sum(student_grade.needs_attention for student_grade in student_grades):
+    statuses = Counter(grade.status for grade in student_grades)
+    lines.append(
+        ", ".join(f"{count} {status}" for status, count in statuses.items()) + "."
+    )
+    if count := sum(grade.needs_attention for grade in student_grades):
         lines.append(f"Needing your attention: {count}. See report.html.")
-    if count := sum(
-        {student_grade.source: student_grade.pending for student_grade in student_grades}.values()
-    ):
+    if count := answers_to_mark(student_grades):
         lines.append(
-            f"Scores are not final. Written answers to mark with `rbmcourse mark {results.name}`: {count}."
+            "Scores are not final. Written answers to mark with `rbmcourse mark "
+            f"{results.name}`: {count}."
         )
     return [*lines, f"grades.csv, report.html and the feedback pages are in {results}"]
 
 
 def imported(count: int, new: int, files: int) -> str:
     said = f"Read {count} mark(s) and comment(s) from {files} file(s)."
-    return said if new == count else f"{said} {count - new} had been imported before, and change nothing."
+    return (
+        said
+        if new == count
+        else f"{said} {count - new} had been imported before, and change nothing."
+    )
 
 
 def doubtful_marks(student_grades: Sequence[StudentGrade]) -> list[str]:
-    """A line for each student, or one for the class where the cause is the question's."""
+    """A line for each doubtful mark, or one for all if the question is the cause."""
     lines = []
     shared = Counter[Note]()
-    for student_grade in student_grades:
-        for note in student_grade.notes:
-            if note.kind in (Kind.MARKERS_DISAGREE, Kind.WHICH_ANSWER, Kind.GROUP_MARKS_DIFFER):
-                lines.append(f"{student_grade.student.id}: {sentence(note)}.")
+    for grade in student_grades:
+        for note in grade.notes:
+            if note.kind in (
+                Kind.MARKERS_DISAGREE,
+                Kind.WHICH_ANSWER,
+                Kind.GROUP_MARKS_DIFFER,
+            ):
+                lines.append(f"{grade.student.id}: {sentence(note)}.")
             elif note.kind in (Kind.QUESTION_CHANGED, Kind.POINTS_DISPUTED):
                 shared[note] += 1
-    lines += [f"{count} student(s): {sentence(note)}." for note, count in shared.items()]
+    lines += [
+        f"{count} student(s): {sentence(note)}." for note, count in shared.items()
+    ]
     return list(map(printable, lines))
 
 
-def unused_groups(student_grades: Sequence[StudentGrade]) -> list[str]:
-    alone = [
-        student_grade for student_grade in student_grades if student_grade.entry and not student_grade.group
-    ]
-    present = {s.entry.group for s in alone if s.entry and s.handed_in_as}
-    absent = {s.entry.group for s in alone if s.entry and not s.handed_in_as}
-    if present & absent - {""}:
-        return ["The roster's groups were not used. If this assignment is group work, add --groups."]
+def unused_groups(grades: Sequence[StudentGrade]) -> list[str]:
+    """Advice, if some members of a group handed work in and others got nothing."""
+    present: set[str] = set()
+    absent: set[str] = set()
+    for grade in grades:
+        if grade.entry and grade.entry.group and not grade.group:
+            groups = present if grade.handed_in_as else absent
+            groups.add(grade.entry.group)
+    if present & absent:
+        return [
+            "The roster's groups were not used. If this assignment is group work, add "
+            "--groups."
+        ]
     return []
 
 
 def no_such_column(text: str, count: int, roster: Roster | None) -> str:
     columns = roster.platform.columns(roster.sheet) if roster else []
-    titles = ", ".join(f'"{roster.sheet.header[column.index]}"' for column in columns if roster)
-    choice = f"Choose among {titles}" if titles else "Give a platform's export as --roster"
+    titles = ", ".join(
+        f'"{roster.sheet.header[column.index]}"' for column in columns if roster
+    )
+    choice = (
+        f"Choose among {titles}" if titles else "Give a platform's export as --roster"
+    )
     return printable(f"--column {text!r} fits {count} columns of grades. {choice}.")
 
 
 def trouble(troubles: Mapping[str, Note]) -> str:
-    lines = [printable(f"{student}: {sentence(note, flagged=False)}") for student, note in troubles.items()]
-    advice = "No score was changed by this. Mend the cause, and run the same command again."
-    return "\n".join([f"{len(lines)} submission(s) could not be run here.", *lines[:10], advice])
+    lines = [
+        printable(f"{student}: {sentence(note, flagged=False)}")
+        for student, note in troubles.items()
+    ]
+    advice = (
+        "No score was changed by this. Mend the cause, and run the same command again."
+    )
+    return "\n".join(
+        [f"{len(lines)} submission(s) could not be run here.", *lines[:10], advice]
+    )
 
 
 def printable(text: str) -> str:
-    """A file's name must not be able to steer the terminal."""
+    """The text without control characters, which could steer a terminal."""
     return "".join(character if character.isprintable() else "?" for character in text)

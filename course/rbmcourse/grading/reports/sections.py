@@ -1,4 +1,4 @@
-"""An autograded notebook cut up by question, for pages that show one question at a time."""
+"""An autograded notebook cut into a section for each question."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -26,14 +26,17 @@ class Output:
 
 @dataclass
 class Section:
-    """A question, with what leads up to it. Nothing of a test cell is here, since some are hidden."""
+    """A question, and what leads up to it. It has no test cell, as some are hidden."""
 
     title: str = ""
-    answer: list[NotebookNode] = field(default_factory=list)  # What a marker reads, wherever it stands.
-    work: list[NotebookNode] = field(default_factory=list)  # The other answer cells that lead up to it.
+    # What a marker reads, wherever it stands.
+    answer: list[NotebookNode] = field(default_factory=list)
+    # The other answer cells that lead up to it.
+    work: list[NotebookNode] = field(default_factory=list)
     outputs: list[Output] = field(default_factory=list)
     text: list[NotebookNode] = field(default_factory=list)  # What the assignment says.
-    cells: list[str] = field(default_factory=list)  # The grade ids, to find comments by.
+    # The grade ids, to find comments by.
+    cells: list[str] = field(default_factory=list)
 
     @property
     def figures(self) -> list[str]:
@@ -42,7 +45,11 @@ class Section:
 
 def sections(notebook: NotebookNode) -> dict[str, Section]:
     """By grade id. What follows the last question is under ""."""
-    read = {asked.id: places for asked, places in answer_cells(notebook) if not asked.automatic}
+    read = {
+        asked.id: places
+        for asked, places in answer_cells(notebook)
+        if not asked.automatic
+    }
     titles = headings(notebook)
     found = {}
     start = 0
@@ -53,13 +60,17 @@ def sections(notebook: NotebookNode) -> dict[str, Section]:
             )
             start = end
     answering = {place for places in read.values() for place in places}
-    last = [place for place in range(start, len(notebook.cells)) if place not in answering]
+    last = [
+        place for place in range(start, len(notebook.cells)) if place not in answering
+    ]
     found[""] = _section(notebook, titles, last, [])
     found[""].cells = [grade_id(cell) for cell in notebook.cells[start:]]
     return found
 
 
-def _section(notebook: NotebookNode, titles: list[str], stretch: Sequence[int], answer: list[int]) -> Section:
+def _section(
+    notebook: NotebookNode, titles: list[str], stretch: Sequence[int], answer: list[int]
+) -> Section:
     section = Section(answer=[notebook.cells[place] for place in answer])
     for place in stretch:
         cell = notebook.cells[place]
@@ -79,7 +90,8 @@ def _section(notebook: NotebookNode, titles: list[str], stretch: Sequence[int], 
 def output_of(cell: NotebookNode, heading: str = "") -> Output:
     figures = []
     texts = []
-    for output in [] if role(cell) == Role.TEST else cell.get("outputs", []):
+    outputs = [] if role(cell) == Role.TEST else cell.get("outputs", [])
+    for output in outputs:
         if figure := picture(output.get("data", {})):
             figures.append(figure)
         elif output.output_type == "error":
@@ -94,12 +106,17 @@ def output_of(cell: NotebookNode, heading: str = "") -> Output:
 
 
 def asked_about(text: str, outputs: Sequence[Output]) -> list[Output]:
-    """Those that a question names: by a caption such as `Figure 3`, or by their heading's number."""
+    """The outputs that a question names, as `Figure 3` or by a heading's number."""
     named = set(_mentions(text))
-    numbers = set(re.findall(r"\b\d+(?:\.\d+)+\b", re.sub(r"(?m)^#.*$|\$[^$]*\$", "", text)))
+    numbers = set(
+        re.findall(r"\b\d+(?:\.\d+)+\b", re.sub(r"(?m)^#.*$|\$[^$]*\$", "", text))
+    )
     found = []
     for output in outputs:
-        if named.intersection(_mentions(output.caption)) or output.heading.partition(" ")[0] in numbers:
+        if (
+            named.intersection(_mentions(output.caption))
+            or output.heading.partition(" ")[0] in numbers
+        ):
             found.append(output)
     return found
 

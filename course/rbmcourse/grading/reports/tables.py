@@ -17,8 +17,10 @@ def write_csv(path: Path, lines: Iterable[Row]) -> None:
     write_rows(path, ([_cell(value) for value in line] for line in lines))
 
 
-def write_rows(path: Path, rows: Iterable[Sequence[str]], encoding: str = "utf-8-sig") -> None:
-    """By default with the byte-order mark that Excel needs to show accents."""
+def write_rows(
+    path: Path, rows: Iterable[Sequence[str]], encoding: str = "utf-8-sig"
+) -> None:
+    """Write text cells. The default encoding lets Excel show accents."""
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     with writing(path) as file:
@@ -32,12 +34,18 @@ def _cell(value: str | float | None) -> str:
 
 
 def as_text(text: str) -> str:
-    """It never starts a formula, even in a spreadsheet that splits cells at semicolons or tabs."""
+    """Put ' before anything that a spreadsheet could take for a formula.
+
+    That includes the text after a semicolon or a tab, where some of them split cells.
+    """
     return re.sub(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@])""", r"\1'", text)
 
 
 def grades(student_grades: Sequence[StudentGrade], max_score: float) -> Iterator[Row]:
-    """The header and the rows of grades.csv. Teachers' scripts read it, so put a new column last."""
+    """The header and the rows of grades.csv.
+
+    Teachers' scripts read it, so put a new column last.
+    """
     columns: dict[str, Callable[[StudentGrade], str | float | None]] = {
         "student": lambda grade: grade.student.id,
         "status": lambda grade: grade.status,

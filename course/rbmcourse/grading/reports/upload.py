@@ -1,4 +1,4 @@
-"""What goes back to a platform: the teacher's own export, filled in, and the feedback pages in a zip."""
+"""What goes back to a platform: upload.csv and feedback.zip."""
 
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,15 @@ from rbmcourse.grading.sheets import Column, Sheet
 from rbmlib.storage import writing
 
 # A platform finds its students by these columns, so they go back exactly as they came.
-_MATCHED_ON = {"identifier", "identifiant", "id", "username", "orgdefinedid", "sisuserid", "sisloginid"}
+_MATCHED_ON = {
+    "identifier",
+    "identifiant",
+    "id",
+    "username",
+    "orgdefinedid",
+    "sisuserid",
+    "sisloginid",
+}
 
 
 def for_platform(
@@ -25,25 +33,32 @@ def for_platform(
     roster: Roster | None,
     columns: Sequence[Column],
 ) -> list[str]:
-    """Write upload.csv and feedback.zip, where that can be done. Returns what the teacher is to do."""
+    """Write both files, where possible. Returns what the teacher is to do next."""
     said = []
-    if any(student_grade.pending for student_grade in student_grades):
+    if any(grade.pending for grade in student_grades):
         said.append("When the marking is done:")
     if roster and roster.platform.name:
         platform = roster.platform
-        said += _grades(results / "upload.csv", roster, columns, student_grades, max_score)
+        said += _grades(
+            results / "upload.csv", roster, columns, student_grades, max_score
+        )
     else:
         platform = _platform_of_download(student_grades)
-        said.append("For a file of grades to upload, run this again with the platform's export as --roster.")
+        said.append(
+            "For a file of grades to upload, run this again with the platform's export "
+            "as --roster."
+        )
         possible = [platform] if platform.name else platforms.ALL
         said += [f"  {each.how_to_export}" for each in possible]
     if platform.name:
-        said += _feedback(results / "feedback.zip", results / "feedback", student_grades, platform)
+        said += _feedback(
+            results / "feedback.zip", results / "feedback", student_grades, platform
+        )
     return said
 
 
 def _platform_of_download(student_grades: Sequence[StudentGrade]) -> Platform:
-    owners = [student_grade.handed_in_as for student_grade in student_grades]
+    owners = [grade.handed_in_as for grade in student_grades]
     names = {owner.platform for owner in owners if owner and owner.platform}
     return platforms.named(names.pop() if len(names) == 1 else "")
 
@@ -55,7 +70,10 @@ def _grades(
     student_grades: Sequence[StudentGrade],
     max_score: float,
 ) -> Iterator[str]:
-    """Students with no score are left out, so that nothing on the platform is erased."""
+    """Write upload.csv, which is the platform's export with the scores filled in.
+
+    Students with no score are left out, so that nothing on the platform is erased.
+    """
     if obstacle := _obstacle(roster, columns, student_grades):
         yield f"There is no upload.csv, because {obstacle}."
         return
@@ -68,13 +86,17 @@ def _grades(
     changed = []
     capped = []
     locked = []
-    by_row = {each.entry.row: each for each in student_grades if each.entry and not each.entry.draft}
-    for row, student_grade in sorted(by_row.items()):
-        if student_grade.score is None:
+    by_row = {
+        each.entry.row: each
+        for each in student_grades
+        if each.entry and not each.entry.draft
+    }
+    for row, grade in sorted(by_row.items()):
+        if grade.score is None:
             continue
-        name = student_grade.student.name or student_grade.student.id
+        name = grade.student.name or grade.student.id
         # The small number makes a half round up.
-        score = round(student_grade.score * column.maximum / (max_score or 1) + 1e-9, 2)
+        score = round(grade.score * column.maximum / (max_score or 1) + 1e-9, 2)
         if platform.caps_grades and score > column.maximum:
             score = column.maximum
             capped.append(name)
@@ -88,13 +110,28 @@ def _grades(
         cells[column.index] = f"{score:.2f}"
         rows.append(cells)
 
-    kept = [index for index in platform.columns_to_upload(sheet, column) if sheet.keys[index] != "sameas"]
+    kept = [
+        index
+        for index in platform.columns_to_upload(sheet, column)
+        if sheet.keys[index] != "sameas"
+    ]
     table = [[row[index] if index < len(row) else "" for index in kept] for row in rows]
     tables.write_rows(path, table, platform.encoding)
 
-    yield f'Grades: upload.csv fills in "{column.title}", out of {column.maximum:g}. {platform.how_to_upload}'
-    drafts = [each.student.id for each in student_grades if each.handed_in_as and _is_draft(each)]
-    strangers = [each.student.id for each in student_grades if each.score is not None and not each.entry]
+    yield (
+        f'Grades: upload.csv fills in "{column.title}", out of {column.maximum:g}. '
+        f"{platform.how_to_upload}"
+    )
+    drafts = [
+        each.student.id
+        for each in student_grades
+        if each.handed_in_as and _is_draft(each)
+    ]
+    strangers = [
+        each.student.id
+        for each in student_grades
+        if each.score is not None and not each.entry
+    ]
     remarks = {
         "It replaces a different grade of": changed,
         "It lacks, as only a draft": drafts,
@@ -108,41 +145,53 @@ def _grades(
 
 
 def _cells(sheet: Sheet, row: int) -> list[str]:
-    """A row of the export, at its full width, and with no cell that a spreadsheet would take for a
-    formula.
-    """
+    """A row of the export, at its full width, and safe to open in a spreadsheet."""
     given = sheet.rows[row]
     cells = []
     for index, key in enumerate(sheet.keys):
         cell = given[index] if index < len(given) else ""
-        cells.append(cell if key in _MATCHED_ON or cell == "-" else tables.as_text(cell))
+        cells.append(
+            cell if key in _MATCHED_ON or cell == "-" else tables.as_text(cell)
+        )
     return cells
 
 
-def _is_draft(student_grade: StudentGrade) -> bool:
-    return bool(student_grade.entry and student_grade.entry.draft)
+def _is_draft(grade: StudentGrade) -> bool:
+    return bool(grade.entry and grade.entry.draft)
 
 
-def _obstacle(roster: Roster, columns: Sequence[Column], student_grades: Sequence[StudentGrade]) -> str:
+def _obstacle(
+    roster: Roster, columns: Sequence[Column], student_grades: Sequence[StudentGrade]
+) -> str:
     """Why upload.csv cannot be written, or "" if it can."""
     scored = [each for each in student_grades if each.score is not None]
     if not any(each.entry and not each.entry.draft for each in scored):
         return _why_nobody_has_a_score(scored, roster)
-    titles = ", ".join(f'"{column.title}"' for column in roster.platform.columns(roster.sheet))
+    titles = ", ".join(
+        f'"{column.title}"' for column in roster.platform.columns(roster.sheet)
+    )
     if not titles:
-        return "the roster has no column of grades. Create the assignment on the platform, and export again"
+        return (
+            "the roster has no column of grades. Create the assignment on the "
+            "platform, and export again"
+        )
     if len(columns) != 1:
-        return f"it is not clear which column is this assignment's. Add --column TEXT, for one of: {titles}"
+        return (
+            "it is not clear which column is this assignment's. Add --column TEXT, for "
+            f"one of: {titles}"
+        )
     if not columns[0].maximum:
         return (
-            f'the export gives no clear maximum for "{columns[0].title}". Grade it in points, and export '
-            "again"
+            f'the export gives no clear maximum for "{columns[0].title}". Grade it in '
+            "points, and export again"
         )
     return ""
 
 
 def _why_nobody_has_a_score(scored: Sequence[StudentGrade], roster: Roster) -> str:
-    strangers = [each.handed_in_as for each in scored if each.handed_in_as and not each.entry]
+    strangers = [
+        each.handed_in_as for each in scored if each.handed_in_as and not each.entry
+    ]
     for platform in platforms.ALL:
         own = [student for student in strangers if student.platform == platform.name]
         if own and (reason := platform.why_nobody_matches(own, roster.platform)):
@@ -155,22 +204,28 @@ def _feedback(
 ) -> Iterator[str]:
     files = {}
     left_out = 0
-    for student_grade in student_grades:
-        owner = student_grade.handed_in_as
-        if not owner or _is_draft(student_grade):
+    for grade in student_grades:
+        owner = grade.handed_in_as
+        if not owner or _is_draft(grade):
             continue
-        is_stranger = any(note.kind == Kind.NOT_ON_ROSTER for note in student_grade.notes)
-        name = platform.feedback_name(student_grade.student, owner, student_grade.group, is_stranger)
+        is_stranger = any(note.kind == Kind.NOT_ON_ROSTER for note in grade.notes)
+        name = platform.feedback_name(grade.student, owner, grade.group, is_stranger)
         if name:
-            files[name] = pages / f"{student_grade.student.id}.html"
+            files[name] = pages / f"{grade.student.id}.html"
         else:
             left_out += 1
     if not files:
-        yield "Feedback: no page has a place in a zip for the platform. Send them from the folder feedback."
+        yield (
+            "Feedback: no page has a place in a zip for the platform. Send them from "
+            "the folder feedback."
+        )
         return
     with writing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, page in files.items():
             archive.writestr(zipfile.ZipInfo(name), page.read_bytes())
     yield f"Feedback: {platform.how_to_return_feedback}"
     if left_out:
-        yield f"  {left_out} page(s) have no place in it. Send those from the folder feedback."
+        yield (
+            f"  {left_out} page(s) have no place in it. Send those from the folder "
+            "feedback."
+        )

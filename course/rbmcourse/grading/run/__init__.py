@@ -1,1 +1,1 @@
-"""Step 3. From a notebook to an outcome for each question. It knows of no gradebook."""
+"""Step 3. Running a notebook, for an outcome on each question."""

@@ -1,4 +1,4 @@
-"""The grader's side inside a student's kernel: it keeps track of answers, and calls them on request.
+"""The grader's helper inside a student's kernel. It finds answers, and calls them.
 
 It never learns the private seed or an expected result, and it decides nothing.
 """
@@ -28,27 +28,37 @@ from rbmcourse.checks.values import plain, to_json
 from rbmcourse.grading.run import figures
 from rbmcourse.grading.run.names import GivenNames
 
-_GUARDED = ("builtins", "math", "numpy", "matplotlib.pyplot", "rbmlib", "rbmcourse.checks")
+_GUARDED = (
+    "builtins",
+    "math",
+    "numpy",
+    "matplotlib.pyplot",
+    "rbmlib",
+    "rbmcourse.checks",
+)
 _shell: Any = get_ipython()
 _modules: dict[ModuleType, Namespace] = {}
 _given = GivenNames()
 _previous: Namespace = {}
-# For each exercise, by cell: the function defined there, and the names that it could see at the time.
+# For each exercise, by cell: the function defined there, and the names that it could
+# see at the time.
 _versions: dict[str, dict[int, tuple[Any, Namespace]]] = {}
 
 
 def serve(request: str) -> JSON:
-    """Run one of the functions below. Requests come from the grader, so unpickling them is safe."""
+    """Run one of the functions below. Only the grader sends these pickles."""
     name, arguments = pickle.loads(base64.b64decode(request))
     return JSON({"result": globals()[name](*arguments)})
 
 
 def prepare(max_file_bytes: int) -> None:
     passing.by_grader = True
-    _shell.ask_exit = lambda: None  # A stray exit() would end the kernel during some later cell.
+    # A stray exit() would end the kernel during some later cell.
+    _shell.ask_exit = lambda: None
     figures.keep(_shell)
     _shell.ast_transformers.append(_given)
-    streams = {"stdout": sys.stdout, "stderr": sys.stderr}  # The kernel cannot reply without them.
+    # The kernel cannot reply without them.
+    streams = {"stdout": sys.stdout, "stderr": sys.stderr}
     _shell.events.register("post_execute", lambda: vars(sys).update(streams))
     if sys.platform != "win32":
         import resource
@@ -59,7 +69,7 @@ def prepare(max_file_bytes: int) -> None:
 
 
 def before_locked_cell(asked_for: frozenset[str]) -> None:
-    """Keep what the student's cells did to names and settings from a test."""
+    """Undo any changes of names and settings that could upset a test."""
     _given.protect(_shell.user_ns, asked_for)
     np.seterr(divide="warn", over="warn", under="ignore", invalid="warn")
     warnings.simplefilter("default", RuntimeWarning)
@@ -70,7 +80,7 @@ def undo_strays(in_answers: frozenset[str]) -> bool:
 
 
 def after_cell(index: int, locked: bool) -> None:
-    """Put back any library function that the cell rebound, and note the answers that it defined."""
+    """Restore any library function that the cell replaced, and note its answers."""
     _given.give_back(_shell.user_ns)
     for module, contents in _modules.items():
         vars(module).update(contents)
@@ -83,10 +93,18 @@ def after_cell(index: int, locked: bool) -> None:
         for name, value in _shell.user_ns.items()
         if callable(value) or isinstance(value, ModuleType | Number)
     }
-    new = {name: value for name, value in names.items() if value is not _previous.get(name)}
+    new = {
+        name: value for name, value in names.items() if value is not _previous.get(name)
+    }
     _previous.update(new)
     if locked:
-        _given.provided.update({name: value for name, value in new.items() if not isinstance(value, Number)})
+        _given.provided.update(
+            {
+                name: value
+                for name, value in new.items()
+                if not isinstance(value, Number)
+            }
+        )
         _remember_libraries()
         return
     for name in new.keys() & catalogue().keys():
@@ -97,8 +115,14 @@ def after_cell(index: int, locked: bool) -> None:
 def _remember_libraries() -> None:
     for name, module in list(sys.modules.items()):
         if name.startswith(_GUARDED) and "._" not in name and module not in _modules:
-            public = {key: value for key, value in vars(module).items() if not key.startswith("_")}
-            _modules[module] = {key: value for key, value in public.items() if callable(value)}
+            public = {
+                key: value
+                for key, value in vars(module).items()
+                if not key.startswith("_")
+            }
+            _modules[module] = {
+                key: value for key, value in public.items() if callable(value)
+            }
 
 
 def definitions(name: str) -> list[int]:
@@ -108,17 +132,29 @@ def definitions(name: str) -> list[int]:
 
 def _answer(name: str, index: int) -> passing.LocalAnswer:
     function, names_then = _versions[name][index]
-    return passing.LocalAnswer(find(name), function, _shell.user_ns, names_then | _given.provided)
+    return passing.LocalAnswer(
+        find(name), function, _shell.user_ns, names_then | _given.provided
+    )
 
 
 def helpers(name: str, index: int) -> list[list[str]]:
     return list(_answer(name, index).helpers())
 
 
-def call(name: str, index: int, cases: list[Case], patience: float | None, own: bool) -> list[dict[str, Any]]:
-    """The outcomes of the first few cases. It stops after a moment, so that each has the whole time limit."""
-    answer, outcomes, pause = _answer(name, index), [], time.monotonic() + 0.1
-    with Path(os.devnull).open("w", encoding="utf-8") as sink, contextlib.redirect_stdout(sink):
+def call(
+    name: str, index: int, cases: list[Case], patience: float | None, own: bool
+) -> list[dict[str, Any]]:
+    """Call an answer on the first few cases.
+
+    It returns after a moment, so that a slow case has the whole time limit to itself.
+    """
+    answer = _answer(name, index)
+    outcomes = []
+    pause = time.monotonic() + 0.1
+    with (
+        Path(os.devnull).open("w", encoding="utf-8") as sink,
+        contextlib.redirect_stdout(sink),
+    ):
         for case in cases:
             outcomes += answer.call([case], patience, own=own)
             if time.monotonic() > pause:

@@ -1,4 +1,4 @@
-"""In a student's kernel: every figure comes out as a PNG of a readable size, whatever their settings."""
+"""In a student's kernel: turn every figure into a PNG of a readable size."""
 
 import sys
 import weakref
@@ -26,7 +26,7 @@ def keep(shell: Any) -> None:
         return {"text/plain": repr(value)} | ({"image/png": png} if png else {}), {}
 
     def show_the_rest(_result: Any) -> None:
-        """Those that `plt.ioff()`, or a backend chosen in the same cell, has kept back."""
+        """Show the figures that `plt.ioff()`, or another backend, held back."""
         if helpers := sys.modules.get("matplotlib._pylab_helpers"):
             for window in helpers.Gcf.get_all_fig_managers():
                 if window.canvas.figure not in shown:

@@ -1,4 +1,4 @@
-"""Whether students' code can be isolated on this machine. A sandbox is trusted only after a probe."""
+"""Testing whether a sandbox really isolates code on this machine."""
 
 import contextlib
 import shutil
@@ -22,17 +22,19 @@ _NEGATE = Exercise("negate", lambda x: -x, lambda rng: [{"x": small(rng, 3)}], h
 _ESCAPES = {
     "read a file of yours": "open({decoy!r}).read()",
     "delete a file of yours": "import os; os.remove({decoy!r})",
-    "use the network": "import socket; socket.create_connection(('127.0.0.1', {port}), 2).close()",
+    "use the network": (
+        "import socket; socket.create_connection(('127.0.0.1', {port}), 2).close()"
+    ),
 }
 
 
 class NoIsolation(CourseError):
     def __init__(self, reason: str, cure: str) -> None:
         super().__init__(
-            f"Nothing was graded, because students' code cannot be isolated here: {reason}.\n{cure}\n"
-            "Or, to run it with your own rights, so that it can read and delete your files, add "
-            "--no-isolation to `rbmcourse grade`, or set c.ExecuteChecks.isolate = False in "
-            "course/nbgrader_config.py."
+            "Nothing was graded, because students' code cannot be isolated here: "
+            f"{reason}.\n{cure}\nOr, to run it with your own rights, so that it can "
+            "read and delete your files, add --no-isolation to `rbmcourse grade`, or "
+            "set c.ExecuteChecks.isolate = False in course/nbgrader_config.py."
         )
 
 
@@ -49,7 +51,8 @@ def require() -> None:
     if sys.platform not in ("linux", "darwin"):
         raise NoIsolation(
             "this system has no sandbox for it",
-            "On Windows, run `wsl --install`, and grade in that Linux after `sudo apt install bubblewrap`.",
+            "On Windows, run `wsl --install`, and grade in that Linux after `sudo apt "
+            "install bubblewrap`.",
         )
     if sys.platform == "linux" and not shutil.which("bwrap"):
         raise NoIsolation(
@@ -66,16 +69,25 @@ def require() -> None:
 
 
 def _start_python(scratch: Path) -> str:
-    """A kernel's errors are thrown away, so this is where the sandbox gets to say what is wrong."""
+    """Why the sandbox cannot start Python, or "". A kernel would hide the reason."""
     command = sandbox.wrap([sandbox.PYTHON, "-c", "pass"], scratch)
     trial = subprocess.run(
-        command, cwd=scratch, capture_output=True, text=True, errors="replace", timeout=120
+        command,
+        cwd=scratch,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=120,
     )
-    return f"the sandbox does not start ({trial.stderr.strip()})" if trial.returncode else ""
+    return (
+        f"the sandbox does not start ({trial.stderr.strip()})"
+        if trial.returncode
+        else ""
+    )
 
 
 def _probe(folder: Path) -> str:
-    """What goes wrong in a kernel like a student's, if anything."""
+    """Try to escape from a kernel like a student's. Returns what went wrong, or ""."""
     decoy = folder / "decoy.txt"
     decoy.write_text("A stand-in for the teacher's files.", encoding="utf-8")
     name, content = catalogue.recorded(Path("probe"), [_NEGATE])
@@ -86,23 +98,32 @@ def _probe(folder: Path) -> str:
     ):
         for escape, code in _ESCAPES.items():
             attempt = code.format(decoy=str(decoy), port=server.getsockname()[1])
-            if not session.run_cell(0, attempt, locked=True).failed or not decoy.exists():
+            if (
+                not session.run_cell(0, attempt, locked=True).failed
+                or not decoy.exists()
+            ):
                 return f"code in the sandbox could {escape}"
         session.run_cell(1, "def negate(x): return -x", locked=False)
         check = Check(_NEGATE, session, {1})
         check.first_look()
-    return "" if check.verdict.passed else "a right answer fails its check in the sandbox"
+    return (
+        "" if check.verdict.passed else "a right answer fails its check in the sandbox"
+    )
 
 
 def _cure() -> str:
     if sys.platform == "darwin":
-        return "Grade in a Linux virtual machine, after `sudo apt install bubblewrap` there."
+        return (
+            "Grade in a Linux virtual machine, after `sudo apt install bubblewrap` "
+            "there."
+        )
     if _APPARMOR.exists() and _APPARMOR.read_text(encoding="ascii").strip() == "1":
         return (
-            "AppArmor blocks it, as on Ubuntu 24.04. To allow it until the next reboot, run: "
-            f"sudo sysctl kernel.{_APPARMOR.name}=0. docs/privacy.md has a lasting cure."
+            "AppArmor blocks it, as on Ubuntu 24.04. To allow it until the next "
+            f"reboot, run: sudo sysctl kernel.{_APPARMOR.name}=0. docs/privacy.md has "
+            "a lasting cure."
         )
     return (
-        "It needs user namespaces, which containers and WSL 1 lack. Grade outside the container, "
-        "or run `wsl --set-version Ubuntu 2` in Windows."
+        "It needs user namespaces, which containers and WSL 1 lack. Grade outside the "
+        "container, or run `wsl --set-version Ubuntu 2` in Windows."
     )

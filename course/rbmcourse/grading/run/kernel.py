@@ -1,7 +1,8 @@
 """One Python kernel, held to limits on time, memory and output.
 
-This talks to the kernel through jupyter_client and never answers a widget. nbclient does, which is
-what makes it stall on `interact` now and then, and what hides an error raised inside an `Output`.
+This talks to the kernel through jupyter_client and never answers a widget. nbclient
+does, which is what makes it stall on `interact` now and then, and what hides an error
+raised inside an `Output`.
 """
 
 import base64
@@ -43,12 +44,14 @@ from rbmcourse.grading.run.results import Limits
 _TICK = 0.05  # Seconds between looks at the clock and the memory.
 _GRACE = 2.0  # Seconds that an interrupted kernel has to stop before it is killed.
 _STARTING = 120.0
-# Nobody will debug or complete code in this kernel, and loading those tools slows every start.
+# Nobody will debug or complete code in this kernel, and loading those tools slows every
+# start.
 _LAUNCH = (
     "import sys; sys.path.pop(0); sys.modules.update(debugpy=None, jedi=None); "
     "from ipykernel.kernelapp import launch_new_instance; launch_new_instance()"
 )
-_INERT = ("text/plain", "image/png", "image/jpeg")  # formgrader would run HTML, SVG and JavaScript.
+# formgrader would run HTML, SVG and JavaScript.
+_INERT = ("text/plain", "image/png", "image/jpeg")
 
 
 @dataclass(frozen=True)
@@ -57,9 +60,12 @@ class KernelSetup:
 
     limits: Limits = field(default_factory=Limits)
     seed: str = PREVIEW_SEED  # Checks draw their fresh inputs from it.
-    files: Mapping[str, Path] = field(default_factory=dict)  # Copied beside the notebook, by these names.
-    exercises: Mapping[str, bytes] = field(default_factory=dict)  # The files of the course's own.
-    hidden: Sequence[Path] | None = None  # The folders to isolate kernels from. None turns isolation off.
+    # Copied beside the notebook, by these names.
+    files: Mapping[str, Path] = field(default_factory=dict)
+    # The files of the course's own.
+    exercises: Mapping[str, bytes] = field(default_factory=dict)
+    # The folders to isolate kernels from. None turns isolation off.
+    hidden: Sequence[Path] | None = None
     keys: Sequence[Key] = ()
     cancelled: threading.Event = field(default_factory=threading.Event)
 
@@ -88,7 +94,9 @@ class Kernel:
     """A fresh kernel of this very Python, in a folder of its own."""
 
     def __init__(self, setup: KernelSetup) -> None:
-        self.setup, self.limits, self.alive = setup, setup.limits, True
+        self.setup = setup
+        self.limits = setup.limits
+        self.alive = True
         self._cleanup = contextlib.ExitStack()
         try:
             self._start()
@@ -112,17 +120,35 @@ class Kernel:
 
         context = zmq.Context()
         self._cleanup.callback(context.destroy, linger=0)
-        sockets = {"ip": "127.0.0.1"} if os.name == "nt" else {"transport": "ipc", "ip": str(scratch / "k")}
+        sockets = (
+            {"ip": "127.0.0.1"}
+            if os.name == "nt"
+            else {"transport": "ipc", "ip": str(scratch / "k")}
+        )
         connection = str(scratch / "kernel.json")
-        self._client = BlockingKernelClient(context=context, connection_file=connection, **sockets)
+        self._client = BlockingKernelClient(
+            context=context, connection_file=connection, **sockets
+        )
         self._client.write_connection_file()
-        command = [sandbox.PYTHON, "-c", _LAUNCH, "-f", connection, "--HistoryManager.enabled=False"]
+        command = [
+            sandbox.PYTHON,
+            "-c",
+            _LAUNCH,
+            "-f",
+            connection,
+            "--HistoryManager.enabled=False",
+        ]
         if self.setup.hidden is not None:
             command = sandbox.wrap(command, scratch, self.setup.hidden)
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        options: dict[str, Any] = {"cwd": str(scratch / "work"), "env": _environment(scratch), **quiet}
+        options: dict[str, Any] = {
+            "cwd": str(scratch / "work"),
+            "env": _environment(scratch),
+            **quiet,
+        }
         self._process = launch_kernel(command, **options)
-        self._cleanup.callback(self._kill, process := psutil.Process(self._process.pid))
+        process = psutil.Process(self._process.pid)
+        self._cleanup.callback(self._kill, process)
         self.clock = Clock(process)
         self._client.start_channels(stdin=False, hb=False)
         self._cleanup.callback(self._client.stop_channels)
@@ -144,17 +170,26 @@ class Kernel:
     def ask(self, function: str, *arguments: Any, timeout: float | None = None) -> Any:
         """Call a function of `agent` in the kernel."""
         request = base64.b64encode(pickle.dumps((function, arguments))).decode("ascii")
-        expression = f"__import__('importlib').import_module('{__package__}.agent').serve('{request}')"
-        run = self.run("", timeout, silent=True, user_expressions={"answer": expression})
+        agent = f"__import__('importlib').import_module('{__package__}.agent')"
+        expression = f"{agent}.serve('{request}')"
+        run = self.run(
+            "", timeout, silent=True, user_expressions={"answer": expression}
+        )
         answer = run.reply.get("user_expressions", {}).get("answer", {})
         if run.stop or answer.get("status") != "ok":
             raise Stopped(run.stop or note(Kind.BROKE_KERNEL))
         return answer["data"]["application/json"]["result"]
 
     def run(self, code: str, timeout: float | None = None, **options: Any) -> Run:
-        """Run code. Past a limit it is interrupted, and the kernel is closed if that does not help."""
-        run, size, idle, fatal = Run(), 0, False, None
-        request = self._client.execute(code, allow_stdin=False, stop_on_error=False, **options)
+        """Run code. Past a limit it is interrupted, or killed if that fails."""
+        run = Run()
+        size = 0  # Of the output so far.
+        largest = self.limits.output_mb * 1e6
+        idle = False
+        fatal = None
+        request = self._client.execute(
+            code, allow_stdin=False, stop_on_error=False, **options
+        )
         deadline = self.clock.seconds + (timeout or self.limits.timeout)
         while not (run.reply or fatal):
             channel = self._client.shell_channel if idle else self._client.iopub_channel
@@ -165,15 +200,19 @@ class Kernel:
             run.error = run.error or content.get("ename", "")
             if not run.stop and (output := _output(kind, content)):
                 size += len(str(output))
-                run.outputs += [output] if size <= self.limits.output_mb * 1e6 else []
-            if self.clock.since_look() > _TICK or (code and run.reply):  # Or the next cell gets the blame.
+                if size <= largest:
+                    run.outputs.append(output)
+            # Look when a cell ends too, or the next one would get the blame.
+            if self.clock.since_look() > _TICK or (code and run.reply):
                 fatal = self._fatal_trouble()
             late = self.clock.seconds > deadline
             if run.stop and late:
                 fatal = run.stop
-            elif not run.stop and not run.reply and (late or size > self.limits.output_mb * 1e6):
-                slow = note(Kind.TOO_SLOW, self.limits.timeout)
-                run.stop = slow if late else note(Kind.TOO_MUCH_OUTPUT, self.limits.output_mb)
+            elif not run.stop and not run.reply and (late or size > largest):
+                if late:
+                    run.stop = note(Kind.TOO_SLOW, self.limits.timeout)
+                else:
+                    run.stop = note(Kind.TOO_MUCH_OUTPUT, self.limits.output_mb)
                 deadline = self.clock.seconds + _GRACE
                 self._interrupt()
         if fatal:
@@ -182,11 +221,13 @@ class Kernel:
         return run
 
     def _interrupt(self) -> None:
-        """On Windows ipykernel ignores the message, and watches an event that `launch_kernel` has made."""
+        """Interrupt the kernel. On Windows it watches an event, not messages."""
         if event := getattr(self._process, "win32_interrupt_event", None):
             send_interrupt(event)
         else:
-            self._client.control_channel.send(self._client.session.msg("interrupt_request", {}))
+            self._client.control_channel.send(
+                self._client.session.msg("interrupt_request", {})
+            )
 
     def _next_message(self, channel: Any, request: str) -> tuple[str, dict[str, Any]]:
         if self.setup.cancelled.is_set():
@@ -202,19 +243,33 @@ class Kernel:
         if self._process.poll() is not None:
             return note(Kind.KILLED_KERNEL)
         limit = self.limits.memory_mb
-        return note(Kind.TOO_MUCH_MEMORY, limit) if self.clock.memory > limit * 1e6 else None
+        return (
+            note(Kind.TOO_MUCH_MEMORY, limit)
+            if self.clock.memory > limit * 1e6
+            else None
+        )
 
 
 def _output(kind: str, content: dict[str, Any]) -> NotebookNode | None:
-    """A message as a notebook output. Warnings go to stdout, because nbgrader takes stderr for failure."""
+    """A kernel's message as a notebook output.
+
+    Warnings go to stdout, because nbgrader takes anything on stderr for a failure.
+    """
     if kind == "stream":
         return new_output("stream", name="stdout", text=content["text"])
     if kind == "error":
-        return new_output("error", **{key: content[key] for key in ("ename", "evalue", "traceback")})
+        return new_output(
+            "error", **{key: content[key] for key in ("ename", "evalue", "traceback")}
+        )
     if kind in ("display_data", "execute_result"):
-        data = {mime: str(value) for mime, value in content["data"].items() if mime in _INERT}
+        data = {
+            mime: str(value)
+            for mime, value in content["data"].items()
+            if mime in _INERT
+        }
         for mime in content["data"].keys() & {"text/markdown", "text/latex"}:
-            if data.get("text/plain", "").startswith("<IPython"):  # Which would tell a marker nothing.
+            # Which would tell a marker nothing.
+            if data.get("text/plain", "").startswith("<IPython"):
                 data["text/plain"] = str(content["data"][mime])
         for mime in data.keys() - {"text/plain"}:
             data[mime] = re.sub(r"[^A-Za-z0-9+/=]", "", data[mime])
@@ -223,7 +278,7 @@ def _output(kind: str, content: dict[str, Any]) -> NotebookNode | None:
 
 
 def _environment(scratch: Path) -> dict[str, str]:
-    """Nothing of the instructor's environment but what Python needs, since it may hold passwords."""
+    """The kernel's environment. The teacher's own may hold passwords."""
     kept = ("PATH", "PYTHONPATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
     folders = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "MPLCONFIGDIR", "IPYTHONDIR")
     threads = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -235,20 +290,26 @@ def _environment(scratch: Path) -> dict[str, str]:
         "PYTHONUSERBASE": site.getuserbase(),
         "NBGRADER_EXECUTION": "autograde",
         "PYTHONUTF8": "1",
-        "PIP_NO_INDEX": "1",  # A leftover `%pip install` fails at once, and downloads nothing.
+        # A leftover `%pip install` fails at once, and downloads nothing.
+        "PIP_NO_INDEX": "1",
     }
 
 
 @cache
 def _warm_caches() -> list[Path]:
-    """Matplotlib's font lists. Kernels cannot save these or compiled modules, so both are made once here."""
+    """Compile the kernel's modules, and return matplotlib's font lists.
+
+    A sandboxed kernel cannot save either, so they are made once, here.
+    """
     import matplotlib
 
     fonts = Path(matplotlib.get_cachedir())
     launcher = find_spec("ipykernel.kernelapp")
     compiled = launcher and Path(cache_from_source(str(launcher.origin))).exists()
     if not (compiled and any(fonts.glob("fontlist*.json"))):
-        imports = "import ipykernel.kernelapp, numpy.testing, rbmlib.plots, matplotlib.pyplot"
+        imports = (
+            "import ipykernel.kernelapp, numpy.testing, rbmlib.plots, matplotlib.pyplot"
+        )
         subprocess.run([sys.executable, "-P", "-c", imports], capture_output=True)
     return list(fonts.glob("fontlist*.json"))
 

@@ -1,6 +1,7 @@
-"""In a student's kernel: the assignment's names and the student's, where both have used the same one.
+"""In a student's kernel: keeping the assignment's names and the student's apart.
 
-A locked cell gets the assignment's `f`, or Python's `min`, and the student's functions keep the student's.
+If both use one name, a locked cell gets the assignment's `f`, or Python's `min`, and
+the student's functions get the student's.
 """
 
 import ast
@@ -15,15 +16,17 @@ _ALIAS = "_given_"
 
 
 class GivenNames(ast.NodeTransformer):
-    """While it is among IPython's transformers, a cell reads each name that was taken under an alias."""
+    """Rewrites a locked cell to use an alias for each name that the student rebound."""
 
     def __init__(self) -> None:
-        self.provided: Namespace = {}  # The modules and functions that locked cells have defined.
-        self.taken: Namespace = {}  # Those that the student has rebound, and builtins likewise.
+        # The modules and functions that locked cells have defined.
+        self.provided: Namespace = {}
+        # Those that the student has rebound, and builtins likewise.
+        self.taken: Namespace = {}
         self._set_aside: Namespace = {}
 
     def protect(self, namespace: Namespace, asked_for: Collection[str]) -> None:
-        """A name that the student was `asked_for` is theirs."""
+        """Make the aliases, except for names that the student was `asked_for`."""
         for name, value in self.provided.items():
             namespace.setdefault(name, value)
         self.taken = {}
@@ -41,10 +44,12 @@ class GivenNames(ast.NodeTransformer):
         return cell
 
     def lend(self, namespace: Namespace, in_answers: Collection[str]) -> bool:
-        """Undo strays such as `np = 5` for the student's functions too. Says whether there were any."""
+        """Undo slips such as `np = 5`, until `give_back`. Says if there were any."""
         for name, value in (vars(builtins) | self.provided).items():
             own = namespace.get(name, value)
-            is_helper = name in in_answers and (callable(own) or isinstance(own, ModuleType))
+            is_helper = name in in_answers and (
+                callable(own) or isinstance(own, ModuleType)
+            )
             if own is not value and not is_helper and not name.startswith("_"):
                 self._set_aside[name] = own, value
                 namespace[name] = value

@@ -14,12 +14,16 @@ T = TypeVar("T")
 
 
 def run_all(
-    task: Callable[[str], T], students: Sequence[str], jobs: int | None, cancelled: threading.Event
+    task: Callable[[str], T],
+    students: Sequence[str],
+    jobs: int | None,
+    cancelled: threading.Event,
 ) -> Generator[tuple[str, T | Exception], None, None]:
-    """Each student's result, as it comes. Close the iterator to stop the kernels that it started.
+    """Each student's result, as it comes. Close the iterator to stop its kernels.
 
-    Whatever a student's code does is a result. An exception is trouble on this machine, perhaps from
-    running too much at once, so the task gets another try when the rest are done.
+    Whatever a student's code does is a result. An exception is trouble on this machine,
+    perhaps from running too much at once, so the task gets another try when the rest
+    are done.
     """
     again = []
     pool = ThreadPoolExecutor(min(jobs or joblib.cpu_count() + 1, most_at_once()))
@@ -33,8 +37,12 @@ def run_all(
                 else:
                     yield student, future.result()
             for student in again:
-                error = (future := pool.submit(task, student)).exception()
-                yield student, error if isinstance(error, Exception) else future.result()
+                future = pool.submit(task, student)
+                error = future.exception()
+                yield (
+                    student,
+                    error if isinstance(error, Exception) else future.result(),
+                )
     finally:
         cancelled.set()
         pool.shutdown(cancel_futures=True)

@@ -11,7 +11,8 @@ class Limits:
     timeout: float = 20.0  # Seconds for one cell, or for one call of an answer.
     memory_mb: int = 2000
     output_mb: float = 2.0  # For one cell.
-    notebook_timeout: float = 300.0  # Past this, the student's cells contribute only their definitions.
+    # Past this, the student's cells contribute only their definitions.
+    notebook_timeout: float = 300.0
 
 
 @dataclass(frozen=True)
@@ -27,14 +28,19 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Result:
-    """One run of one version of the work. It has no outcomes if there was nothing to run."""
+    """One run of one version of the work.
+
+    It has no outcomes if there was nothing to run.
+    """
 
     work: str = ""
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # By grade id.
     notes: tuple[Note, ...] = ()
     limits: Limits | None = None  # Only if it ran into one.
-    grader: str = ""  # A digest of all that it depends on besides the work: see dependencies.py.
+    # A digest of all that it depends on besides the work: see dependencies.py.
+    grader: str = ""
     lacked_package: bool = False
     packages: str = ""  # A digest of the installed packages, if it did.
     without_isolation: bool = False
-    address: str = ""  # From which the student's case was made, where each has their own.
+    # From which the student's case was made, where each has their own.
+    address: str = ""

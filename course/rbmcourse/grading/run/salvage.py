@@ -1,4 +1,4 @@
-"""Cutting a cell that failed into statements, so that one bad line does not hide the good ones."""
+"""Cutting a failed cell into statements, so that one bad line hides no others."""
 
 import ast
 import re
@@ -17,21 +17,25 @@ def pieces(source: str) -> Iterator[str]:
     blocks = _START.split(_WRAPPER.sub("", source))[:500]
     while blocks:
         runs = range(1, min(len(blocks), _MOST_LINES) + 1)
-        count = next((count for count in runs if statements("".join(blocks[:count]))), 0)
+        count = next(
+            (count for count in runs if statements("".join(blocks[:count]))), 0
+        )
         if count:
             yield "".join(blocks[:count])
         del blocks[: count or 1]
 
 
 def is_quick(code: str) -> bool:
-    """Whether it is only imports, definitions and constants: what answers may need, and takes no time."""
+    """Whether the code is only imports, definitions and constants."""
+    return all(map(_is_definition, statements(code) or []))
+
+
+def _is_definition(statement: ast.stmt) -> bool:
+    if isinstance(statement, _DEFINITIONS):
+        return True
+    if isinstance(getattr(statement, "value", None), ast.Lambda):
+        return True
+    if not isinstance(statement, ast.Assign | ast.AnnAssign):
+        return False
     slow = (ast.Call, ast.comprehension)
-    return all(
-        isinstance(statement, _DEFINITIONS)
-        or isinstance(getattr(statement, "value", None), ast.Lambda)
-        or (
-            isinstance(statement, ast.Assign | ast.AnnAssign)
-            and not any(isinstance(node, slow) for node in ast.walk(statement))
-        )
-        for statement in statements(code) or []
-    )
+    return not any(isinstance(node, slow) for node in ast.walk(statement))

@@ -1,4 +1,7 @@
-"""Confining a command: it sees Python, the system's programs and its scratch folder, and has no network."""
+"""Confining a command to Python, the system's programs and a scratch folder.
+
+It has no network.
+"""
 
 import os
 import site
@@ -9,27 +12,53 @@ from pathlib import Path
 import rbmlib
 from rbmcourse import kit
 
-PYTHON = os.path.normpath(sys.executable)  # A `..` would lead through folders that the kernel cannot see.
-_LINUX_FOLDERS = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts"]
+# A `..` would lead through folders that the kernel cannot see.
+PYTHON = os.path.normpath(sys.executable)
+_LINUX_FOLDERS = [
+    "/usr",
+    "/bin",
+    "/lib",
+    "/lib64",
+    "/etc/alternatives",
+    "/etc/ld.so.cache",
+    "/etc/fonts",
+]
 # Not all of /System, since /System/Volumes/Data holds every user's files.
 _MAC_FOLDERS = [
-    *("/usr", "/bin", "/System/Library", "/System/Volumes/Preboot/Cryptexes", "/Library/Fonts"),
-    *("/private/var/db/dyld", "/private/var/db/timezone", "/opt/homebrew/Cellar", "/opt/local/lib"),
+    *(
+        "/usr",
+        "/bin",
+        "/System/Library",
+        "/System/Volumes/Preboot/Cryptexes",
+        "/Library/Fonts",
+    ),
+    *(
+        "/private/var/db/dyld",
+        "/private/var/db/timezone",
+        "/opt/homebrew/Cellar",
+        "/opt/local/lib",
+    ),
 ]
 _MAC_RULES = """(version 1)
 (deny default)
-(allow process-exec process-fork sysctl-read file-read-metadata ipc-posix-sem ipc-posix-shm)
+(allow process-exec process-fork sysctl-read file-read-metadata
+  ipc-posix-sem ipc-posix-shm)
 (allow signal process-info* (target same-sandbox))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
-(allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom") (literal "/dev/zero"))
+(allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom")
+  (literal "/dev/zero"))
 (allow file-read* file-write-data (literal "/dev/null") (subpath "/dev/fd"))
 (allow system-socket (socket-domain AF_UNIX))
 """
 
 
-def wrap(command: Sequence[str], scratch: Path, hidden: Sequence[Path] = ()) -> list[str]:
+def wrap(
+    command: Sequence[str], scratch: Path, hidden: Sequence[Path] = ()
+) -> list[str]:
     """`command`, with no view of `hidden`, and only `scratch` to write to."""
-    secrets = [path.resolve() for path in (*hidden, Path.home(), kit.ROOT) if path.is_dir()]
+    secrets = [
+        path.resolve() for path in (*hidden, Path.home(), kit.ROOT) if path.is_dir()
+    ]
     if sys.platform == "darwin":
         return [*_sandbox_exec(scratch, secrets), *command]
     return [*_bubblewrap(scratch, secrets), *command]
@@ -41,23 +70,45 @@ def _bubblewrap(scratch: Path, secrets: list[Path]) -> list[str]:
     mounts = [(path, ["--ro-bind-try", str(path), str(path)]) for path in visible]
     mounts += [(path, ["--tmpfs", str(path)]) for path in covered]
     return [
-        *("bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
+        *(
+            "bwrap",
+            "--unshare-all",
+            "--die-with-parent",
+            "--new-session",
+            "--cap-drop",
+            "ALL",
+        ),
         *("--proc", "/proc", "--dev", "/dev", "--bind", str(scratch), "/dev/shm"),
-        # The kernel would look for this process, which it cannot see, and conclude that it was orphaned.
+        # The kernel would look for this process, which it cannot see, and conclude that
+        # it was orphaned.
         *("--unsetenv", "JPY_PARENT_PID"),
-        *(word for _, words in sorted(mounts, key=lambda mount: len(mount[0].parts)) for word in words),
+        *(
+            word
+            for _, words in sorted(mounts, key=lambda mount: len(mount[0].parts))
+            for word in words
+        ),
         *("--bind", str(scratch), str(scratch)),
-        *(word for path in [*covered, "/", "/dev", "/proc"] for word in ("--remount-ro", str(path))),
+        *(
+            word
+            for path in [*covered, "/", "/dev", "/proc"]
+            for word in ("--remount-ro", str(path))
+        ),
     ]
 
 
 def _sandbox_exec(scratch: Path, secrets: list[Path]) -> list[str]:
-    """A later rule overrides an earlier one. Paths are passed as parameters, so none is read as a rule."""
-    visible = [path.resolve() for path in [*map(Path, _MAC_FOLDERS), *_python_folders()]]
+    """The command for macOS. A later rule overrides an earlier one.
+
+    Paths are passed as parameters, so that none is read as a rule.
+    """
+    visible = [
+        path.resolve() for path in [*map(Path, _MAC_FOLDERS), *_python_folders()]
+    ]
     rules = [(path, "allow file-read*") for path in visible]
     rules += [(path, "deny file-read-data") for path in _inside(visible, secrets)]
     rules.sort(key=lambda rule: len(rule[0].parts))
-    rules.append((scratch.resolve(), "allow file-read* file-write* network*"))  # The kernel's sockets too.
+    # The kernel's sockets too.
+    rules.append((scratch.resolve(), "allow file-read* file-write* network*"))
     profile = _MAC_RULES
     parameters = []
     for number, (path, rule) in enumerate(rules):
@@ -67,7 +118,7 @@ def _sandbox_exec(scratch: Path, secrets: list[Path]) -> list[str]:
 
 
 def _inside(visible: list[Path], secrets: list[Path]) -> set[Path]:
-    """Nothing else can be seen, so only the secrets that lie inside a visible folder need covering."""
+    """The secrets inside a visible folder. The others cannot be seen anyway."""
     return {
         folder / secret.relative_to(folder.resolve())
         for secret in secrets
@@ -79,11 +130,27 @@ def _inside(visible: list[Path], secrets: list[Path]) -> set[Path]:
 def _python_folders() -> list[Path]:
     """The interpreter, through any chain of links, and its packages."""
     interpreter = Path(PYTHON)
-    prefixes = {Path(sys.prefix), Path(sys.base_prefix), interpreter.resolve().parents[1]}
+    prefixes = {
+        Path(sys.prefix),
+        Path(sys.base_prefix),
+        interpreter.resolve().parents[1],
+    }
     while interpreter.is_symlink():
         interpreter = interpreter.parent / interpreter.readlink()
         prefixes.add(interpreter.parents[1])
-    folders = {prefix / name for prefix in prefixes for name in ("bin", "lib", "lib64", "pyvenv.cfg")}
-    folders |= {Path(entry) for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))}
-    folders |= {Path(site.getusersitepackages()), kit.PACKAGE, Path(rbmlib.__file__).parent}
+    folders = {
+        prefix / name
+        for prefix in prefixes
+        for name in ("bin", "lib", "lib64", "pyvenv.cfg")
+    }
+    folders |= {
+        Path(entry)
+        for entry in sys.path
+        if entry.endswith(("site-packages", "dist-packages"))
+    }
+    folders |= {
+        Path(site.getusersitepackages()),
+        kit.PACKAGE,
+        Path(rbmlib.__file__).parent,
+    }
     return sorted({Path(os.path.normpath(folder)) for folder in folders})

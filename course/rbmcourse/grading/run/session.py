@@ -1,4 +1,4 @@
-"""A kernel that comes back from the dead with the student's definitions in place."""
+"""A kernel that is restarted if it dies, with the student's definitions in place."""
 
 import contextlib
 from collections.abc import Callable
@@ -10,13 +10,19 @@ from rbmcourse.grading.run.salvage import is_quick, pieces
 
 
 class Session:
-    """Runs cells in order. If the kernel is lost, a new one repeats every step that had gone well.
+    """Runs cells in order.
 
-    A step during which the kernel dies gets a second try, since the system may have killed it.
+    If the kernel is lost, a new one repeats every step that had gone well.
+
+    A step during which the kernel dies gets a second try, since the system may have
+    killed it.
     """
 
-    def __init__(self, setup: KernelSetup, asked_for: frozenset[str], in_answers: frozenset[str]) -> None:
-        self.setup, self._kernel = setup, Kernel(setup)
+    def __init__(
+        self, setup: KernelSetup, asked_for: frozenset[str], in_answers: frozenset[str]
+    ) -> None:
+        self.setup = setup
+        self._kernel = Kernel(setup)
         self._asked_for = asked_for  # The names that the master's answers define.
         self._in_answers = in_answers  # Those that the student's do.
         self.stopped = False  # Whether anything has run into a limit.
@@ -33,7 +39,8 @@ class Session:
 
     def _live_kernel(self) -> Kernel:
         if not self._kernel.alive:
-            self._earlier, self._kernel = self.seconds, Kernel(self.setup)
+            self._earlier = self.seconds
+            self._kernel = Kernel(self.setup)
             for step in self._steps:
                 with contextlib.suppress(Stopped):
                     step(self._kernel)
@@ -59,13 +66,23 @@ class Session:
         self._steps.append(lambda kernel: kernel.ask(function, *arguments))
         return reply
 
-    def run_cell(self, index: int, source: str, locked: bool, whole: bool = True) -> Run:
-        """Run a cell, or just its definitions. If a student's cell fails, each statement is run alone."""
+    def run_cell(
+        self, index: int, source: str, locked: bool, whole: bool = True
+    ) -> Run:
+        """Run a cell, or just its definitions.
+
+        If a student's cell fails, each of its statements is then run alone.
+        """
         if locked:
             self.tell("before_locked_cell", self._asked_for)
         good_steps = len(self._steps)
         run = self._run(source) if whole else Run()
-        if locked and run.error and not run.stop and self.tell("undo_strays", self._in_answers):
+        if (
+            locked
+            and run.error
+            and not run.stop
+            and self.tell("undo_strays", self._in_answers)
+        ):
             second_try = self._run(source)
             run = run if second_try.failed else second_try
         if not whole or (run.failed and not locked):
@@ -78,7 +95,8 @@ class Session:
         except Stopped:
             if not whole:
                 raise
-            self._kernel.close()  # The cell ended, but broke the kernel. Go on as if it had never run.
+            # The cell ended, but broke the kernel. Go on as if it had never run.
+            self._kernel.close()
             del self._steps[good_steps:]
             self.run_cell(index, source, locked, whole=False)
             return Run(run.outputs, stop=note(Kind.BROKE_KERNEL))

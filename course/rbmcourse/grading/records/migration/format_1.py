@@ -1,6 +1,7 @@
-"""Format 1 had no dossiers.
+"""Format 1 had no submission records.
 
-Their facts lay in `results/ASSIGNMENT/.state/`, in the autograded notebooks and in nbgrader's rows.
+Their facts lay in `results/ASSIGNMENT/.state/`, in the autograded notebooks and in
+nbgrader's rows.
 """
 
 import contextlib
@@ -14,7 +15,7 @@ from nbgrader import api
 
 from rbmcourse.checks.exercise import Verdict
 from rbmcourse.grading.edits import Field
-from rbmcourse.grading.intake.attempts import Upload
+from rbmcourse.grading.intake.attempts import Attempt
 from rbmcourse.grading.notes import Kind, Note, note
 from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.records import scoring, view
@@ -48,7 +49,9 @@ def adopt(students: list[str], folder: Folder, gradebook: Gradebook) -> None:
         with contextlib.suppress(FileNotFoundError, ValueError):
             state = json.loads((state_folder(folder) / f"{student}.json").read_bytes())
         intake = state.get("intake", {})
-        notes = _notes([intake["problem"]] if intake.get("problem") else intake.get("notes", []))
+        notes = _notes(
+            [intake["problem"]] if intake.get("problem") else intake.get("notes", [])
+        )
         if intake.get("problem"):
             folder.file(student, None)
         form = gradebook.formgrader.read(student) or Form()
@@ -56,12 +59,15 @@ def adopt(students: list[str], folder: Folder, gradebook: Gradebook) -> None:
 
         edits = []
         for edit in view.changes(form, Form(), result, [], gradebook.questions):
-            outdated = edit.field != Field.COMMENT and form.grades[edit.question].needs_manual_grade
+            outdated = (
+                edit.field != Field.COMMENT
+                and form.grades[edit.question].needs_manual_grade
+            )
             edits.append(replace(edit, answer="") if outdated else edit)
         raw_score = scoring.raw_score(result, edits, gradebook.questions)
         record = SubmissionRecord(
             Student(**state.get("student", {"id": student})),
-            (Upload(intake.get("work", ""), notes=notes),),
+            (Attempt(intake.get("work", ""), notes=notes),),
             result,
             folder.autograded_digest(student) or "",
             reported=Reported(raw_score, form.penalty) if form.grades else None,
@@ -70,24 +76,38 @@ def adopt(students: list[str], folder: Folder, gradebook: Gradebook) -> None:
 
 
 def _notes(sentences: list[str]) -> tuple[Note, ...]:
-    return tuple(note(Kind.FORMAT_1, s.removeprefix("CHECK: "), review=s[:7] == "CHECK: ") for s in sentences)
+    return tuple(
+        note(Kind.FORMAT_1, s.removeprefix("CHECK: "), review=s[:7] == "CHECK: ")
+        for s in sentences
+    )
 
 
-def _result(folder: Folder, student: str, gradebook: Gradebook, grades: dict[str, GradeRow]) -> Result:
-    """Its rules are not known, so the next run repeats it, and reports any difference."""
+def _result(
+    folder: Folder, student: str, gradebook: Gradebook, grades: dict[str, GradeRow]
+) -> Result:
+    """The stored result. It names no grader, so the next run repeats it."""
     try:
         page = folder.read_autograded(student)
     except (FileNotFoundError, ValueError):
         return Result()
-    stored, outcomes, digests = page.metadata.get("rbmcourse", {}), {}, answers(page)
+    stored = page.metadata.get("rbmcourse", {})
+    outcomes = {}
+    digests = answers(page)
     said = {grade_id(cell): cell.metadata.get("rbmcourse", {}) for cell in page.cells}
-    for question in (
-        question for question in gradebook.questions if question.id in grades.keys() & digests.keys()
-    ):
-        score, mistake = grades[question.id].auto_score, said[question.id].get("mistake", "")
+    for question in gradebook.questions:
+        if question.id not in grades or question.id not in digests:
+            continue
+        score = grades[question.id].auto_score
+        mistake = said[question.id].get("mistake", "")
         share = score and min(1.0, score / (question.points or score))
-        verdict = Verdict(not mistake, mistake, said[question.id].get("message", "").partition("\n")[2])
-        outcomes[question.id] = Outcome(share, digests[question.id], verdict if question.automatic else None)
+        verdict = Verdict(
+            not mistake,
+            mistake,
+            said[question.id].get("message", "").partition("\n")[2],
+        )
+        outcomes[question.id] = Outcome(
+            share, digests[question.id], verdict if question.automatic else None
+        )
     outcomes = {name: with_symptom(outcome) for name, outcome in outcomes.items()}
     work = stored["work"] if stored.get("executed") else digest("unknown")
     return Result(work, outcomes, _notes(stored.get("notes", [])))

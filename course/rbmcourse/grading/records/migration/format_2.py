@@ -1,4 +1,4 @@
-"""Format 2 kept a student's marks, their comments and each marker's latest word in their dossier."""
+"""Format 2 kept a student's marks and comments in their submission record."""
 
 import contextlib
 from collections import defaultdict
@@ -8,7 +8,7 @@ from typing import Any
 
 from rbmcourse.checks.exercise import Symptom
 from rbmcourse.grading.edits import Edit, Field, Mark, identified, of, scaled
-from rbmcourse.grading.intake.attempts import Upload
+from rbmcourse.grading.intake.attempts import Attempt
 from rbmcourse.grading.intake.marks import Tick
 from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.notes import Kind, Note, Unusable
@@ -42,7 +42,8 @@ class _Mark:
 class _Marking:
     marks: dict[str, _Mark] = field(default_factory=dict)  # By grade id.
     comments: dict[str, str] = field(default_factory=dict)
-    opinions: dict[str, dict[str, _Mark]] = field(default_factory=dict)  # By grade id, then by marker.
+    # By grade id, then by marker.
+    opinions: dict[str, dict[str, _Mark]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,14 @@ class _Receipt:
 @dataclass(frozen=True)
 class _Intake:
     receipt: _Receipt = _Receipt()
+    page: str = ""  # The digest of the autograded notebook.
 
 
 def adopt(rows: Sequence[Any], folder: Folder, gradebook: Gradebook) -> None:
     markings = {row.student: decode(row, _Marking) for row in rows}
-    gradebook.append(NOBODY, _changes_of_points(list(markings.values()), gradebook.questions))
+    gradebook.append(
+        NOBODY, _changes_of_points(list(markings.values()), gradebook.questions)
+    )
     gradebook.read_questions()
     for row in rows:
         record = _upgraded(row)
@@ -71,27 +75,44 @@ def adopt(rows: Sequence[Any], folder: Folder, gradebook: Gradebook) -> None:
             edits = _edits(marking, record, gradebook.questions)
             if form := gradebook.formgrader.read(row.student):
                 before = _as_shown(marking, record, edits, gradebook.questions)
-                edits += view.changes(form, before, record.result, edits, gradebook.questions)
+                edits += view.changes(
+                    form, before, record.result, edits, gradebook.questions
+                )
             gradebook.overwrite(with_history(record, folder, gradebook), edits)
         else:  # It only held the id that a roster had suggested for someone absent.
             gradebook.db.execute(
-                SUBMISSION_RECORDS.delete().filter_by(assignment=gradebook.name, student=row.student)
+                SUBMISSION_RECORDS.delete().filter_by(
+                    assignment=gradebook.name, student=row.student
+                )
             )
 
 
 def _upgraded(row: Any) -> SubmissionRecord:
-    """It kept one upload, with notes on any that came after. Its guesses about who is who are dropped."""
+    """It kept one attempt, with notes on any that came after.
+
+    Its guesses about who is who are dropped.
+    """
     record = decode(row, SubmissionRecord)
-    receipt = decode(row, _Intake).receipt
-    notes = [note for note in (*receipt.notes, *receipt.refused) if note.kind != Kind.UNCLEAR]
-    upload = Upload(
-        receipt.work, path=receipt.path, stamp=receipt.stamp, saved=receipt.saved, notes=tuple(notes)
+    intake = decode(row, _Intake)
+    receipt = intake.receipt
+    notes = [
+        note for note in (*receipt.notes, *receipt.refused) if note.kind != Kind.UNCLEAR
+    ]
+    attempt = Attempt(
+        receipt.work,
+        path=receipt.path,
+        stamp=receipt.stamp,
+        saved=receipt.saved,
+        notes=tuple(notes),
     )
-    outcomes = {name: with_symptom(outcome) for name, outcome in record.result.outcomes.items()}
+    outcomes = {
+        name: with_symptom(outcome) for name, outcome in record.result.outcomes.items()
+    }
     return replace(
         record,
         student=replace(record.student, login=""),
-        uploads=(upload,),
+        attempts=(attempt,),
+        notebook_digest=intake.page,
         result=replace(record.result, outcomes=outcomes),
     )
 
@@ -100,42 +121,60 @@ def with_symptom(outcome: Outcome) -> Outcome:
     """Earlier formats stored only a verdict's words."""
     if not outcome.verdict:
         return outcome
-    symptom = next((symptom for symptom in Symptom if symptom.label == outcome.verdict.mistake), None)
+    symptom = next(
+        (symptom for symptom in Symptom if symptom.label == outcome.verdict.mistake),
+        None,
+    )
     return replace(outcome, verdict=replace(outcome.verdict, symptom=symptom))
 
 
-def with_history(record: SubmissionRecord, folder: Folder, gradebook: Gradebook) -> SubmissionRecord:
+def with_history(
+    record: SubmissionRecord, folder: Folder, gradebook: Gradebook
+) -> SubmissionRecord:
     """Earlier attempts were not listed, but their notebooks were kept."""
     replaced = sorted(folder.replaced(record.student.id).glob("*.ipynb"))
     if not replaced:
         return record
-    (current,) = record.uploads
+    (current,) = record.attempts
     earlier = []
     for path in replaced:
         with contextlib.suppress(Unusable):
             work = digest(parse_notebook(path.read_bytes(), path.name))
             if current.work and work != current.work:
-                earlier.append(Upload(work, stamp=current.stamp))
+                earlier.append(Attempt(work, stamp=current.stamp))
     # Any answer that a marker read may have been another.
     unknown: tuple[Reading, ...] = (Reading("", ""),)
     readings = {question.id: unknown for question in gradebook.questions}
-    return replace(record, uploads=(*earlier, current), readings=readings)
+    return replace(record, attempts=(*earlier, current), readings=readings)
 
 
-def _changes_of_points(markings: Sequence[_Marking], questions: Sequence[Question]) -> Iterator[Edit]:
-    """Every mark carried its own copy of the rubric. Where all agree on other points, a marker set those."""
+def _changes_of_points(
+    markings: Sequence[_Marking], questions: Sequence[Question]
+) -> Iterator[Edit]:
+    """Every mark carried its own copy of the rubric.
+
+    Where all agree on other points, a marker set those.
+    """
     for question in questions:
         points = defaultdict(set)
-        for mark in filter(None, (marking.marks.get(question.id) for marking in markings)):
+        for mark in filter(
+            None, (marking.marks.get(question.id) for marking in markings)
+        ):
             for tick in importing.with_ids(mark.items, question):
-                points[tick.id].add(scaled(Mark(tick.points, mark.points), question.points))
+                points[tick.id].add(
+                    scaled(Mark(tick.points, mark.points), question.points)
+                )
         for item in question.items:
             if len(points[item.id]) == 1 and points[item.id] != {round(item.points, 6)}:
                 change = Mark(points[item.id].pop(), question.points)
-                yield identified(Edit(question.id, Field.POINTS, item.version, "", change))
+                yield identified(
+                    Edit(question.id, Field.POINTS, item.version, "", change)
+                )
 
 
-def _edits(marking: _Marking, record: SubmissionRecord, questions: Sequence[Question]) -> list[Edit]:
+def _edits(
+    marking: _Marking, record: SubmissionRecord, questions: Sequence[Question]
+) -> list[Edit]:
     asked = {question.id: question for question in questions}
     edits = []
     for name in {*marking.marks, *marking.opinions}:
@@ -143,34 +182,66 @@ def _edits(marking: _Marking, record: SubmissionRecord, questions: Sequence[Ques
         edits += _marks(marking, record, question)
 
     # A file's comment on a check was kept under the exercise's name.
-    checks = {question.name: question.id for question in questions if question.id in marking.opinions}
+    checks = {
+        question.name: question.id
+        for question in questions
+        if question.id in marking.opinions
+    }
     comments = {checks.get(name, name): text for name, text in marking.comments.items()}
     question_grades = {
-        question.id: scoring.question_grade(record.result, edits, question) for question in questions
+        question.id: scoring.question_grade(record.result, edits, question)
+        for question in questions
     }
     shown = {
         cell: comment.text
-        for cell, comment in scoring.comments(list(question_grades.values()), edits).items()
+        for cell, comment in scoring.comments(
+            list(question_grades.values()), edits
+        ).items()
     }
     for cell in {*comments, *shown}:
         if comments.get(cell) != shown.get(cell):
-            answer, wording = scoring.reading(question_grades[cell]) if cell in question_grades else ("", "")
+            answer, wording = (
+                scoring.reading(question_grades[cell])
+                if cell in question_grades
+                else ("", "")
+            )
             saw = tuple(edit.id for edit in of(edits, cell, Field.COMMENT))
             edits.append(
-                identified(Edit(cell, Field.COMMENT, answer, wording, text=comments.get(cell, ""), saw=saw))
+                identified(
+                    Edit(
+                        cell,
+                        Field.COMMENT,
+                        answer,
+                        wording,
+                        text=comments.get(cell, ""),
+                        saw=saw,
+                    )
+                )
             )
     return edits
 
 
-def _marks(marking: _Marking, record: SubmissionRecord, question: Question) -> list[Edit]:
-    """Each marker's word gets the id that their file would give it, so a second import does nothing."""
-    live, retired, comments = [], [], []
+def _marks(
+    marking: _Marking, record: SubmissionRecord, question: Question
+) -> list[Edit]:
+    """Edits with the ids that the markers' files would give, so none counts twice."""
+    live = []
+    retired = []
+    comments = []
     for marker, word in marking.opinions.get(question.id, {}).items():
-        said = Edit(question.id, Field.MARK, "", "", Mark(word.score), source=word.source)
+        said = Edit(
+            question.id, Field.MARK, "", "", Mark(word.score), source=word.source
+        )
         if word.time:
             said = replace(said, answer=word.read, marker=marker, time=word.time)
         if word.comment or word.time:
-            comments.append(_edit(replace(said, field=Field.COMMENT, text=word.comment), word, question))
+            comments.append(
+                _edit(
+                    replace(said, field=Field.COMMENT, text=word.comment),
+                    word,
+                    question,
+                )
+            )
         if word.score is not None and word.retired:
             retired.append(_edit(said, word, question))
         elif word.score is not None:
@@ -182,16 +253,29 @@ def _marks(marking: _Marking, record: SubmissionRecord, question: Question) -> l
     found = scoring.question_grade(record.result, edits, question)
     if mark:
         counted = Edit(
-            question.id, Field.MARK, mark.read, "", Mark(mark.score), saw=tuple(e.id for e in edits)
+            question.id,
+            Field.MARK,
+            mark.read,
+            "",
+            Mark(mark.score),
+            saw=tuple(e.id for e in edits),
         )
-        agreed = any(edit.answer == mark.read for edit in live) and mark.score is not None
+        agreed = (
+            any(edit.answer == mark.read for edit in live) and mark.score is not None
+        )
         if not (agreed or (found.dispute and live)):
             edits.append(_edit(counted, mark, question))
         if mark.extra_credit is not None:
-            extra = replace(counted, field=Field.EXTRA_CREDIT, mark=Mark(mark.extra_credit), saw=())
+            extra = replace(
+                counted, field=Field.EXTRA_CREDIT, mark=Mark(mark.extra_credit), saw=()
+            )
             edits.append(_edit(extra, mark, question))
     elif retired and not live:  # It was cleared in formgrader.
-        edits.append(identified(Edit(question.id, Field.MARK, *scoring.reading(found), saw=settled)))
+        edits.append(
+            identified(
+                Edit(question.id, Field.MARK, *scoring.reading(found), saw=settled)
+            )
+        )
     return edits + comments
 
 
@@ -199,17 +283,26 @@ def _edit(said: Edit, old: _Mark, question: Question) -> Edit:
     mark = replace(said.mark, out_of=old.points)
     if old.items and said.field == Field.MARK:
         mark = importing.with_ticks(mark, old.items, question)
-    return replace(identified(said), mark=mark, answer=old.read, wording=question.wording)
+    return replace(
+        identified(said), mark=mark, answer=old.read, wording=question.wording
+    )
 
 
 def _as_shown(
-    marking: _Marking, record: SubmissionRecord, edits: list[Edit], questions: Sequence[Question]
+    marking: _Marking,
+    record: SubmissionRecord,
+    edits: list[Edit],
+    questions: Sequence[Question],
 ) -> Form:
     """What format 2 last wrote to formgrader's rows."""
     shown = view.form(record.result, edits, questions, lambda _score: 0.0)
     for question in questions:
         if question.id in shown.grades:
             mark = marking.marks.get(question.id)
-            score = scaled(Mark(mark.score, mark.points), question.points) if mark else None
-            shown.grades[question.id] = shown.grades[question.id]._replace(manual_score=score)
+            score = (
+                scaled(Mark(mark.score, mark.points), question.points) if mark else None
+            )
+            shown.grades[question.id] = shown.grades[question.id]._replace(
+                manual_score=score
+            )
     return replace(shown, comments=marking.comments if record.result.work else {})

@@ -49,7 +49,7 @@ function commentOf(q, answer, student = answer.students[0]) {
 // Whether the table has a word on this that the marker had not seen when they gave their own.
 function isOvertaken(q, field, answer) {
   const edit = ownEdit(studentSlot(q, field, answer, answer.students[0]));
-  const others = answer.mark.standing[field].filter((other) => other.marker !== marker);
+  const others = answer.mark.inForce[field].filter((other) => other.marker !== marker);
   const namesScores = /^\d/.test(edit?.replaces);  // As the page of format 2 did.
   return Boolean(edit) && !namesScores && others.some((other) => !edit.replaces.includes(other.id));
 }
