@@ -24,7 +24,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 from nbgrader import api
 from traitlets.config import Config
 
-from rbmcourse.grading import register
+from rbmcourse.grading import mark_import
 from rbmcourse.grading.intake.marks import read_marks
 from rbmcourse.grading.intake.submissions import Submission
 from rbmcourse.grading.platforms.base import Student
@@ -199,7 +199,7 @@ class Marking(RuleBasedStateMachine):
     def take(self, path):
         rows = read_marks([path], "quiz", self.gradebook.questions)
         self.gradebook.save(
-            self.gradebook.record("a"), register._new_edits(self.gradebook, "a", rows)
+            self.gradebook.record("a"), mark_import._new_edits(self.gradebook, "a", rows)
         )
 
     @rule(share=st.none() | SHARES)
