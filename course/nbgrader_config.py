@@ -13,6 +13,20 @@ configure(c, Path(__file__).resolve().parent)
 
 c.CourseDirectory.course_id = "capacity"
 
+# Make it yours. All of these are optional: see "Before term" in docs/instructors.md.
+# c.Course.title = "STAT 451: Choosing capacity"
+# c.Course.teacher = "Your name"
+# c.Course.time_zone = "America/Toronto"
+# c.Course.weights = {"hw1_ridge": 30, "hw4_project": 70}
+# c.Course.weeks = [
+#     ["00_start_here", "01_closed_form", "02_synthetic_validation"],
+#     ["03_polygons", "hw1_ridge"],
+#     ["10_real_data", "04_rbm_probabilities", "05_training"],
+#     ["hw2_rbm", "06_stacks_and_criteria", "07_choosing_the_topology"],
+#     ["08_amount_of_data", "hw3_topology"],
+#     ["09_capstone", "11_width", "hw4_project"],
+# ]
+
 # Files for students that no notebook names. docs/privacy.md says what goes to whom.
 # c.Course.files = ["notebooks/data/*.csv"]
 
@@ -22,7 +36,7 @@ c.CourseDirectory.course_id = "capacity"
 # c.ExecuteChecks.memory_mb = 4000
 # c.ExecuteChecks.output_mb = 10
 
-# Late work, once the assignment has a due date: "zero", or "per_day" with a percentage.
+# Late work, after the date given to --due: "zero", or "per_day" with a percentage.
 # c.LateSubmissionPlugin.penalty_method = "per_day"
 # c.LateSubmissionPlugin.percent_per_day = 10
 

@@ -49,7 +49,9 @@ def course(tmp_path):
     from support import allow_no_isolation
 
     root = tmp_path / "my course é"
-    kit.make_course(root)
+    from rbmcourse.teaching.making import make_course
+
+    make_course(root)
     return allow_no_isolation(root)
 
 

@@ -69,6 +69,10 @@ def _both():
     cell(
         source, "setup"
     ).source = "import numpy as np\nfrom rbmcourse.checks import check, hint, stand_ins"
+    for c in source.cells:  # Tests change the points freely, so no heading states them.
+        c.source = re.sub(
+            r"(?m)(?<=.) \([\d.]+(, written| points)?\)$|10 points, ", "", c.source
+        )
     source.cells += [
         graded_cell(
             "double",

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from rbmcourse import kit
+from rbmcourse import __version__, kit
 from rbmcourse.errors import CourseError
 from rbmcourse.workspace.lab import FOR_AN_EXCHANGE, FOR_INSTRUCTORS, open_lab
 
@@ -30,6 +30,32 @@ Timeout = Annotated[
     float | None,
     Option(min=0.1, help="Seconds allowed for each cell, and each call of an answer."),
 ]
+
+
+Weeks = Annotated[
+    int | None, Option(min=1, metavar="N", help="Only weeks 1 to N of c.Course.weeks.")
+]
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"rbmcourse {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        Option(
+            "--version",
+            callback=_print_version,
+            is_eager=True,
+            help="Show the version.",
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command(rich_help_panel=STUDENTS)
@@ -66,7 +92,7 @@ def start(
     if not exchange.connect(folder, kit.course_or_kit(Path.cwd())):
         hidden = FOR_INSTRUCTORS + FOR_AN_EXCHANGE
     if lab:
-        open_lab(folder, f"/lab/tree/{kit.FIRST_LESSON}", folder, hidden)
+        open_lab(folder, f"/lab/tree/{workspace.first_lesson}", folder, hidden)
 
 
 @app.command(rich_help_panel=STUDENTS)
@@ -75,7 +101,7 @@ def update(
         Path | None,
         Argument(
             metavar="DIR",
-            help="Your workspace. The default is the one you are in, or `workspace`.",
+            help="A workspace or a course folder. The default is the one you are in.",
         ),
     ] = None,
     handout: Annotated[
@@ -87,25 +113,29 @@ def update(
         ),
     ] = None,
 ) -> None:
-    """Bring a workspace up to date, keeping your work and the old files.
+    """Bring in corrections, keeping your work and the old files.
 
-    Close its notebooks first.
+    Close your notebooks first. A course folder gets those of the installed kit.
     """
+    from rbmcourse.teaching.updating import course_to_update, update_course
     from rbmcourse.workspace.folder import Workspace, find_workspace
     from rbmcourse.workspace.newer_handout import update_from
 
-    workspace = Workspace(folder or find_workspace(Path.cwd()), Path.cwd())
-    if handout:
-        raise typer.Exit(update_from(handout, workspace))
-    count = 0
-    for line in workspace.update():
+    course = None if handout else course_to_update(folder or Path.cwd())
+    if course and (not folder or folder.resolve() == course):
+        what = "course folder"
+        lines = update_course(course)
+    else:
+        what = "workspace"
+        workspace = Workspace(folder or find_workspace(Path.cwd()), Path.cwd())
+        if handout:
+            raise typer.Exit(update_from(handout, workspace))
+        lines = workspace.update()
+    state = "was already"
+    for line in lines:
         print(line, flush=True)
-        count += 1
-    print(
-        "Your workspace is up to date."
-        if count
-        else "Your workspace was already up to date."
-    )
+        state = "is"
+    print(f"Your {what} {state} up to date.")
 
 
 @app.command(rich_help_panel=STUDENTS)
@@ -123,10 +153,44 @@ def check(
 
 
 @app.command(rich_help_panel=INSTRUCTORS)
-def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    old: Annotated[
+        Path | None,
+        Option(
+            "--from",
+            metavar="OLD",
+            help="Last year's course folder, to keep all but its students.",
+        ),
+    ] = None,
+) -> None:
     """Make a course folder, with its configuration, assignments and lessons."""
-    added = kit.make_course(folder)
-    print(f"Your course folder is {folder.resolve()} ({len(added)} files added).")
+    from rbmcourse.teaching.making import NEXT_STEPS, make_course, make_next_year
+
+    if old:
+        for line in make_next_year(folder, old):
+            print(line)
+    elif not make_course(folder):
+        print(
+            f"{folder.resolve()} is a course folder already. For the kit's "
+            "corrections, run `rbmcourse update` in it."
+        )
+        return
+    print(f"Your course folder is {folder.resolve()}.\n{NEXT_STEPS}")
+
+
+@app.command(rich_help_panel=INSTRUCTORS)
+def new(assignment: Annotated[str, Argument(metavar="NAME")]) -> None:
+    """Make a master, with one example of each kind of question."""
+    from rbmcourse.teaching import new_assignment
+
+    master, module = new_assignment.write(kit.find_course(Path.cwd()), assignment)
+    print(f"The master is {master}\nIts exercise is in {module}")
+    print(
+        "Edit it with `rbmcourse formgrader`, give it a week in c.Course.weeks, and "
+        "run:"
+    )
+    print(f"  rbmcourse release {assignment}")
 
 
 @app.command(rich_help_panel=INSTRUCTORS)
@@ -147,12 +211,12 @@ def handout(
         bool,
         Option("--colab", help="Notebooks for Colab, and the wheel that they install."),
     ] = False,
+    weeks: Weeks = None,
 ) -> None:
     """Make a zip from which a student can install and start, with no master in it."""
-    from rbmcourse.workspace.handout import write_colab_handout, write_handout
+    from rbmcourse.workspace.handout import write_handout
 
-    write = write_colab_handout if colab else write_handout
-    for line in write(output, Path.cwd()):
+    for line in write_handout(output, Path.cwd(), weeks, colab):
         print(line)
     print(f"Give your students {output.resolve()}")
 
@@ -188,6 +252,20 @@ def grade(
         bool | None,
         Option(
             "--groups/--no-groups", help="Group work, by the roster's column `group`."
+        ),
+    ] = None,
+    due: Annotated[
+        str,
+        Option(
+            metavar="DATE",
+            help='Such as "2027-01-20 23:59", in the course\'s time zone, or "none".',
+        ),
+    ] = "",
+    dismiss: Annotated[
+        list[str] | None,
+        Option(
+            metavar="STUDENT",
+            help='You have dealt with their CHECK: notes. Repeat, or give "all".',
         ),
     ] = None,
     jobs: Annotated[
@@ -237,6 +315,8 @@ def grade(
         column=column,
         groups=groups,
         reworded=reworded or (),
+        due=due,
+        dismiss=dismiss or (),
     )
     pipeline.grade(course, assignment, request)
 
@@ -308,11 +388,12 @@ def site(
             metavar="ADDRESS", help="Where it will be. This adds editions for Colab."
         ),
     ] = "",
+    weeks: Weeks = None,
 ) -> None:
     """Run the lessons, and build the course as a static site."""
     from rbmcourse.site import build
 
-    for line in build(folder, Path.cwd(), url):
+    for line in build(folder, Path.cwd(), url, weeks):
         print(line)
     print(
         f"Open {folder.resolve() / 'index.html'}, or give that folder to any web host."

@@ -14,6 +14,7 @@ from rbmcourse.errors import CourseError
 from rbmcourse.grading import pipeline, rubric, settings
 from rbmcourse.grading.run import isolation
 from rbmcourse.notebook.cells import Role, grade_id, role
+from rbmcourse.teaching.making import make_course
 
 NAME = "hw1_ridge"
 
@@ -22,7 +23,7 @@ def run_demo(folder: Path) -> None:
     download = folder / "synthetic_submissions.zip"
     if not download.exists() and folder.exists() and any(folder.iterdir()):
         raise CourseError(f"{folder} is not empty. The demo needs a folder of its own.")
-    if folder / kit.CONFIG in kit.make_course(folder):
+    if folder / kit.CONFIG in make_course(folder):
         with (folder / kit.CONFIG).open("a", encoding="utf-8") as config:
             config.write(
                 "\nc.ExecuteChecks.timeout = 8  # The demo waits this long for its "

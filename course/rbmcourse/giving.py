@@ -11,10 +11,9 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from nbformat import NotebookNode
-from traitlets import List, Unicode
-from traitlets.config import Configurable
 
 from rbmcourse import kit
+from rbmcourse.course_settings import Course
 from rbmcourse.errors import CourseError
 
 _QUOTED = re.compile(r"""["']([^"'\n]+)["']""")
@@ -22,36 +21,28 @@ _IMPORT = re.compile(r"(?m)^\s*(from [\w.]+ import (?:\([^)]*\)|.*)|import .*)")
 _LISTABLE = ("notebooks", "assignments/source", "assignments/release", kit.EXERCISES)
 
 
-class Course(Configurable):
-    files = List(
-        Unicode(),
-        help="Files for students that no notebook names, from the top of the course.",
-    ).tag(config=True)
-
-    def lists(self, place: str) -> bool:
-        """Whether `files` has this path. A master's file counts for its release too."""
-        return any(_is_match(place, entry) for entry in self.files)
-
-    def refuse_unused_entries(self, root: Path) -> None:
-        paths = [
-            path for folder in _LISTABLE for path in kit.files_under(root / folder)
-        ]
-        for entry in self.files:
-            if not any(
-                _is_match(path.relative_to(root).as_posix(), entry) for path in paths
-            ):
-                raise CourseError(
-                    f"c.Course.files has {entry!r}, which is no file of a lesson, a "
-                    "master or an exercise. Write it from the top of the course "
-                    "folder, as in 'notebooks/data/*.csv'."
-                )
-
-
 def _is_match(place: str, entry: str) -> bool:
+    """A master's file and its copy in the release count as one."""
     place = place.replace("assignments/release/", "assignments/source/", 1)
     entry = PurePosixPath(entry.replace("\\", "/")).as_posix()
     entry = entry.replace("assignments/release/", "assignments/source/", 1)
     return place == entry or place.startswith(f"{entry}/") or fnmatchcase(place, entry)
+
+
+def _is_listed(place: str, course: Course) -> bool:
+    return any(_is_match(place, entry) for entry in course.files)
+
+
+def refuse_unused_entries(root: Path, course: Course) -> None:
+    paths = [path for folder in _LISTABLE for path in kit.files_under(root / folder)]
+    places = [path.relative_to(root).as_posix() for path in paths]
+    for entry in course.files:
+        if not any(_is_match(place, entry) for place in places):
+            raise CourseError(
+                f"c.Course.files has {entry!r}, which is no file of a lesson, a master "
+                "or an exercise. Write it from the top of the course folder, as in "
+                "'notebooks/data/*.csv'."
+            )
 
 
 @dataclass(frozen=True)
@@ -78,7 +69,7 @@ def select(
     new = [
         name
         for name, path in kept.items()
-        if course.lists(path.relative_to(root).as_posix())
+        if _is_listed(path.relative_to(root).as_posix(), course)
     ]
     while new := list(dict.fromkeys([*new, *named(kept, text)])):
         given |= {name: kept.pop(name) for name in new}

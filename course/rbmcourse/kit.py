@@ -101,32 +101,6 @@ def code() -> dict[str, Path]:
     }
 
 
-def make_course(folder: Path) -> list[Path]:
-    """Copy the configuration, the assignments and the lessons to a private folder."""
-    need_masters()
-    if not any(folder.glob("*")):
-        folder.mkdir(parents=True, exist_ok=True)
-        folder.chmod(0o700)
-    for name in ("assignments", "course"):  # In case the folder is one that others use.
-        (folder / name).mkdir(mode=0o700, exist_ok=True)
-    names = [
-        CONFIG,
-        SYLLABUS,
-        "assignments/source",
-        "assignments/release",
-        HISTORY,
-        "notebooks",
-    ]
-    added = [new for name in names for new in copy_missing(ROOT / name, folder / name)]
-    rules = (ROOT / ".gitignore").read_bytes()
-    with (folder / ".gitignore").open("a+b") as ignore:
-        ignore.seek(0)
-        theirs = ignore.read()
-        if rules.splitlines()[0] not in theirs:
-            ignore.write(b"\n" + rules if theirs else rules)
-    return added
-
-
 def find_course(start: Path) -> Path:
     """The course folder that holds `start`."""
     for folder in (start, *start.parents):

@@ -16,6 +16,7 @@ import psutil
 from benchmarks.measuring import resident_memory, row
 from rbmcourse import kit
 from rbmcourse.notebook.cells import role
+from rbmcourse.teaching.making import make_course
 from small_course import write_folder, write_zip
 from support import run, solved
 
@@ -53,7 +54,7 @@ def synthetic_class(name, count, folder):
 def measure(name, count, tool, keep):
     with tempfile.TemporaryDirectory() as folder:
         root = Path(keep or folder)
-        kit.make_course(root)
+        make_course(root)
         files = dict(synthetic_class(name, count, folder))
         command = ["rbmcourse", "grade", name, write_zip(root / "download.zip", files)]
         if tool == "stock":

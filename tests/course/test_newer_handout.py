@@ -11,6 +11,7 @@ import nbformat
 import pytest
 
 from rbmcourse import kit
+from rbmcourse.teaching.making import make_course
 from rbmcourse.workspace.handout import write_handout
 from support import cell, run
 
@@ -26,7 +27,7 @@ EXERCISES = [Exercise("double", lambda x: 2 * x, lambda rng: [{"x": 1.5}], ["A h
 def handouts(tmp_path_factory):
     """The second corrects a lesson, and has one module for another."""
     course = tmp_path_factory.mktemp("teacher")
-    kit.make_course(course)
+    make_course(course)
     kit.put(course / kit.EXERCISES / "first.py", EXERCISE.encode())
     write_handout(course / "old.zip", course)
     (course / kit.EXERCISES / "first.py").rename(course / kit.EXERCISES / "second.py")

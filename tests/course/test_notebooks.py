@@ -14,7 +14,7 @@ from rbmcourse.notebook import history
 from rbmcourse.notebook.cells import grade_id, role
 from rbmcourse.workspace.folder import Workspace
 from rbmlib.widgets.explorer import WIDGET_VIEW
-from small_course import configure, snapshot
+from small_course import configure
 from support import ASSIGNMENTS, master, release, run
 
 LESSONS = sorted((kit.ROOT / "notebooks").glob("*.ipynb"))
@@ -116,9 +116,8 @@ def test_releases_are_current(course):
     for name, path in kit.releases(course).items():
         assert nbformat.read(path, 4) == release(name), f"run rbmcourse release {name}"
         history.remember(course, name, release(name))
-    assert snapshot(course / kit.HISTORY) == {
-        course / p.relative_to(kit.ROOT): p.read_bytes() for p in HISTORY
-    }
+    kept = {path: path.read_bytes() for path in (course / kit.HISTORY).glob("*.json")}
+    assert kept == {course / p.relative_to(kit.ROOT): p.read_bytes() for p in HISTORY}
 
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)

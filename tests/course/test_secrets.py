@@ -21,6 +21,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from rbmcourse import kit
 from rbmcourse.grading.marking import write_pages
 from rbmcourse.grading.settings import load_course
+from rbmcourse.teaching.making import make_course
 from small_course import (
     NAME,
     N,
@@ -288,7 +289,7 @@ def test_git_takes_the_course_and_nothing_of_its_students(tmp_path, require, no_
     require(shutil.which("git"), "git is not installed")
     root = write_folder(tmp_path / "class", {".gitignore": b"*.log"})
     for _ in range(2):
-        kit.make_course(root)
+        make_course(root)
     assert (root / ".gitignore").read_bytes() == b"*.log\n" + (
         kit.ROOT / ".gitignore"
     ).read_bytes()

@@ -13,6 +13,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from rbmcourse import kit
+from rbmcourse.teaching.making import make_course
 from support import ASSIGNMENTS, master, run
 
 pytestmark = pytest.mark.slow
@@ -27,7 +28,7 @@ PRIVATE = (
 def built(tmp_path_factory, require):
     require(importlib.util.find_spec("myst_nb"), "the extra `site` is not installed")
     root = tmp_path_factory.mktemp("site") / "my course é"
-    kit.make_course(root)
+    make_course(root)
     for path in root.glob("notebooks/*.ipynb"):
         # The others keep their title, so that links to them hold.
         if path.name[:2] != "04":

@@ -160,13 +160,13 @@ def test_a_question_that_is_dropped_and_returns_keeps_its_answer(name):
     cell(mine, name).source = "My answer"
     without = [outline(cut), outline(whole)]
     mine, changes = merge(cut, mine, without)
-    assert list(changes.values()) == [[Change.WITHDRAWN]] and not is_behind(
+    assert list(changes.by_heading.values()) == [[Change.WITHDRAWN]] and not is_behind(
         mine, without
     )
 
     assert is_behind(mine, without[::-1])
     mine, changes = merge(whole, mine, without[::-1])
-    assert list(changes.values()) == [[Change.RETURNED]] and not is_behind(
+    assert list(changes.by_heading.values()) == [[Change.RETURNED]] and not is_behind(
         mine, without[::-1]
     )
     assert cell(mine, name).source == "My answer" and len(mine.cells) == len(
@@ -192,9 +192,9 @@ def test_a_corrected_exercise_puts_no_stub_below_the_solved_one():
         for c in merged.cells
         if c.cell_type == "code" and "def ridge_line" in c.source
     ] == [solved]
-    assert "# Corrected." in merged.cells[place].source and list(changes.values()) == [
-        [Change.NEW_STUB]
-    ]
+    assert "# Corrected." in merged.cells[place].source and list(
+        changes.by_heading.values()
+    ) == [[Change.NEW_STUB]]
     assert not is_behind(merged, outlines)
 
 

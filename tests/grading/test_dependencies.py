@@ -60,9 +60,8 @@ def test_lateness_follows_the_due_date_extensions_and_the_rule(small_course):
     said = download(small_course, handed_in(**times))
     assert scores(small_course) == {"early": "2", "late": "0", "bad": "2", "none": "2"}
     assert "CHECK: timestamp.txt" in grades(small_course)["bad"]["notes"]
-    assert (
-        said.count("No late penalty was applied") == 1 and "unchanged work" not in said
-    )
+    assert "With no time to judge lateness by: 2" in said
+    assert "unchanged work" not in said
 
     def again():
         said = grade_class(small_course, NAME)

@@ -9,7 +9,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from rbmcourse import kit
-from rbmcourse.grading.outgoing import exercises
+from rbmcourse.grading.outgoing import exercises, material
 from rbmcourse.grading.settings import load_course
 from rbmcourse.workspace.handout import write_handout
 from small_course import (
@@ -160,5 +160,6 @@ def test_a_module_goes_as_code_only_if_it_is_listed_by_name(
 ):
     write_folder(small_course, {f"{kit.EXERCISES}/mine.py": OWN + b"]"})
     configure(small_course, f"c.Course.files = [{entry!r}]")
-    (content,) = exercises(load_course(small_course))[0].values()
+    settings = load_course(small_course)
+    (content,) = exercises(settings, material(settings))[0].values()
     assert (b"6 / 3" in content) == is_code

@@ -72,7 +72,7 @@ def test_a_class_from_zip_to_results(small_course, tmp_path):
     assert "notes.txt" in printed and download.read_bytes() == before
     folder = results(small_course)
     assert (folder / "grades.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    assert [path.name for path in folder.glob("*.csv")] == ["grades.csv"]
+    assert not (folder / "upload.csv").exists()
     assert "with the platform's export as --roster" in printed
     page = feedback(small_course, "wrong_2")
     assert "penalised bias" in page and not any(

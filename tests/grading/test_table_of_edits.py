@@ -30,7 +30,7 @@ from rbmcourse.grading.intake.submissions import Submission
 from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.records import scoring
 from rbmcourse.grading.records.gradebook import Gradebook
-from rbmcourse.grading.records.lateness import LateRule
+from rbmcourse.grading.records.late_rule import LateRule
 from rbmcourse.grading.records.submission_record import SubmissionRecord
 from rbmcourse.grading.reports.marking import _mark
 from rbmcourse.grading.run.results import Outcome, Result
@@ -199,7 +199,8 @@ class Marking(RuleBasedStateMachine):
     def take(self, path):
         rows = read_marks([path], "quiz", self.gradebook.questions)
         self.gradebook.save(
-            self.gradebook.record("a"), mark_import._new_edits(self.gradebook, "a", rows)
+            self.gradebook.record("a"),
+            mark_import._new_edits(self.gradebook, "a", rows),
         )
 
     @rule(share=st.none() | SHARES)

@@ -4,6 +4,7 @@ import importlib
 import os
 import pickle
 import sys
+import traceback
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -97,7 +98,7 @@ def _module(path: Path) -> ModuleType:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except Exception as error:  # A teacher's module can raise anything.
         raise CourseError(
-            f"The exercises in {path} cannot be loaded: {error!r}"
+            f"The exercises cannot be loaded. {_fault(path, error)}"
         ) from None
     if not hasattr(module, "EXERCISES") and not hasattr(module, "KEYS"):
         raise CourseError(f"{path} defines neither EXERCISES nor KEYS.")
@@ -112,7 +113,7 @@ def recorded(path: Path, module: Sequence[Exercise]) -> tuple[str, bytes]:
         )
     except Exception as error:  # A teacher's functions can raise anything.
         raise CourseError(
-            f"The exercises in {path} fail on their own cases: {error!r}"
+            f"The exercises fail on their own cases. {_fault(path, error)}"
         ) from None
 
 
@@ -151,3 +152,14 @@ def find(name: str) -> Exercise:
             f"{', '.join(catalogue())}."
         )
     return catalogue()[name]
+
+
+def _fault(path: Path, error: Exception) -> str:
+    """The error, after the last line of the teacher's file that it passed through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+    words = f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError) and error.filename == str(path):
+        lines.append(error.lineno)
+        words = f"SyntaxError: {error.msg}"
+    return f"{path}, line {lines[-1]}: {words}" if lines else f"{path}: {words}"

@@ -8,7 +8,7 @@ from traitlets.config import Config
 
 from rbmcourse import kit
 from rbmcourse.grading import patches, plugins
-from rbmcourse.grading.records.lateness import LatePenalty
+from rbmcourse.grading.records.late_rule import LatePenalty
 
 
 def configure(c: Config, folder: Path) -> None:

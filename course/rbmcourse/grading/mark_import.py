@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rbmcourse.grading import register
 from rbmcourse.grading.edits import Edit, Field
 from rbmcourse.grading.intake.marks import MarkRow, refusal
-from rbmcourse.grading.records import importing
+from rbmcourse.grading.records import mark_rows
 from rbmcourse.grading.records.course import Records
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.grading.records.gradebook import NOBODY, Gradebook
@@ -87,7 +87,7 @@ def _new_edits(
         question = questions.get(row.edit.question)
         if not question:
             raise refusal(row.place, f"there is no question {row.edit.question!r}")
-        edit = importing.completed(row.edit, row.ticks, record, question)
+        edit = mark_rows.completed(row.edit, row.ticks, record, question)
         highest = edit.mark.out_of
         lowest = -highest if edit.field == Field.POINTS else 0
         if not lowest <= (edit.mark.score or 0) <= highest:
@@ -107,5 +107,5 @@ def confirm_rewording(gradebook: Gradebook, grade_id: str) -> None:
         for edit in gradebook.edits(student):
             if edit.question == grade_id and edit.field == Field.MARK:
                 marked_under.add(edit.wording)
-    gradebook.amend(importing.confirmation(question, marked_under))
+    gradebook.amend(mark_rows.confirmation(question, marked_under))
     gradebook.commit()

@@ -1,6 +1,7 @@
 """`rbmcourse mark`: writing the marking pages. This changes no mark."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import platforms, register, rubric, settings
+from rbmcourse.grading import platforms, register, remarks, rubric, settings
 from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.intake.submissions import file_to_grade
 from rbmcourse.grading.records import masters, privacy
@@ -108,6 +109,11 @@ def _to_mark(
         )
         wordings[submission] = earlier_wordings(slots, cells)
 
+    offered = defaultdict(list)
+    for offer in remarks.read(folder.root):
+        if offer.assignment == folder.name:
+            offered[offer.question].append(offer.remark)
+
     keys = rubric.keys(assignment.master)
     groups = {submission: grade.group for submission, grade in graded.items()}
     return marking.ToMark(
@@ -122,6 +128,7 @@ def _to_mark(
         amendments=gradebook.amendments,
         aliases=aliases,
         names=names,
+        remarks=offered,
     )
 
 

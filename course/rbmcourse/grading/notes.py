@@ -85,6 +85,14 @@ class Kind(StrEnum):
     MARKERS_DISAGREE = auto()
     POINTS_DISPUTED = auto()
     PENALTY = auto()
+    LATE = auto()
+    EXTENSION = auto()
+    EXCUSED = auto()
+    NO_TIME = auto()
+    OLD_EXPORT = auto()
+    LATE_RESUBMISSION = auto()
+    LEFT_TO_PLATFORM = auto()
+    ON_TIME_ON_PLATFORM = auto()
     SCORE_CHANGED = auto()
     FORMAT_1 = auto()  # Course folders of format 1 kept sentences.
 

@@ -1,6 +1,7 @@
 """Choosing the files that go to students, in a handout, a site or a workspace."""
 
 import contextlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +10,9 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
 
-from rbmcourse import giving, kit
+from rbmcourse import giving, kit, plan
 from rbmcourse.checks import catalogue, recording
+from rbmcourse.course_settings import Course
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import leaks
 from rbmcourse.grading.records import masters
@@ -26,12 +28,18 @@ class Material:
     releases: dict[str, NotebookNode]
     files: dict[str, Path]  # That those name, or the teacher lists.
     kept: list[str]
+    withheld: list[str]  # The lessons and assignments that the plan leaves out.
+    weeks: list[list[str]]  # The names of the others, week by week.
+    settings: Course
+
+    @property
+    def notebooks(self) -> dict[str, NotebookNode]:
+        return self.lessons | self.releases
 
     def contents(self) -> dict[str, bytes]:
-        notebooks = self.lessons | self.releases
         found = {
             place: nbformat.writes(notebook).encode() + b"\n"
-            for place, notebook in notebooks.items()
+            for place, notebook in self.notebooks.items()
         }
         return found | {place: path.read_bytes() for place, path in self.files.items()}
 
@@ -47,41 +55,79 @@ class Material:
         }
 
 
-def material(course: CourseDirectory) -> Material:
+def material(course: CourseDirectory, last_week: int | None = None) -> Material:
     """The lessons, the releases and the files that they name, not yet checked."""
     root = Path(course.root)
+    settings = Course.of(course.config)
+    names = plan.chosen(root, settings, last_week)
+    withheld = [name for name in plan.contents(root) if name not in names]
+
     paths = giving.lessons(root)
-    lessons = {
-        f"notebooks/{path.name}": _without_outputs(history.read_notebook(path))
-        for path in paths
-    }
+    lessons = {}
+    for path in paths:
+        if path.stem in names:
+            lessons[f"notebooks/{path.name}"] = _lesson(path, names)
     text = giving.text_of(lessons.values())
-    selections = [
-        giving.select(
-            root, root / "notebooks", text, giving.Course(config=course.config), paths
-        )
-    ]
+    selections = [giving.select(root, root / "notebooks", text, settings, paths)]
+    if lessons and settings.byline:
+        _put_byline(next(iter(lessons.values())), settings.byline)
+
     releases = {}
     for name, path in kit.releases(root).items():
-        release = history.read_notebook(path)
-        releases[f"assignments/release/{name}/{path.name}"] = release
-        selections.append(masters.beside(Folder(course, name), path, release))
+        if name in names:
+            release = history.read_notebook(path)
+            releases[f"assignments/release/{name}/{path.name}"] = release
+            selections.append(masters.beside(Folder(course, name), path, release))
     given = [path for selection in selections for path in selection.given.values()]
     given += root.glob(kit.SYLLABUS)
     files = {path.relative_to(root).as_posix(): path for path in given}
 
+    kept = _kept(root, {*lessons, *releases, *files}, withheld)
+    weeks = plan.weeks(root, settings)[:last_week]
+    return Material(lessons, releases, files, kept, withheld, weeks, settings)
+
+
+def _kept(root: Path, given: set[str], withheld: list[str]) -> list[str]:
     kept = []
     for folder in ("notebooks", "assignments/release", "assignments/source"):
         for name in kit.files_by_name(root / folder):
-            as_released = f"{folder}/{name}".replace(
+            place = f"{folder}/{name}"
+            as_released = place.replace(
                 "assignments/source/", "assignments/release/", 1
             )
-            if not any(as_released in places for places in (lessons, releases, files)):
-                kept.append(f"{folder}/{name}")
-    return Material(lessons, releases, files, kept)
+            owner = name.partition("/")[0].removesuffix(".ipynb")
+            if as_released not in given and owner not in withheld:
+                kept.append(place)
+    return kept
 
 
-def _without_outputs(notebook: NotebookNode) -> NotebookNode:
+def _lesson(path: Path, names: list[str]) -> NotebookNode:
+    notebook = without_outputs(history.read_notebook(path))
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = plan.without_dead_links(cell.source, names)
+    return notebook
+
+
+def _put_byline(notebook: NotebookNode, byline: str) -> None:
+    """Under the first lesson's title, in place of any that a handout put there."""
+    line = f'<p class="byline"><b>{as_markdown(byline)}</b></p>'
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown" and cell.source.startswith("# "):
+            text = re.sub(r'\n\n<p class="byline">.*', "", cell.source)
+            heading, _, rest = text.partition("\n")
+            cell.source = f"{heading}\n\n{line}\n{rest}"
+            return
+
+
+def as_markdown(text: str) -> str:
+    """So that a teacher's words are never read as markup, or as maths."""
+    return re.sub(
+        r"[&<>*_`$\[\]\\#|~]", lambda sign: f"&#{ord(sign[0])};", " ".join(text.split())
+    )
+
+
+def without_outputs(notebook: NotebookNode) -> NotebookNode:
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
         if cell.cell_type == "code":
@@ -90,36 +136,34 @@ def _without_outputs(notebook: NotebookNode) -> NotebookNode:
     return notebook
 
 
-def checked(course: CourseDirectory) -> Material:
+def checked(course: CourseDirectory, last_week: int | None = None) -> Material:
     """The material, provided that it is up to date, complete and free of answers."""
     root = Path(course.root)
-    giving.Course(config=course.config).refuse_unused_entries(root)
-    names = masters.names(root)
-    for name in names:
-        masters.released(Folder(course, name))
-    for name in kit.releases(root):
-        if names and name not in names:
+    giving.refuse_unused_entries(root, Course.of(course.config))
+    with_master = masters.names(root)
+    for name in plan.chosen(root, Course.of(course.config), last_week):
+        if name in with_master:
+            masters.released(Folder(course, name))
+        elif with_master and name in kit.releases(root):
             raise CourseError(
                 f"{name} has a release and no master. Restore the master, or delete "
                 "the release."
             )
 
-    found = material(course)
-    for place, notebook in (found.lessons | found.releases).items():
+    found = material(course, last_week)
+    for place, notebook in found.notebooks.items():
         folder = place.rpartition("/")[0]
+        companions = kit.companions(root / place)
         kept = {
             name: path
-            for name, path in kit.companions(root / place).items()
+            for name, path in companions.items()
             if f"{folder}/{name}" in found.kept
         }
         selection = giving.Selection(found.beside(folder), kept)
-        for need in giving.unnamed_needs(
-            giving.text_of([notebook], "code"), selection, folder
-        ):
+        code = giving.text_of([notebook], "code")
+        for need in giving.unnamed_needs(code, selection, folder):
             raise CourseError(f"{place} would not run, so nothing was written. {need}")
-    refuse_answers(
-        course, found.contents(), lessons=list(found.lessons | found.releases)
-    )
+    refuse_answers(course, found.contents(), lessons=list(found.notebooks))
     return found
 
 
@@ -153,17 +197,30 @@ def secrets(course: CourseDirectory) -> list[leaks.Answer]:
 
 def _is_public(course: CourseDirectory, module: Path) -> bool:
     """Whether c.Course.files lists this module by name. A wildcard is not enough."""
-    return f"{kit.EXERCISES}/{module.name}" in giving.Course(config=course.config).files
+    return f"{kit.EXERCISES}/{module.name}" in Course.of(course.config).files
 
 
-def exercises(course: CourseDirectory) -> tuple[dict[str, bytes], list[str]]:
-    """The course's own exercises as files to install, and what to tell the teacher."""
+def exercises(
+    course: CourseDirectory, found: Material
+) -> tuple[dict[str, bytes], list[str]]:
+    """The course's own exercises as files to install, and what to tell the teacher.
+
+    While any notebook is withheld, only those that the others use go.
+    """
     files = {
         name: path.read_bytes()
         for name, path in kit.files_by_name(catalogue.GIVEN).items()
     }
+    modules = catalogue.own(Path(course.root, kit.EXERCISES))
+    used = set(re.findall(r"\w+", giving.text_of(found.notebooks.values())))
+    for module in modules.values():
+        used.update(name for each in module if each.name in used for name in each.uses)
+
     said = []
-    for path, module in catalogue.own(Path(course.root, kit.EXERCISES)).items():
+    for path, module in modules.items():
+        module = [each for each in module if each.name in used or not found.withheld]
+        if not module:
+            continue
         if _is_public(course, path):
             files[path.name] = path.read_bytes()
             said.append(
@@ -173,29 +230,25 @@ def exercises(course: CourseDirectory) -> tuple[dict[str, bytes], list[str]]:
             continue
         name, content = catalogue.recorded(path, module)
         files[name] = content
+        names = ", ".join(exercise.name for exercise in module)
         said.append(
             f"{path.name} goes as recorded inputs and results, with no code. So "
-            "students get no stand-in for "
-            f"{', '.join(exercise.name for exercise in module)}, and no diagnosis that "
-            "makes up inputs."
+            f"students get no stand-in for {names}, and no diagnosis that makes up "
+            "inputs."
         )
-        said += [
-            f"  {exercise.name}: {loss}."
-            for exercise in module
-            for loss in recording.losses(exercise)
-        ]
-    return {
-        f"rbmcourse/exercises/{catalogue.GIVEN.name}/{name}": data
-        for name, data in files.items()
-    }, said
+        for exercise in module:
+            said += [
+                f"  {exercise.name}: {loss}." for loss in recording.losses(exercise)
+            ]
+    folder = f"rbmcourse/exercises/{catalogue.GIVEN.name}"
+    return {f"{folder}/{name}": data for name, data in files.items()}, said
 
 
 def report(found: Material) -> list[str]:
-    notebooks = [Path(place).stem for place in found.lessons | found.releases]
-    return giving.report(
-        {
-            "Students get": notebooks,
-            "With them": list(found.files),
-            "Stayed behind": found.kept,
-        }
-    )
+    groups = {
+        "Students get": [Path(place).stem for place in found.notebooks],
+        "With them": list(found.files),
+        "Not in these weeks of the plan": found.withheld,
+        "Stayed behind": found.kept,
+    }
+    return giving.report(groups)

@@ -7,12 +7,14 @@ be stopped at any point, and the next one carries on from what the gradebook hol
 import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse import kit
+from rbmcourse.course_settings import Course
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import (
     dependencies,
@@ -22,6 +24,7 @@ from rbmcourse.grading import (
     settings,
     unused_settings,
 )
+from rbmcourse.grading.dates import read_due_date
 from rbmcourse.grading.intake.attempts import Attempt, ChosenFile, choose_in
 from rbmcourse.grading.intake.download import open_download
 from rbmcourse.grading.intake.marks import MarkRow, grade_id_of, read_marks
@@ -35,17 +38,27 @@ from rbmcourse.grading.intake.submissions import (
     with_attempt,
 )
 from rbmcourse.grading.notes import Kind, Note, Unusable, note
+from rbmcourse.grading.people import dismissals
 from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.records import masters, recording
 from rbmcourse.grading.records.course import Records, open_records
 from rbmcourse.grading.records.folder import Folder, exclusive, private_seed
 from rbmcourse.grading.records.grades import StudentGrade
 from rbmcourse.grading.repair.rebuild import rebuild
-from rbmcourse.grading.reports import autograded, publish, screen, upload, wording
+from rbmcourse.grading.reports import (
+    autograded,
+    publish,
+    screen,
+    tables,
+    totals,
+    upload,
+    wording,
+)
 from rbmcourse.grading.run import isolation
 from rbmcourse.grading.run.execute import execute, exercises_for
 from rbmcourse.grading.run.pool import run_all
 from rbmcourse.grading.run.results import Result
+from rbmcourse.grading.term import Term, refuse_bad_settings
 from rbmcourse.kit import put
 from rbmcourse.notebook import history
 from rbmcourse.notebook.history import Assignment
@@ -69,6 +82,8 @@ class Request:
     column: str = ""
     groups: bool | None = None  # Whether this is group work. None leaves it as it was.
     reworded: Sequence[str] = ()  # Questions whose earlier marks still hold.
+    due: str = ""  # A date, or "none". Nothing leaves it as it was.
+    dismiss: Sequence[str] = ()  # Students whose flags the teacher has dealt with.
 
 
 def grade(course: CourseDirectory, name: str, request: Request) -> list[StudentGrade]:
@@ -77,6 +92,9 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[StudentG
     assignment = masters.released(folder)
 
     # Bad input is refused before any work is done.
+    course_settings = Course.of(course.config)
+    refuse_bad_settings(folder.root, course_settings)
+    _due_date(request, course_settings)
     roster = read_roster(request.roster) if request.roster else None
     asked = questions(assignment.notebook)
     marks = read_marks(request.marks, name, asked)
@@ -92,6 +110,15 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[StudentG
 
     with exclusive(folder.root), open_records(course) as records:
         roster = roster or register.remembered_roster(folder)
+        if request.dismiss:  # The flags that the teacher has seen, before any new ones.
+            term = Term(records)
+            seen = term.people(
+                name,
+                register.student_grades(
+                    folder, records.gradebook(name), folder.students()
+                ),
+            )
+            dismissals.dismiss(folder.dismissed, seen, request.dismiss)
         _refuse_options_that_do_not_fit(request, roster, name)
         grading = _Grading(records, folder, assignment, request, roster)
         strays = grading.take_in()
@@ -100,12 +127,19 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[StudentG
         try:
             grading.take_marks(marks, reworded)
         finally:
-            student_grades = grading.score(submissions, troubles)
-            grading.report(student_grades, strays)
+            term = Term(records)
+            student_grades = grading.score(term, submissions, troubles)
+            grading.report(term, student_grades, strays)
             records.back_up()
     if troubles:
         raise CourseError(screen.trouble(troubles))
     return student_grades
+
+
+def _due_date(request: Request, course_settings: Course) -> datetime | None:
+    if request.due.casefold() in ("", "none"):
+        return None
+    return read_due_date(request.due, course_settings.zone)
 
 
 def _refuse_options_that_do_not_fit(
@@ -211,6 +245,9 @@ class _Grading:
             )
         elif self.request.groups is False:
             folder.group_work.unlink(missing_ok=True)
+        if self.request.due:
+            due = _due_date(self.request, Course.of(folder.course.config))
+            self.gradebook.formgrader.set_due_date(due)
         history.remember(folder.root, folder.name, self.release)
         self.gradebook.register(self.assignment.notebook, self.assignment.master)
         self.gradebook.commit()
@@ -236,7 +273,7 @@ class _Grading:
                 to_file = replace(
                     new, exchange_files=on_file.exchange_files | new.exchange_files
                 )
-        self.folder.file(student.id, to_file)
+        self.folder.store_submission(student.id, to_file)
 
         if not student.platform:  # A plain file's name says nothing new of them.
             student = old.student
@@ -325,28 +362,37 @@ class _Grading:
             mark_import.confirm_rewording(self.gradebook, question)
 
     def score(
-        self, submissions: dict[str, Submission], troubles: dict[str, Note]
+        self, term: Term, submissions: dict[str, Submission], troubles: dict[str, Note]
     ) -> list[StudentGrade]:
         """Each person's grade, from results, marks, points and the late rule."""
-        student_grades = []
-        untimed = 0
+        gradebook = self.gradebook
+        for student, submission in submissions.items():
+            recording.store_time(self.folder, gradebook, student, submission)
+        lateness = term.lateness(gradebook, submissions)
+        grades = []
         for student, submission in submissions.items():
             found = recording.store_grade(
-                self.folder, self.gradebook, student, submission
+                gradebook, student, submission, lateness[student]
             )
             if student in troubles:
                 found = found.with_notes(troubles[student])
-            student_grades.append(found)
-            if found.score is not None and self.gradebook.lacks_time(student):
-                untimed += 1
-        self._say(screen.changes(student_grades))
-        self._say(screen.untimed(untimed))
-        student_grades = register.people(self.records, self.folder, student_grades)
-        recording.name_submissions(self.gradebook, student_grades)
-        self.gradebook.commit()
-        return student_grades
+            grades.append(found)
+        self._say(screen.changes(grades))
 
-    def report(self, student_grades: list[StudentGrade], strays: list[Note]) -> None:
+        due = gradebook.formgrader.assignment.duedate
+        hand_ins = [each.hand_in for each in lateness.values() if each.hand_in]
+        needs_due_date = any(each.seconds_late is None for each in hand_ins)
+        lacks_due_date = gradebook.late_rule.is_set and needs_due_date and not due
+        self._say(screen.lateness(grades, due, term.settings.zone, lacks_due_date))
+
+        grades = term.people(self.folder.name, grades)
+        recording.name_submissions(gradebook, grades)
+        gradebook.commit()
+        return grades
+
+    def report(
+        self, term: Term, student_grades: list[StudentGrade], strays: list[Note]
+    ) -> None:
         """Write course/results/ASSIGNMENT, and tell the teacher what to do next."""
         folder = self.folder
         stored = {
@@ -357,6 +403,7 @@ class _Grading:
             master=self.assignment.master,
             release=self.release,
             exercises=self.exercises,
+            byline=term.settings.byline,
             unisolated=sum(
                 record.result.without_isolation for record in stored.values()
             ),
@@ -373,13 +420,24 @@ class _Grading:
             notebooks,
         )
 
-        column = (
-            folder.column.read_text(encoding="utf-8") if folder.column.exists() else ""
+        tables.write_csv(
+            folder.results.parent / totals.FILE,
+            term.rows_of_totals(folder.name, student_grades),
         )
+        if term.settings.weights and folder.name not in term.settings.weights:
+            self._say(
+                [
+                    f"{folder.name} is not in c.Course.weights, so it counts for "
+                    "nothing in the totals."
+                ]
+            )
+
+        column = folder.chosen_column()
         columns = columns_meant(self.roster, folder.name, column) if self.roster else []
         steps = upload.for_platform(
             folder.results, student_grades, graded.max_score, self.roster, columns
         )
+        self._say([screen.printable(line) for line in term.unused_exceptions])
         self._say(screen.doubtful_marks(student_grades))
         self._say(screen.unused_groups(student_grades))
         self._say(screen.summary(student_grades, strays, folder.results))

@@ -20,6 +20,7 @@ from nbgrader.plugins import ExportPlugin
 from nbgrader.utils import temp_attrs
 
 from rbmcourse import kit
+from rbmcourse.course_settings import Course
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import outgoing, register
 from rbmcourse.grading.intake.attempts import EXCHANGE_FILES, TIMESTAMP
@@ -33,6 +34,7 @@ from rbmcourse.grading.reports.pages import feedback_page
 from rbmcourse.grading.reports.rendering import render
 from rbmcourse.grading.reports.tables import Row, write_csv
 from rbmcourse.grading.reports.wording import sentences
+from rbmcourse.grading.term import Term
 from rbmcourse.kit import put
 from rbmcourse.notebook import history
 
@@ -61,7 +63,8 @@ class FeedbackExporter(Exporter):
             (grade,) = register.student_grades(
                 Folder(records.course, name), records.gradebook(name), [student]
             )
-        return feedback_page(name, grade, nb), resources | {"output_extension": ".html"}
+        page = feedback_page(name, grade, nb, Course.of(self.config).byline)
+        return page, resources | {"output_extension": ".html"}
 
 
 class ReleaseAssignment(ExchangeReleaseAssignment):
@@ -211,12 +214,10 @@ class GradesExport(ExportPlugin):
         ids = register.ids_in_the_course(register.cohorts(records))
         lasting = {filed: id for (_, filed), id in ids.items()}
         everyone = {lasting.get(id, id) for id in people}
+        term = Term(records)
         for name in _chosen(records.assignments(), self.assignment):
             gradebook = records.gradebook(name)
-            folder = Folder(records.course, name)
-            student_grades = register.student_grades(
-                folder, gradebook, folder.students()
-            )
+            student_grades = term.submission_grades(name)
             found = {
                 ids.get((name, grade.source), grade.source): grade
                 for grade in student_grades
@@ -227,6 +228,7 @@ class GradesExport(ExportPlugin):
                 row = found.get(student) or StudentGrade(
                     Student(student), Status.MISSING, ()
                 )
+                row = term.with_exceptions(name, row, student)
                 time = getattr(
                     gradebook.formgrader.submission(row.source), "timestamp", None
                 )
@@ -234,7 +236,7 @@ class GradesExport(ExportPlugin):
                     *(name, due, str(time or ""), student),
                     *people.get(row.source, ("", "", "")),
                     *(row.raw_score, row.penalty, row.score, max_score),
-                    *(row.status, row.pending, sentences(row.notes)),
+                    *(row.shown_status, row.pending, sentences(row.notes)),
                 )
 
 

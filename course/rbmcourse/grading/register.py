@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 from rbmcourse.grading.intake.roster import Roster, read_roster
-from rbmcourse.grading.intake.submissions import submission_in
+from rbmcourse.grading.intake.submissions import Submission, submission_in
 from rbmcourse.grading.people.across_assignments import Cohort, link
 from rbmcourse.grading.people.addresses import flag_addresses
 from rbmcourse.grading.people.class_list import grades_by_person
 from rbmcourse.grading.platforms.base import Student
-from rbmcourse.grading.records import scoring
 from rbmcourse.grading.records.course import Records
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.grading.records.gradebook import Gradebook
@@ -76,25 +75,22 @@ def people(
 def student_grades(
     folder: Folder, gradebook: Gradebook, students: list[str]
 ) -> list[StudentGrade]:
-    """The grade of each of these submissions, from what is stored."""
+    """The grade of each of these submissions, as it is stored."""
+    found = submissions(folder, gradebook, students)
+    return [gradebook.grade(gradebook.record(id), found[id]) for id in students]
+
+
+def submissions(
+    folder: Folder, gradebook: Gradebook, students: list[str]
+) -> dict[str, Submission]:
     releases = history.of_course(folder.root)
     appraise = (
         appraiser(folder.name, releases)
         if folder.name in releases
         else lambda _: Effort.WORKED_ON
     )
-    found = []
+    found = {}
     for student in students:
-        record = gradebook.record(student)
-        submission = submission_in(folder.submitted(student), record.attempts, appraise)
-        edits = gradebook.edits(student)
-        found.append(
-            scoring.student_grade(
-                record,
-                edits,
-                gradebook.questions,
-                submission,
-                gradebook.penalty(student),
-            )
-        )
+        attempts = gradebook.record(student).attempts
+        found[student] = submission_in(folder.submitted(student), attempts, appraise)
     return found

@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
 
 from rbmcourse import giving, kit
+from rbmcourse.course_settings import Course
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import leaks, outgoing, register, rubric, unused_settings
 from rbmcourse.grading.records import masters
@@ -19,6 +20,7 @@ from rbmcourse.grading.run.execute import exercises_for
 from rbmcourse.grading.trial import faults as faults_in_trial
 from rbmcourse.notebook import history
 from rbmcourse.notebook.cells import Role, exercise_of, grade_id, role
+from rbmcourse.notebook.headings import wrong_totals
 from rbmcourse.notebook.questions import questions
 
 
@@ -35,7 +37,7 @@ def release(
     """
     unused_settings.refuse(course.config)
     folder = Folder(course, name)
-    giving.Course(config=course.config).refuse_unused_entries(folder.root)
+    giving.refuse_unused_entries(folder.root, Course.of(course.config))
     draft = masters.draft(folder)
     exercises_for(draft.assignment, folder.root / kit.EXERCISES)
     others = [
@@ -46,6 +48,7 @@ def release(
     others.remove(folder.master)
     faults = [
         *rubric.faults(draft.master),
+        *wrong_totals(draft.release),
         *_faults_in_others(folder, draft, others),
         *_faults_in_text(draft.release),
         *_faults_in_files(folder, draft),

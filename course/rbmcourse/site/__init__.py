@@ -23,7 +23,9 @@ _EXTRA = ["myst_nb", "furo", "ziamath"]
 _MARK = ".rbmcourse-site"
 
 
-def build(target: Path, start: Path, url: str = "") -> list[str]:
+def build(
+    target: Path, start: Path, url: str = "", last_week: int | None = None
+) -> list[str]:
     """Returns what to tell the teacher."""
     if not all(map(importlib.util.find_spec, _EXTRA)):
         command = f'"{sys.executable}" -m pip install {" ".join(_EXTRA)}'
@@ -43,8 +45,8 @@ def build(target: Path, start: Path, url: str = "") -> list[str]:
         )
     course = kit.course_or_kit(start)
     settings = load_course(course)
-    material = outgoing.checked(settings)
-    exercises, said = outgoing.exercises(settings)
+    material = outgoing.checked(settings, last_week)
+    exercises, said = outgoing.exercises(settings, material)
     work = (course if course != kit.PACKAGE / "kit" else start) / ".site_cache"
     source = work / "source"
     built = work / "html"

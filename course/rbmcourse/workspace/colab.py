@@ -11,12 +11,11 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
-from importlib.metadata import version
 from pathlib import Path
 
 import nbformat
 
-from rbmcourse import kit
+from rbmcourse import __version__, kit
 from rbmcourse.grading.outgoing import Material
 from rbmcourse.notebook.cells import INSTALLER
 
@@ -34,7 +33,7 @@ _MODULES = (
         )
     ),
 )
-_RELEASE = f"rbmcourse-{version('rbmcourse')}"
+_RELEASE = f"rbmcourse-{__version__}"
 WHEEL = f"{_RELEASE}-py3-none-any.whl"
 _INSTALL = f"""{INSTALLER} Run this cell first, and again whenever Colab has reset.
 import importlib.util
@@ -120,7 +119,7 @@ def wheel(material: Material, exercises: Mapping[str, bytes]) -> bytes:
         folder = place.rpartition("/")[0]
         for name in _data_of(place, material):
             members[f"rbmcourse/kit/{folder}/{name}"] = contents[f"{folder}/{name}"]
-    about = f"Metadata-Version: 2.1\nName: rbmcourse\nVersion: {version('rbmcourse')}\n"
+    about = f"Metadata-Version: 2.1\nName: rbmcourse\nVersion: {__version__}\n"
     members[f"{_RELEASE}.dist-info/METADATA"] = about.encode()
     members[f"{_RELEASE}.dist-info/WHEEL"] = (
         b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

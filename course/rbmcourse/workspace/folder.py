@@ -52,13 +52,13 @@ class Origin:
 def find_workspace(start: Path) -> Path:
     """The workspace that holds `start`, or else the one in the usual place."""
     for folder in (start, *start.parents):
-        if "before_update" not in folder.parts and _is_workspace(folder):
+        if "before_update" not in folder.parts and is_workspace(folder):
             return folder
     usual = [start / "workspace", kit.course_or_kit(start) / "workspace"]
     return next((folder for folder in usual if folder.is_dir()), usual[0])
 
 
-def _is_workspace(folder: Path) -> bool:
+def is_workspace(folder: Path) -> bool:
     has_parts = (folder / "notebooks").is_dir() and (folder / "assignments").is_dir()
     return has_parts and not (folder / kit.CONFIG).exists()
 
@@ -93,8 +93,13 @@ class Workspace:
                 return course
         return kit.ROOT
 
+    @property
+    def first_lesson(self) -> str:
+        """Its path in the workspace, or "" if the course has no lessons."""
+        return next(iter(self._material.lessons), "")
+
     def must_exist(self) -> None:
-        if not _is_workspace(self.folder):
+        if not is_workspace(self.folder):
             raise CourseError(
                 f"{self.folder} is not a workspace. Give the folder that holds your "
                 "work."
@@ -189,12 +194,17 @@ class Workspace:
     def _files(self, solutions: bool = False) -> Iterator[tuple[Path, bytes]]:
         """What a new workspace would hold, with every file of each release."""
         contents = self._material.contents()
-        for release in kit.releases(self.source).values():
+        releases = {
+            name: path
+            for name, path in kit.releases(self.source).items()
+            if name not in self._material.withheld
+        }
+        for release in releases.values():
             for path in kit.companions(release).values():
                 contents[path.relative_to(self.source).as_posix()] = path.read_bytes()
         for place, content in contents.items():
             yield self.folder / place_in_workspace(place), content
-        for name, release in kit.releases(self.source).items() if solutions else ():
+        for name, release in releases.items() if solutions else ():
             master = self.source / "assignments" / "source" / name / release.name
             yield (
                 self.folder / "solutions" / name / f"SOLUTION_{master.name}",
@@ -250,8 +260,7 @@ class Workspace:
             if changes
             else f"{self._name(path)}: renewed."
         )
-        for heading, happened in changes.items():
-            yield f"  {heading} ({'; '.join(happened)})"
+        yield from changes.lines()
         self._give(path, data, nbformat.v4.writes(merged).encode())
 
     def _give(self, path: Path, ours: bytes, content: bytes) -> None:

@@ -4,7 +4,7 @@ import copy
 import re
 import uuid
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from nbformat import NotebookNode
@@ -27,6 +27,38 @@ class Change(StrEnum):
     RETURNED = "asked again, with your earlier answer"
     NEW_STUB = "its starting code has changed, and is shown above your answer"
     BOTH = "corrected, below your own version"
+    MOVED = "cells are in a new order"
+    KEPT = "your edit is kept, though the kit has changed that cell too"
+
+
+class Changes:
+    """What has changed in a notebook, under each of its headings."""
+
+    def __init__(self) -> None:
+        self.by_heading: dict[str, list[Change]] = {}
+        self._heading = "The top"
+        self._place = self._heading
+
+    def reach(self, cell: NotebookNode | None) -> None:
+        """Move on to the next cell."""
+        own_headings = _headings(cell)
+        if own_headings:
+            self._heading = own_headings[-1]
+        self._place = " / ".join(own_headings) or self._heading
+
+    def add(self, change: Change | None) -> None:
+        if change and change not in self.by_heading.setdefault(self._place, []):
+            self.by_heading[self._place].append(change)
+
+    def lines(self) -> Iterator[str]:
+        for heading, changes in self.by_heading.items():
+            yield f"  {heading} ({'; '.join(changes)})"
+
+    def __bool__(self) -> bool:
+        return bool(self.by_heading)
+
+    def __contains__(self, change: Change) -> bool:
+        return any(change in changes for changes in self.by_heading.values())
 
 
 def is_behind(
@@ -57,7 +89,7 @@ def merge(
     theirs: NotebookNode,
     outlines: Sequence[Outline],
     given: int = 0,
-) -> tuple[NotebookNode, dict[str, list[Change]]]:
+) -> tuple[NotebookNode, Changes]:
     """The new notebook, and what has changed under each heading."""
     merged = copy.deepcopy(current)
     slots = slots_of(outlines)
@@ -78,19 +110,15 @@ def merge(
             extras[anchor].append(_own(cell))
 
     merged.cells = extras[None]
-    changes: dict[str, list[Change]] = {}
-    heading = "The top"
+    changes = Changes()
     for slot in slots:
         old = found.get(slot)
         new = ours.get(slot)
-        own_headings = _headings(new or old)
-        heading = own_headings[-1] if own_headings else heading
-        place = " / ".join(own_headings) or heading
+        changes.reach(new or old)
         is_corrected = slot.versions.get(had, slot.latest).text != slot.latest.text
         cells, change = _merge_cell(slot, old, new, is_corrected)
         merged.cells += [*cells, *extras[slot]]
-        if change and change not in changes.setdefault(place, []):
-            changes[place].append(change)
+        changes.add(change)
     merged.metadata = theirs.metadata or merged.metadata
     merged.nbformat_minor = 5
     return merged, changes

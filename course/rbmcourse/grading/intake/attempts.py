@@ -41,6 +41,12 @@ class Attempt:
     notes: tuple[Note, ...] = ()
     # It was put in the course folder by a person, or by `nbgrader collect`.
     by_hand: bool = False
+    # The work and the stamp of the student's other notebooks in the same download.
+    passed_over: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_marked_late(self) -> bool:
+        return any(note.kind == Kind.MARKED_LATE for note in self.notes)
 
     def matches(self, other: "Attempt") -> bool:
         """Whether it is the same work, handed in at the same moment."""
@@ -110,19 +116,27 @@ def choose(files: Sequence[File], appraise: Appraise) -> ChosenFile:
     if unused:
         notes.append(note(Kind.UNUSED, *unused))
     if any(
-        platform.is_late(part) for platform in platforms.ALL for part in chosen.parts
+        platform.is_marked_late(part)
+        for platform in platforms.ALL
+        for part in chosen.parts
     ):
         notes.append(note(Kind.MARKED_LATE))
     from_exchange = _from_the_exchange(exchange_files, files)
     timestamp = from_exchange.get(TIMESTAMP, b"").decode("utf-8-sig", "replace")
+    others = [
+        file
+        for file in notebooks
+        if notebooks[file].effort == Effort.WORKED_ON and file is not chosen
+    ]
     attempt = Attempt(
-        work,
-        effort,
-        chosen.path,
-        stamp(chosen),
-        chosen.modified,
-        read_time(timestamp),
-        tuple(notes),
+        work=work,
+        effort=effort,
+        path=chosen.path,
+        stamp=stamp(chosen),
+        saved=chosen.modified,
+        time=read_time(timestamp),
+        notes=tuple(notes),
+        passed_over=tuple((notebooks[file].work, stamp(file)) for file in others),
     )
     return ChosenFile(chosen.read(), from_exchange, attempt)
 

@@ -1,7 +1,8 @@
 """What the kit needs to know of a learning platform."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from rbmcourse.grading.sheets import Column, Sheet, points
 
@@ -10,10 +11,12 @@ from rbmcourse.grading.sheets import Column, Sheet, points
 class Student:
     """Someone as a download names them."""
 
-    id: str  # It becomes the name of their folder and of their feedback page.
+    # It names their folder and their feedback page. If the download has a user name
+    # that is also in the export, that is the id, and no other field is needed.
+    id: str
     name: str = ""
-    platform: str = ""  # The `name` of the platform that gave them the `number`.
-    number: str = ""
+    platform: str = ""  # The `name` of the platform that the download came from.
+    number: str = ""  # The platform's own number for them, if it has no user name.
     # An e-mail address or a student number, from the school.
     login: str = field(default="", compare=False)
     # The member who handed in a group's work.
@@ -22,12 +25,22 @@ class Student:
     folder: str = field(default="", compare=False)
 
 
+@dataclass(frozen=True)
+class HandIn:
+    """When work was handed in."""
+
+    time: datetime | None = None
+    # By the platform's own due date and extensions. None if it does not say.
+    seconds_late: float | None = None
+    has_due_date: bool = False  # Whether the platform is known to have one.
+
+
 class Platform:
     """A learning platform. A subclass in any file of this folder is found and used.
 
     A new one needs its `name`, its three instructions, `student`, `recognises`,
-    `columns` and `columns_to_upload`. The rest have defaults. brightspace.py is a short
-    example.
+    `columns` and `columns_to_upload`. The rest have defaults.
+    tests/grading/test_new_platform.py has a whole one in twenty lines.
 
     This class itself stands for "no platform".
     """
@@ -51,11 +64,12 @@ class Platform:
         """Text that sorts one student's attempts in order, or "" if there is none.
 
         Stamps are compared as text, so pad a number with zeros. Write a time as
-        2026-01-30-20-30-10.
+        2026-01-30-20-30-10, in the teacher's zone, and it also decides lateness.
         """
         return ""
 
-    def is_late(self, part: str) -> bool:
+    def is_marked_late(self, part: str) -> bool:
+        """Whether the name says that it is late. See `deducts_for_lateness`."""
         return False
 
     def is_receipt(self, part: str) -> bool:
@@ -126,9 +140,22 @@ class Platform:
         """Whether this student uploaded work, and never submitted it."""
         return False
 
+    def is_excused(self, cell: str) -> bool:
+        """Whether this cell in a column of grades excuses the student."""
+        return bool(self.excused_grade) and cell.strip().upper() == self.excused_grade
+
+    def hand_ins(self, sheet: Sheet) -> dict[int, HandIn]:
+        """By row, when the export says that work came, in the teacher's zone."""
+        return {}
+
     # Writing upload.csv and feedback.zip.
 
     encoding = "utf-8-sig"
+    # Its import finds students by these `sheet.keys`, so they go back unchanged.
+    id_columns: Collection[str] = ("id", "studentid", "username")
+    excused_grade = ""  # What its import takes for "excused", if anything.
+    # If so, it marks late work, and takes its own penalty off an uploaded score.
+    deducts_for_lateness = False
     caps_grades = False  # Whether it skips a grade above the maximum.
     unlocks_on_upload = False  # If so, rows whose grade is locked are left out.
 

@@ -6,14 +6,14 @@ and name, and then the member who handed it in. The export has neither id.
 
 import re
 
-from dateutil import parser
-
+from rbmcourse.grading.dates import read_date
 from rbmcourse.grading.platforms.base import Platform, Student
 from rbmcourse.grading.sheets import Column, Sheet, points
 
 _DATE = (
-    r"(?:[^\W\d]+\.? \d{1,2},? \d{4}|\d{1,2}\.? [^\W\d]+\.?,? "
-    r"\d{4}|\d{4}-\d\d-\d\d)[^-]*?"
+    r"(?:[^\W\d]+\.? \d{1,2},? \d{4}"  # Jan 30, 2026
+    r"|\d{1,2}\.? (?:de )?[^\W\d]+\.?,? (?:de )?\d{4}"  # 30 janv. 2026
+    r"|\d{4}-\d\d-\d\d)[^-]*?"
 )
 _NAME = re.compile(
     rf"(?P<folder>(?P<number>\d+)-\d+ - (?P<names>.+?) ?- (?P<date>{_DATE}))(?: - .+)?"
@@ -21,20 +21,6 @@ _NAME = re.compile(
 _COLUMN = re.compile(
     r"(?i)(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<maximum>[\d.,]+).*>)?"
 )
-_FRENCH = {
-    "janv": "Jan",
-    "févr": "Feb",
-    "mars": "Mar",
-    "avr": "Apr",
-    "mai": "May",
-    "juin": "Jun",
-    "juil": "Jul",
-    "août": "Aug",
-    "sept": "Sep",
-    "oct": "Oct",
-    "nov": "Nov",
-    "déc": "Dec",
-}
 
 
 class Brightspace(Platform):
@@ -53,6 +39,7 @@ class Brightspace(Platform):
     )
     rank = 20
     encoding = "utf-8"
+    id_columns = ("orgdefinedid", "username")
 
     def student(self, part: str) -> Student | None:
         match = _NAME.fullmatch(part)
@@ -80,16 +67,15 @@ class Brightspace(Platform):
         match = _NAME.fullmatch(part)
         if not match:
             return ""
-        date = match["date"].replace(",", "")
-        date = re.sub(
-            rf"\b({'|'.join(_FRENCH)})\w*\.?", lambda month: _FRENCH[month[1]], date
-        )
+        text = match["date"].replace(",", "").replace(". m.", "m").replace(".m.", "m")
         # From "830" or "20 h 30" to "8:30" or "20:30".
-        date = re.sub(r"(?<=\d{4}) (\d{1,2})(?: h |_|)(\d\d)\b", r" \1:\2", date)
-        try:
-            return f"{parser.parse(date):%Y-%m-%d-%H-%M-%S}".zfill(20)
-        except (ValueError, OverflowError):
+        text = re.sub(r"(?<= )(\d{1,2})(?: ?h ?|[_.]|)(\d\d)(?=\D*$)", _clock, text)
+        date = read_date(text)
+        if not date:
             return ""
+        if ":" not in text:  # It still sorts, but it is no time.
+            return f"0{date:%Y-%m-%d}"
+        return f"0{date:%Y-%m-%d-%H-%M-%S}"
 
     def recognises(self, sheet: Sheet) -> bool:
         return "endoflineindicator" in sheet.keys
@@ -105,14 +91,16 @@ class Brightspace(Platform):
 
     def columns_to_upload(self, sheet: Sheet, column: Column) -> list[int]:
         """Its import wants no names."""
-        ids = [
-            index
-            for index, key in enumerate(sheet.keys)
-            if key in ("orgdefinedid", "username")
-        ]
+        ids = [index for index, key in enumerate(sheet.keys) if key in self.id_columns]
         return [*ids, column.index, sheet.keys.index("endoflineindicator")]
 
     def feedback_name(
         self, student: Student, owner: Student, group: str, is_stranger: bool
     ) -> str:
         return f"{owner.folder}/feedback.html" if owner.folder else ""
+
+
+def _clock(match: re.Match[str]) -> str:
+    """The last number of a date is its time, unless it is its only year."""
+    has_year = re.search(r"\d{4}", match.string[: match.start()])
+    return f"{match[1]}:{match[2]}" if has_year else match[0]

@@ -56,6 +56,9 @@ class Canvas(Platform):
     names_file_after_group = True
     numbers_are_in_class_lists = True
     unlocks_on_upload = True
+    id_columns = ("id", "sisuserid", "sisloginid")
+    excused_grade = "EX"
+    deducts_for_lateness = True
 
     def student(self, part: str) -> Student | None:
         match = _match(part)
@@ -71,7 +74,7 @@ class Canvas(Platform):
         match = _match(part)
         return (match["stamp"] or "").zfill(20) if match else ""
 
-    def is_late(self, part: str) -> bool:
+    def is_marked_late(self, part: str) -> bool:
         match = _match(part)
         return bool(match and match["late"])
 

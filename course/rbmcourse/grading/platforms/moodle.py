@@ -6,9 +6,11 @@ looks just like it.
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from rbmcourse.grading.platforms.base import Platform, Student
+from rbmcourse.grading.dates import read_date, read_duration
+from rbmcourse.grading.platforms.base import HandIn, Platform, Student
 from rbmcourse.grading.sheets import Column, Sheet, number, spelt, squash
 
 
@@ -19,6 +21,7 @@ class _Headings(NamedTuple):
     grade: str
     maximum: str
     can_change: str
+    submitted: str
 
 
 _NAME = re.compile(
@@ -33,12 +36,34 @@ _ANONYMOUS = {
     "partecipante",
 }
 _LANGUAGES = [
-    _Headings("identifier", "grade", "maximumgrade", "gradecanbechanged"),
-    _Headings("identifiant", "note", "notemaximale", "lanotepeutetremodifiee"),
-    _Headings("id", "bewertung", "bestwertung", "bewertungkanngeandertwerden"),
+    _Headings(
+        "identifier",
+        "grade",
+        "maximumgrade",
+        "gradecanbechanged",
+        "lastmodifiedsubmission",
+    ),
+    _Headings(
+        "identifiant",
+        "note",
+        "notemaximale",
+        "lanotepeutetremodifiee",
+        "dernieremodificationtravailremis",
+    ),
+    _Headings(
+        "id",
+        "bewertung",
+        "bestwertung",
+        "bewertungkanngeandertwerden",
+        "zuletztgeandertabgabe",
+    ),
 ]
 _COMMENTS = {"feedbackcomments", "feedbackparcommentaires", "feedbackalskommentar"}
-_DRAFT = ("draft", "brouillon", "entwurf")  # How the column Status starts.
+# How the column Status starts.
+_DRAFT = ("draft", "brouillon", "entwurf")
+_SUBMITTED = ("submitted", "remis", "zurbewertung")
+_EARLY = re.compile(r"(?i)early|avance|früh|vor\b")
+_DURATION = re.compile(r"\d+ [^\W\d]+(?: \d+ [^\W\d]+)?")
 
 
 class Moodle(Platform):
@@ -63,6 +88,7 @@ class Moodle(Platform):
     puts_group_before_name = True  # Older versions do.
     numbers_every_row = True
     caps_grades = True
+    id_columns = ("identifier", "identifiant", "id")
 
     def student(self, part: str) -> Student | None:
         match = _NAME.match(part)
@@ -95,9 +121,21 @@ class Moodle(Platform):
         return re.sub(r"^\D*", "", identifier)
 
     def is_draft(self, sheet: Sheet, row: int) -> bool:
-        cells = sheet.cells(row)
-        status = cells.get("status") or cells.get("statut", "")
-        return squash(status).startswith(_DRAFT)
+        return squash(_status(sheet, row)).startswith(_DRAFT)
+
+    def hand_ins(self, sheet: Sheet) -> dict[int, HandIn]:
+        """The zip has no times. The worksheet has them, and says who is late."""
+        found = {}
+        for row in sheet.rows:
+            status = _status(sheet, row)
+            if squash(status).startswith(_SUBMITTED + _DRAFT):
+                modified = sheet.cells(row).get(_headings(sheet).submitted, "")
+                found[row] = replace(_read_status(status), time=read_date(modified))
+        if any(hand_in.seconds_late for hand_in in found.values()):
+            return {
+                row: replace(each, has_due_date=True) for row, each in found.items()
+            }
+        return found
 
     def columns_to_upload(self, sheet: Sheet, column: Column) -> list[int]:
         """All but the comments: even an empty one would replace what is in Moodle."""
@@ -142,3 +180,23 @@ def _has(sheet: Sheet, headings: _Headings) -> bool:
 
 def _headings(sheet: Sheet) -> _Headings:
     return next(headings for headings in _LANGUAGES if _has(sheet, headings))
+
+
+def _status(sheet: Sheet, row: int) -> str:
+    cells = sheet.cells(row)
+    return cells.get("status") or cells.get("statut", "")
+
+
+def _read_status(status: str) -> HandIn:
+    """Read a cell such as "Submitted for grading - 2 days 3 hours late"."""
+    hand_in = HandIn(seconds_late=0.0)
+    for part in status.split(" - "):
+        duration = _DURATION.search(part)
+        if re.search(r"\d{4}", part):  # The date of an extension.
+            hand_in = replace(hand_in, has_due_date=True)
+        elif duration and not _EARLY.search(part):
+            late = read_duration(duration[0], ("en", "fr", "de"))
+            hand_in = replace(
+                hand_in, seconds_late=late.total_seconds() if late else None
+            )
+    return hand_in

@@ -15,7 +15,7 @@ from rbmcourse.errors import CourseError
 from rbmcourse.grading.records import backups, migration, privacy
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.grading.records.gradebook import Gradebook
-from rbmcourse.grading.records.lateness import LateRule
+from rbmcourse.grading.records.late_rule import LateRule
 from rbmcourse.grading.records.schema import (
     ASSIGNMENTS,
     FORMAT,

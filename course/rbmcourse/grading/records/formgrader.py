@@ -201,14 +201,10 @@ class Formgrader:
                 self.db, _SUBMISSIONS, submission, {"id": submission.id}, timestamp=time
             )
 
-    def seconds_late(self, student: str) -> float:
-        submission = self.submission(student)
-        if not (self.assignment.duedate and submission and submission.timestamp):
-            return 0.0
-        late = submission.timestamp - self.assignment.duedate
-        if submission.extension:
-            late -= submission.extension
-        return late.total_seconds()
+    def set_due_date(self, due: datetime | None) -> None:
+        key = {"id": self.assignment.id}
+        write(self.db, api.Assignment.__table__, self.assignment, key, duedate=due)
+        self.assignment = find(self.db, api.Assignment.__table__, **key)
 
 
 def _entries(notebook: NotebookNode) -> dict[type, dict[str, dict[str, Any]]]:

@@ -15,10 +15,12 @@ from nbgrader import api
 
 from rbmcourse.grading import rubric
 from rbmcourse.grading.edits import Edit, amended
+from rbmcourse.grading.intake.submissions import Submission
 from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.records import scoring, view
 from rbmcourse.grading.records.formgrader import Formgrader
-from rbmcourse.grading.records.lateness import LateRule
+from rbmcourse.grading.records.grades import StudentGrade
+from rbmcourse.grading.records.late_rule import LateRule
 from rbmcourse.grading.records.schema import (
     ASSIGNMENTS,
     EDITS,
@@ -147,8 +149,9 @@ class Gradebook:
         form = self.formgrader.read(student)
         if not form:
             return stored
-        result = self.record(student).result
-        shown = view.form(result, stored, self.questions, self.penalty(student))
+        record = self.record(student)
+        result = record.result
+        shown = view.form(result, stored, self.questions, self.penalty(record))
         return stored + view.changes(form, shown, result, stored, self.questions)
 
     def _stored_edits(self, student: str) -> list[Edit]:
@@ -194,17 +197,18 @@ class Gradebook:
         if record.result.work:
             self.formgrader.enrol(student)
         stored = self._stored_edits(student)
-        form = view.form(record.result, stored, self.questions, self.penalty(student))
+        form = view.form(record.result, stored, self.questions, self.penalty(record))
         self.formgrader.show(student, form)
 
-    def lacks_time(self, student: str) -> bool:
-        """Whether lateness matters here, and this student's cannot be known."""
-        matters = self.formgrader.assignment.duedate or self.late_rule.is_set
-        return bool(matters) and not self.formgrader.submission(student).timestamp
-
-    def penalty(self, student: str) -> scoring.Penalty:
+    def penalty(self, record: SubmissionRecord) -> scoring.Penalty:
         return partial(
-            self.late_rule.penalty, student, self.formgrader.seconds_late(student)
+            self.late_rule.penalty, record.student.id, record.lateness.seconds
+        )
+
+    def grade(self, record: SubmissionRecord, submission: Submission) -> StudentGrade:
+        edits = self.edits(record.student.id)
+        return scoring.student_grade(
+            record, edits, self.questions, submission, self.penalty(record)
         )
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rbmcourse.grading.edits import Edit, Mark
 from rbmcourse.grading.intake.roster import RosterEntry
-from rbmcourse.grading.notes import Note
+from rbmcourse.grading.notes import Kind, Note
 from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.run.results import Outcome
 from rbmcourse.notebook.questions import Item, Question
@@ -18,7 +18,7 @@ from rbmcourse.notebook.questions import Item, Question
 
 class Status(StrEnum):
     GRADED = auto()
-    REPAIRED = auto()
+    REPAIRED = auto()  # It was mended, met a limit, or has something in doubt.
     FAILED = auto()
     MISSING = auto()
 
@@ -106,6 +106,8 @@ class StudentGrade:
     owner: Student | None = None  # Who handed it in, once the roster has been read.
     entry: RosterEntry | None = None
     group: str = ""  # Only for group work.
+    is_excused: bool = False
+    is_dismissed: bool = False  # The teacher has seen that it has no score.
 
     @property
     def handed_in_as(self) -> Student | None:
@@ -131,7 +133,7 @@ class StudentGrade:
 
     @property
     def score(self) -> float | None:
-        if self.raw_score is None:
+        if self.raw_score is None or self.is_excused:
             return None
         return round(max(0.0, self.raw_score - self.penalty), 6)
 
@@ -140,11 +142,26 @@ class StudentGrade:
 
     @property
     def pending(self) -> int:
+        if self.is_excused:
+            return 0
         return sum(grade.pending for grade in self.question_grades)
 
     @property
     def needs_attention(self) -> bool:
-        return self.score is None or any(note.review for note in self.notes)
+        lacks_score = self.score is None and not (self.is_excused or self.is_dismissed)
+        return lacks_score or any(note.review for note in self.notes)
+
+    @property
+    def shown_status(self) -> str:
+        return "excused" if self.is_excused else self.status
+
+    def notes_of(self, *kinds: Kind) -> list[Note]:
+        return [note for note in self.notes if note.kind in kinds]
+
+    @property
+    def timing(self) -> list[Note]:
+        """The notes on when it came, which the student is shown too."""
+        return self.notes_of(Kind.LATE, Kind.MARKED_LATE, Kind.EXTENSION)
 
 
 def total(grades: Sequence[QuestionGrade]) -> float:

@@ -13,6 +13,7 @@ from nbgrader.preprocessors import SaveCells
 from traitlets.utils.importstring import import_item
 
 from rbmcourse import giving, kit
+from rbmcourse.course_settings import Course
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.kit import put, remove
@@ -87,7 +88,7 @@ def draft(folder: Folder) -> Draft:
 def beside(folder: Folder, notebook: Path, release: NotebookNode) -> giving.Selection:
     """The files beside a master or a release. Other notebooks are never among them."""
     notebooks = list(notebook.parent.rglob("*.ipynb"))
-    course = giving.Course(config=folder.course.config)
+    course = Course.of(folder.course.config)
     return giving.select(
         folder.root, notebook.parent, giving.text_of([release]), course, notebooks
     )

@@ -11,7 +11,13 @@ from nbgrader.coursedir import CourseDirectory
 from rbmcourse import kit
 
 _WRITTEN = ("results", "rosters", "backups")
-_FILES = ("gradebook.db", "private_seed.txt", "grading.lock", "grades.csv")
+_FILES = (
+    "gradebook.db",
+    "private_seed.txt",
+    "grading.lock",
+    "grades.csv",
+    "exceptions.csv",
+)
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ from rbmcourse.grading.records import scoring
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.grading.records.gradebook import Gradebook
 from rbmcourse.grading.records.grades import StudentGrade
-from rbmcourse.grading.records.submission_record import Reported
+from rbmcourse.grading.records.submission_record import Lateness, Reported
 from rbmcourse.grading.run.results import Result
 
 
@@ -39,20 +39,15 @@ def store_result(
 
 
 def store_grade(
-    folder: Folder, gradebook: Gradebook, student: str, submission: Submission
+    gradebook: Gradebook, student: str, submission: Submission, lateness: Lateness
 ) -> StudentGrade:
     """Work out the student's grade, and remember it as the one last reported."""
-    record = gradebook.record(student)
-    if submission.work == record.result.work:
-        lost_its_time = folder.copy_exchange_files(student)
-        # Otherwise the gradebook's time stays: a teacher may have set it by hand.
-        if submission.time or lost_its_time:
-            gradebook.formgrader.set_time(student, submission.time)
-    edits = gradebook.edits(student)
-    penalty = gradebook.penalty(student)
-    grade = scoring.student_grade(
-        record, edits, gradebook.questions, submission, penalty
-    )
+    record = replace(gradebook.record(student), lateness=lateness)
+    if lateness.hand_in:
+        record = replace(
+            record, hand_ins=record.hand_ins | {submission.work: lateness.hand_in}
+        )
+    grade = gradebook.grade(record, submission)
     if grade.change:
         record = replace(record, changes=(*record.changes, grade.change))
     if grade.raw_score is not None:
@@ -70,3 +65,14 @@ def name_submissions(gradebook: Gradebook, grades: list[StudentGrade]) -> None:
         is_from_roster = name and grade.entry
         if is_from_roster or not gradebook.formgrader.has_name(grade.source):
             gradebook.formgrader.introduce(grade.source, name or grade.source)
+
+
+def store_time(
+    folder: Folder, gradebook: Gradebook, student: str, submission: Submission
+) -> None:
+    """Give nbgrader the time in the submission's timestamp.txt."""
+    if submission.work == gradebook.record(student).result.work:
+        lost_its_time = folder.copy_exchange_files(student)
+        # Otherwise the gradebook's time stays: a teacher may have set it by hand.
+        if submission.time or lost_its_time:
+            gradebook.formgrader.set_time(student, submission.time)

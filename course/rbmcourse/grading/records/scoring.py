@@ -219,6 +219,7 @@ def student_grade(
     for grade in grades:
         notes += _disputes(grade)
 
+    notes += record.lateness.notes
     lost = penalty(total(grades))
     if lost:
         notes.append(note(Kind.PENALTY, lost))

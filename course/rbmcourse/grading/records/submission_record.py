@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rbmcourse.grading.intake.attempts import Attempt
 from rbmcourse.grading.notes import Note
-from rbmcourse.grading.platforms.base import Student
+from rbmcourse.grading.platforms.base import HandIn, Student
 from rbmcourse.grading.run.results import Result
 
 
@@ -18,14 +18,19 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Reported:
-    """The score that the teacher last saw.
-
-    `shift` is how far it has moved since, for any reason but marking.
-    """
+    """The score that the teacher last saw, kept so that a change can be reported."""
 
     raw_score: float
     penalty: float
+    # The points gained since, by a new run or a new release. Marking does not count.
     shift: float = 0.0
+
+
+@dataclass(frozen=True)
+class Lateness:
+    seconds: float = 0.0  # After any extension. Zero if it is on time, or not known.
+    notes: tuple[Note, ...] = ()
+    hand_in: HandIn | None = None  # What it was worked out from.
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,9 @@ class SubmissionRecord:
     notebook_digest: str = ""
     changes: tuple[Note, ...] = ()  # To the score of this version of the work.
     reported: Reported | None = None
+    lateness: Lateness = Lateness()  # As it was at the last grading.
+    # When each version of the work came, by its digest, where that was known.
+    hand_ins: dict[str, HandIn] = field(default_factory=dict)
     # By grade id, oldest first.
     readings: dict[str, tuple[Reading, ...]] = field(default_factory=dict)
     # What marking pages, and the files that they save, call this submission.

@@ -22,6 +22,7 @@ from rbmcourse.grading.edits import (
     Edit,
     Field,
     Mark,
+    Remark,
     in_force,
     of,
 )
@@ -57,6 +58,7 @@ class ToMark:
     amendments: Sequence[Edit]  # The edits that belong to the questions.
     aliases: Mapping[str, str]  # By submission. An id would hold a name.
     names: Mapping[str, str]  # Likewise, and only if the teacher asks for them.
+    remarks: Mapping[str, Sequence[Remark]]  # Last year's, by question.
 
 
 class _Blocks(dict[str, int]):
@@ -157,6 +159,7 @@ def _question(
         "context": _text(asked.text[:-1]),
         "model": _cell(NotebookNode(key.cell, source=key.model)),
         "items": [_item(item, question, to_mark.amendments) for item in question.items],
+        "remarks": [asdict(each) for each in to_mark.remarks.get(question.id, ())],
         "answers": [groups[name] for name in order],
     }
 

@@ -38,10 +38,13 @@ TEMPLATES.filters |= {"sentence": wording.sentence, "explanation": wording.expla
 TEMPLATES.globals["Symptom"] = Symptom
 
 
-def feedback_page(name: str, grade: StudentGrade, notebook: NotebookNode | None) -> str:
+def feedback_page(
+    name: str, grade: StudentGrade, notebook: NotebookNode | None, byline: str
+) -> str:
     """A student's page. It never shows a test's source or traceback."""
     return TEMPLATES.get_template("feedback.html").render(
         name=name,
+        byline=byline,
         student_grade=grade,
         sections=defaultdict(Section, sections(notebook) if notebook else {}),
     )
@@ -81,7 +84,7 @@ def class_report(
         name=name,
         max_score=max_score,
         median=statistics.median(scores) if scores else None,
-        statuses=Counter(grade.status for grade in student_grades),
+        statuses=Counter(grade.shown_status for grade in student_grades),
         pending=answers_to_mark(student_grades),
         bins=bins,
         tallest=max(tenths.values(), default=1),

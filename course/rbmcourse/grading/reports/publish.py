@@ -12,7 +12,7 @@ from rbmcourse.errors import CourseError
 from rbmcourse.grading import rubric
 from rbmcourse.grading.notes import Note
 from rbmcourse.grading.records.grades import StudentGrade
-from rbmcourse.grading.reports import similarity, tables
+from rbmcourse.grading.reports import copies, similarity, tables, totals
 from rbmcourse.grading.reports.pages import class_report, feedback_page
 from rbmcourse.kit import put
 from rbmcourse.notebook.cells import digest
@@ -25,6 +25,7 @@ class Graded:
     master: NotebookNode
     release: NotebookNode
     exercises: Mapping[str, Exercise]
+    byline: str  # The course's title and teacher.
     unisolated: int  # How many of its notebooks ran without isolation.
 
     @property
@@ -34,12 +35,20 @@ class Graded:
 
 def withdraw(results: Path) -> None:
     """Delete the tables and the report, so that nobody uses outdated ones."""
-    for name in ("grades.csv", "upload.csv", "feedback.zip", "report.html"):
+    own = [
+        "grades.csv",
+        "upload.csv",
+        "feedback.zip",
+        "report.html",
+        "copies.csv",
+        "copies.html",
+    ]
+    for path in [results.parent / totals.FILE, *(results / name for name in own)]:
         try:
-            (results / name).unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
         except PermissionError:
             raise CourseError(
-                f"Close {results / name} in your spreadsheet, then try again."
+                f"Close {path} in your spreadsheet, then try again."
             ) from None
 
 
@@ -51,7 +60,7 @@ def publish(
     read_autograded: Callable[[str], NotebookNode],
     notebook_digests: Mapping[str, str],
 ) -> None:
-    """Write the feedback pages, report.html and grades.csv."""
+    """Write the feedback pages, the likely copies, report.html and grades.csv."""
     pages = {}
     for grade in student_grades:
         if grade.handed_in_as:
@@ -60,7 +69,7 @@ def publish(
         path.unlink()
 
     texts = {}
-    layout = _digest_of_this_folder()
+    layout = (_digest_of_this_folder(), assignment.byline)
     for path, grade in pages.items():
         source = grade.source
         notebook = read_autograded(source) if grade.question_grades else None
@@ -71,15 +80,21 @@ def publish(
         )
         ending = f"<!-- {made_from} -->"
         if not (path.exists() and path.read_bytes().endswith(ending.encode())):
-            page = feedback_page(assignment.name, grade, notebook) + ending
+            page = (
+                feedback_page(assignment.name, grade, notebook, assignment.byline)
+                + ending
+            )
             put(path, page.encode(errors="replace"))
         if notebook:
             texts[source] = similarity.own_texts(notebook, assignment.release)
 
     groups = {grade.source: grade.group for grade in student_grades}
-    alike = similarity.compare(
-        texts, groups, rubric.keys(assignment.master), assignment.release
-    )
+    keys = rubric.keys(assignment.master)
+    alike = similarity.compare(texts, groups, keys, assignment.release)
+    by_source = {grade.source: grade for grade in reversed(pages.values())}
+    tables.write_csv(results / "copies.csv", copies.rows(alike, by_source))
+    side_by_side = copies.page(assignment.name, alike, by_source, keys, read_autograded)
+    put(results / "copies.html", side_by_side.encode(errors="replace"))
     report = class_report(
         assignment.name,
         student_grades,

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from datetime import datetime, tzinfo
 from pathlib import Path
 
+from rbmcourse.grading.dates import in_words
 from rbmcourse.grading.intake.roster import Roster
 from rbmcourse.grading.intake.submissions import Submission
 from rbmcourse.grading.notes import Kind, Note
 from rbmcourse.grading.records.grades import StudentGrade, answers_to_mark
+from rbmcourse.grading.reports import totals
 from rbmcourse.grading.reports.wording import sentence
 
 
@@ -29,22 +32,13 @@ def changes(grades: Sequence[StudentGrade]) -> list[str]:
     return list(map(printable, lines))
 
 
-def untimed(count: int) -> list[str]:
-    if not count:
-        return []
-    return [
-        f"No late penalty was applied to the {count} submission(s) that came with no "
-        "time."
-    ]
-
-
 def summary(
     student_grades: Sequence[StudentGrade], strays: Sequence[Note], results: Path
 ) -> list[str]:
     lines = [printable(f"Not graded: {sentence(note)}") for note in strays[:20]]
     if len(strays) > 20:
         lines.append(f"Not graded: {len(strays) - 20} more, listed in the report")
-    statuses = Counter(grade.status for grade in student_grades)
+    statuses = Counter(grade.shown_status for grade in student_grades)
     lines.append(
         ", ".join(f"{count} {status}" for status, count in statuses.items()) + "."
     )
@@ -55,7 +49,11 @@ def summary(
             "Scores are not final. Written answers to mark with `rbmcourse mark "
             f"{results.name}`: {count}."
         )
-    return [*lines, f"grades.csv, report.html and the feedback pages are in {results}"]
+    return [
+        *lines,
+        f"grades.csv, report.html and the feedback pages are in {results}",
+        f"The term's totals are beside that folder, in {totals.FILE}.",
+    ]
 
 
 def imported(count: int, new: int, files: int) -> str:
@@ -130,3 +128,25 @@ def trouble(troubles: Mapping[str, Note]) -> str:
 def printable(text: str) -> str:
     """The text without control characters, which could steer a terminal."""
     return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def lateness(
+    grades: Sequence[StudentGrade],
+    due: datetime | None,
+    zone: tzinfo,
+    lacks_due_date: bool,
+) -> list[str]:
+    lines = [f"Due on {in_words(due, zone)}."] if due else []
+    if lacks_due_date:
+        lines.append(
+            "The late rule was not applied, since there is no due date. Give --due."
+        )
+    late = sum(bool(grade.notes_of(Kind.LATE, Kind.MARKED_LATE)) for grade in grades)
+    unknown = sum(
+        bool(grade.notes_of(Kind.NO_TIME, Kind.OLD_EXPORT)) for grade in grades
+    )
+    if late:
+        lines.append(f"Late: {late}.")
+    if unknown:
+        lines.append(f"With no time to judge lateness by: {unknown}.")
+    return lines

@@ -42,13 +42,14 @@ def as_text(text: str) -> str:
 
 
 def grades(student_grades: Sequence[StudentGrade], max_score: float) -> Iterator[Row]:
-    """The header and the rows of grades.csv.
+    """The header and the rows of course/results/ASSIGNMENT/grades.csv.
 
-    Teachers' scripts read it, so put a new column last.
+    Teachers' scripts read it, so put a new column last. `nbgrader export` writes
+    another file of that name, in plugins.py.
     """
     columns: dict[str, Callable[[StudentGrade], str | float | None]] = {
         "student": lambda grade: grade.student.id,
-        "status": lambda grade: grade.status,
+        "status": lambda grade: grade.shown_status,
         "score": lambda grade: grade.score,
         "max_score": lambda _: max_score,
         "manual_pending": lambda grade: grade.pending,

@@ -1,7 +1,7 @@
 """What goes back to a platform: upload.csv and feedback.zip."""
 
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from rbmcourse.grading import platforms
@@ -13,17 +13,6 @@ from rbmcourse.grading.reports import tables
 from rbmcourse.grading.reports.wording import some
 from rbmcourse.grading.sheets import Column, Sheet
 from rbmlib.storage import writing
-
-# A platform finds its students by these columns, so they go back exactly as they came.
-_MATCHED_ON = {
-    "identifier",
-    "identifiant",
-    "id",
-    "username",
-    "orgdefinedid",
-    "sisuserid",
-    "sisloginid",
-}
 
 
 def for_platform(
@@ -86,21 +75,36 @@ def _grades(
     changed = []
     capped = []
     locked = []
+    excused = []
+    unpenalised = []
     by_row = {
         each.entry.row: each
         for each in student_grades
         if each.entry and not each.entry.draft
     }
     for row, grade in sorted(by_row.items()):
+        name = grade.student.name or grade.student.id
+        cells = _cells(sheet, row, platform.id_columns)
+        if grade.is_excused and platform.excused_grade:
+            cells[column.index] = platform.excused_grade
+            rows.append(cells)
+        elif grade.is_excused:
+            excused.append(name)
         if grade.score is None:
             continue
-        name = grade.student.name or grade.student.id
+        score = grade.score
+        if (
+            platform.deducts_for_lateness
+            and grade.penalty
+            and grade.notes_of(Kind.MARKED_LATE)
+        ):
+            score += grade.penalty
+            unpenalised.append(name)
         # The small number makes a half round up.
-        score = round(grade.score * column.maximum / (max_score or 1) + 1e-9, 2)
+        score = round(score * column.maximum / (max_score or 1) + 1e-9, 2)
         if platform.caps_grades and score > column.maximum:
             score = column.maximum
             capped.append(name)
-        cells = _cells(sheet, row)
         if platform.is_locked(sheet, row, column):
             locked.append(name)
             if platform.unlocks_on_upload:
@@ -138,21 +142,21 @@ def _grades(
         "Extra credit is cut to the maximum for": capped,
         "The platform's grade is locked or excused, and will not change, for": locked,
         "It lacks, as not on the roster": strangers,
+        "It has no grade for those excused, so excuse them on the platform": excused,
+        "It has no late penalty, since the platform takes its own, for": unpenalised,
     }
     for words, names in remarks.items():
         if names:
             yield f"  {words}: {some(names, 10, '; ')}."
 
 
-def _cells(sheet: Sheet, row: int) -> list[str]:
+def _cells(sheet: Sheet, row: int, id_columns: Collection[str]) -> list[str]:
     """A row of the export, at its full width, and safe to open in a spreadsheet."""
     given = sheet.rows[row]
     cells = []
     for index, key in enumerate(sheet.keys):
         cell = given[index] if index < len(given) else ""
-        cells.append(
-            cell if key in _MATCHED_ON or cell == "-" else tables.as_text(cell)
-        )
+        cells.append(cell if key in id_columns or cell == "-" else tables.as_text(cell))
     return cells
 
 

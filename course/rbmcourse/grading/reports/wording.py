@@ -1,5 +1,6 @@
 """The sentence for each note and verdict."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -45,9 +46,7 @@ _SENTENCES = {
     Kind.PASSED_OVER: "graded the latest attempt, {0}, and not {rest}",
     Kind.UNUSED: "not used: {all}",
     Kind.UNTOUCHED: "the notebook is exactly as it was released",
-    Kind.MARKED_LATE: (
-        "the platform marked it late, but gives no time to base a penalty on"
-    ),
+    Kind.MARKED_LATE: ("the platform marked it late"),
     Kind.KEPT_EARLIER: (
         "a later download had no work to grade, so the earlier notebook was kept"
     ),
@@ -151,6 +150,25 @@ _SENTENCES = {
         "markers disagree on {0} ({rest}). Settle it on a new marking page, in "
         "formgrader, or with a row that lists these scores in a column `replaces`"
     ),
+    Kind.LATE: "late by {duration}",
+    Kind.EXTENSION: "with an extension of {duration}",
+    Kind.EXCUSED: "excused",
+    Kind.NO_TIME: (
+        "nothing says when this version was handed in, so it may be later than is "
+        "counted. Give a newer export as --roster, or put a timestamp.txt beside it"
+    ),
+    Kind.OLD_EXPORT: (
+        "the export gives the time of their earlier work, so this version may be later "
+        "than is counted. Give a newer export as --roster"
+    ),
+    Kind.LATE_RESUBMISSION: "this late version replaces one that was handed in on time",
+    Kind.LEFT_TO_PLATFORM: (
+        "the late rule was not applied, since the platform takes its own penalty off "
+        "an uploaded score. Set the penalty and any extension there"
+    ),
+    Kind.ON_TIME_ON_PLATFORM: (
+        "it came after the due date, but the platform counts it as on time"
+    ),
     Kind.PENALTY: "late penalty of {n}",
     Kind.SCORE_CHANGED: "the score of unchanged work went from {n} to {m}",
     Kind.FORMAT_1: "{0}",
@@ -169,6 +187,7 @@ _ADVICE: dict[Symptom | None, str] = {
 def sentence(note: Note, flagged: bool = True) -> str:
     names = [name or "an extra cell" for name in note.about]
     numbers = dict(zip("nm", (f"{number:g}" for number in note.numbers), strict=False))
+    numbers["duration"] = duration(note.numbers[0]) if note.numbers else ""
     text = _SENTENCES[note.kind].format(
         *names, all=some(names), rest=some(names[1:]), **numbers
     )
@@ -202,3 +221,14 @@ def explanation(outcome: Outcome) -> str:
     """The advice and the evidence that follow the name of the mistake."""
     found = verdict(outcome)
     return "\n".join(filter(None, [found.advice, found.evidence]))
+
+
+def duration(seconds: float) -> str:
+    """Such as "2 days 3 hours 5 minutes". Any part of a minute counts as one."""
+    hours, minutes = divmod(math.ceil(seconds / 60), 60)
+    days, hours = divmod(hours, 24)
+    parts = []
+    for count, unit in ((days, "day"), (hours, "hour"), (minutes, "minute")):
+        if count:
+            parts.append(f"1 {unit}" if count == 1 else f"{count} {unit}s")
+    return " ".join(parts)

@@ -53,7 +53,7 @@ def adopt(students: list[str], folder: Folder, gradebook: Gradebook) -> None:
             [intake["problem"]] if intake.get("problem") else intake.get("notes", [])
         )
         if intake.get("problem"):
-            folder.file(student, None)
+            folder.store_submission(student, None)
         form = gradebook.formgrader.read(student) or Form()
         result = _result(folder, student, gradebook, form.grades)
 

@@ -4,6 +4,7 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Any
 
 from rbmcourse.checks.exercise import Symptom
@@ -12,12 +13,16 @@ from rbmcourse.grading.intake.attempts import Attempt
 from rbmcourse.grading.intake.marks import Tick
 from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.notes import Kind, Note, Unusable
-from rbmcourse.grading.records import importing, scoring, view
+from rbmcourse.grading.records import mark_rows, scoring, view
 from rbmcourse.grading.records.folder import Folder
 from rbmcourse.grading.records.formgrader import Form
 from rbmcourse.grading.records.gradebook import NOBODY, Gradebook
 from rbmcourse.grading.records.schema import SUBMISSION_RECORDS, decode
-from rbmcourse.grading.records.submission_record import Reading, SubmissionRecord
+from rbmcourse.grading.records.submission_record import (
+    Lateness,
+    Reading,
+    SubmissionRecord,
+)
 from rbmcourse.grading.run.results import Outcome
 from rbmcourse.notebook.cells import digest
 from rbmcourse.notebook.questions import Question
@@ -131,7 +136,15 @@ def with_symptom(outcome: Outcome) -> Outcome:
 def with_history(
     record: SubmissionRecord, folder: Folder, gradebook: Gradebook
 ) -> SubmissionRecord:
-    """Earlier attempts were not listed, but their notebooks were kept."""
+    """Earlier attempts were not listed, but their notebooks were kept.
+
+    Lateness was worked out from nbgrader's rows alone.
+    """
+    due = gradebook.formgrader.assignment.duedate
+    row = gradebook.formgrader.submission(record.student.id)
+    if due and row and row.timestamp:
+        late = row.timestamp - due - (row.extension or timedelta())
+        record = replace(record, lateness=Lateness(max(late.total_seconds(), 0.0)))
     replaced = sorted(folder.replaced(record.student.id).glob("*.ipynb"))
     if not replaced:
         return record
@@ -160,7 +173,7 @@ def _changes_of_points(
         for mark in filter(
             None, (marking.marks.get(question.id) for marking in markings)
         ):
-            for tick in importing.with_ids(mark.items, question):
+            for tick in mark_rows.with_ids(mark.items, question):
                 points[tick.id].add(
                     scaled(Mark(tick.points, mark.points), question.points)
                 )
@@ -282,7 +295,7 @@ def _marks(
 def _edit(said: Edit, old: _Mark, question: Question) -> Edit:
     mark = replace(said.mark, out_of=old.points)
     if old.items and said.field == Field.MARK:
-        mark = importing.with_ticks(mark, old.items, question)
+        mark = mark_rows.with_ticks(mark, old.items, question)
     return replace(
         identified(said), mark=mark, answer=old.read, wording=question.wording
     )

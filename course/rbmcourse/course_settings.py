@@ -1,0 +1,75 @@
+"""`c.Course` in nbgrader_config.py: what makes a course the teacher's own."""
+
+from datetime import tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from dateutil import tz
+from traitlets import Dict, Float, List, TraitError, Unicode
+from traitlets.config import Config, Configurable
+
+from rbmcourse import kit
+from rbmcourse.errors import CourseError
+
+TITLE = "Choosing a model's capacity"
+WEEKS = [
+    ["00_start_here", "01_closed_form", "02_synthetic_validation"],
+    ["03_polygons", "hw1_ridge"],
+    ["10_real_data", "04_rbm_probabilities", "05_training"],
+    ["hw2_rbm", "06_stacks_and_criteria", "07_choosing_the_topology"],
+    ["08_amount_of_data", "hw3_topology"],
+    ["09_capstone", "11_width", "hw4_project"],
+]
+
+
+class Course(Configurable):
+    title = Unicode(config=True, help="The course's name, as students see it.")
+    teacher = Unicode(config=True)
+    time_zone = Unicode(
+        config=True, help="Such as America/Toronto. Otherwise this machine's."
+    )
+    weights = Dict(
+        Float(min=0),
+        Unicode(),
+        config=True,
+        help="Of each assignment in the total. Otherwise its points.",
+    )
+    weeks = List(
+        List(Unicode()),
+        config=True,
+        help="Each week's lessons and assignments. Otherwise WEEKS.",
+    )
+    files = List(
+        Unicode(), config=True, help="Files for students that no notebook names."
+    )
+
+    @classmethod
+    def of(cls, config: Config) -> "Course":
+        """Refuses a misspelt setting, which traitlets would only warn of."""
+        known = sorted(cls.class_trait_names(config=True))
+        for name in config.get("Course", {}):
+            if name not in known:
+                raise CourseError(
+                    f"{kit.CONFIG} sets c.Course.{name}, which does not exist. There "
+                    f"are: {', '.join(known)}."
+                )
+        try:
+            return cls(config=config)
+        except TraitError as error:
+            raise CourseError(f"A setting in {kit.CONFIG} is wrong: {error}") from None
+
+    @property
+    def byline(self) -> str:
+        """The title and the teacher, or whichever of them is set."""
+        return " · ".join(filter(None, [self.title, self.teacher]))
+
+    @property
+    def zone(self) -> tzinfo:
+        if not self.time_zone:
+            return tz.tzlocal()
+        try:
+            return ZoneInfo(self.time_zone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise CourseError(
+                f"c.Course.time_zone is {self.time_zone!r}. It should be a place such "
+                "as 'America/Toronto', or 'UTC'."
+            ) from None

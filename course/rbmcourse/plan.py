@@ -1,0 +1,54 @@
+"""Which lessons and assignments go out, by `c.Course.weeks` and `--weeks`."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from rbmcourse import giving
+from rbmcourse.course_settings import WEEKS, Course
+from rbmcourse.errors import CourseError
+
+_LINK = re.compile(r"(?<!!)\[([^\]]*)\]\((?:[\w.-]+/)*([\w.-]+)\.ipynb(?:#[^)]*)?\)")
+
+
+def contents(root: Path) -> list[str]:
+    """The names of the course's lessons and assignments, released or not."""
+    lessons = [path.stem for path in giving.lessons(root)]
+    notebooks = sorted(root.glob("assignments/release/[!.]*/*.ipynb"))
+    notebooks += sorted(root.glob("assignments/source/[!.]*/*.ipynb"))
+    return lessons + list(dict.fromkeys(path.parent.name for path in notebooks))
+
+
+def weeks(root: Path, course: Course) -> list[list[str]]:
+    """The teacher's plan, or what the course still has of the kit's."""
+    present = contents(root)
+    if not course.weeks:
+        return [[name for name in week if name in present] for week in WEEKS]
+    plan = [[name.removesuffix(".ipynb") for name in week] for week in course.weeks]
+    for week in plan:
+        for name in week:
+            if name not in present:
+                raise CourseError(
+                    f"c.Course.weeks has {name!r}, which is no lesson or assignment "
+                    f"here. There are: {', '.join(present)}."
+                )
+    return plan
+
+
+def chosen(root: Path, course: Course, last_week: int | None = None) -> list[str]:
+    """What goes out, in the order of the plan.
+
+    With no plan and no limit, it all does.
+    """
+    plan = weeks(root, course)
+    if last_week and last_week > len(plan):
+        raise CourseError(f"--weeks is {last_week}, and the plan has {len(plan)}.")
+    names = [name for week in plan[:last_week] for name in week]
+    if not course.weeks and not last_week:
+        names += contents(root)
+    return list(dict.fromkeys(names))
+
+
+def without_dead_links(text: str, names: Collection[str]) -> str:
+    """A link to a notebook that is not among `names` becomes its plain words."""
+    return _LINK.sub(lambda link: link[0] if link[2] in names else link[1], text)
