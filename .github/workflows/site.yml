@@ -23,21 +23,22 @@ jobs:
       name: github-pages
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: .site_cache/lessons
           key: lessons-${{ hashFiles('requirements.txt') }}-${{ github.sha }}
           restore-keys: lessons-${{ hashFiles('requirements.txt') }}-
-      - uses: actions/configure-pages@v5
+      - uses: actions/configure-pages@v6
         id: pages
       - run: pip install --constraint requirements-dev.txt --editable ".[site]"
       - run: rbmcourse site _site --url "$ADDRESS"
         env:
           ADDRESS: ${{ steps.pages.outputs.base_url }}
-      - uses: actions/upload-pages-artifact@v3
-      - uses: actions/deploy-pages@v4
+          RBMCOURSE_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+      - uses: actions/upload-pages-artifact@v5
+      - uses: actions/deploy-pages@v5
         id: deployment

@@ -21,6 +21,9 @@ CONFIG = "course/nbgrader_config.py"
 EXERCISES = "course/exercises"
 HISTORY = "assignments/history"
 SYLLABUS = "course/syllabus.md"
+SLIDES = "course/slides"
+# For the teacher alone. No handout or site can hold them.
+TEACHERS_OWN = ("course/teaching.md", "course/exam")
 MANIFEST = "course/handout.json"  # Only a handout has one.
 ORIGIN = ".given/origin.json"  # In a workspace: where its files came from.
 # What the packages hold besides modules.
@@ -34,7 +37,13 @@ _DATA = (
 _RESOURCES = {
     "rbmlib": ["py.typed", *(f"datasets/{name}" for name in _DATA)],
     "rbmcourse": [
-        *("py.typed", "site/front.md", "site/static/*.css", "site/static/*.js"),
+        *(
+            "py.typed",
+            "site/*.md",
+            "site/deck.html",
+            "site/static/*.css",
+            "site/static/*.js",
+        ),
         *(
             f"grading/reports/templates/**/*.{suffix}"
             for suffix in ("html", "j2", "js", "css")
@@ -165,3 +174,11 @@ def need_masters(root: Path | None = None) -> None:
             "This copy of the course is for students, so it holds no solutions that "
             "you can read."
         )
+
+
+def teaching_files(root: Path) -> list[Path]:
+    """The syllabus, the lectures, the teaching notes and the exam's questions."""
+    paths: list[Path] = []
+    for name in (SYLLABUS, SLIDES, *TEACHERS_OWN):
+        paths += [root / name] if (root / name).is_file() else files_under(root / name)
+    return paths

@@ -16,9 +16,9 @@ from rbmcourse.errors import CourseError
 from rbmcourse.grading import outgoing
 from rbmcourse.grading.settings import load_course
 from rbmcourse.site import pages, running
-from rbmcourse.workspace import colab
+from rbmcourse.workspace import colab, handout
 
-_EXTRA = ["myst_nb", "furo", "ziamath"]
+_EXTRA = ["myst_nb", "furo", "sphinx_revealjs", "sphinx-mathjax-offline"]
 # Lists the files of the last build, which are the only ones that a rebuild removes.
 _MARK = ".rbmcourse-site"
 
@@ -27,6 +27,53 @@ def build(
     target: Path, start: Path, url: str = "", last_week: int | None = None
 ) -> list[str]:
     """Returns what to tell the teacher."""
+    _refuse_bad_request(target, url)
+    # These need the extra packages.
+    from rbmcourse.site import decks, notebooks, search
+    from rbmcourse.site.outputs import Outputs
+
+    root = kit.course_or_kit(start)
+    course = load_course(root)
+    material = outgoing.checked(course, last_week)
+    exercises, said = outgoing.exercises(course, material)
+    work = (root if root != kit.PACKAGE / "kit" else start) / ".site_cache"
+    source = work / "source"
+    built = work / "html"
+    for folder in (source, built):
+        shutil.rmtree(folder, ignore_errors=True)
+
+    runs = running.run_lessons(root, material, exercises, work / "lessons")
+    outputs = Outputs(material, runs)
+    lectures = []
+    for path in decks.sources(root, last_week):
+        if deck := decks.read(path, material, outputs):
+            files = {
+                each.name: each.read_bytes() for each in (path, *deck.pictures.values())
+            }
+            outgoing.refuse_answers(course, files, lessons=[path.name])
+            lectures.append(deck)
+            said += deck.problems
+    is_the_kits = root == kit.ROOT and not material.settings.byline
+    pages.write(source, material, runs, outputs, lectures, bool(url), is_the_kits)
+    sphinx = [sys.executable, "-m", "sphinx", "-q", "-d", str(source / ".doctrees")]
+    if subprocess.call([*sphinx, source, built]):
+        raise CourseError("Sphinx could not build the site. Its message is above.")
+    shutil.rmtree(built / "_sources", ignore_errors=True)
+    search.replace_index(built)
+
+    for run in runs.values():
+        if (run / "sliders").exists():
+            kit.copy_missing(run / "sliders", built / "sliders" / run.name)
+    decks.write(built / "slides", lectures, material.settings.byline)
+    kit.put(built / "handout.zip", handout.as_zip(course, material, exercises))
+    if url:
+        for name, data in colab.files(material, exercises, f"{url.rstrip('/')}/colab"):
+            notebooks.write_download(built / "colab" / name, data)
+    _publish(built, target)
+    return outgoing.report(material) + said
+
+
+def _refuse_bad_request(target: Path, url: str) -> None:
     if not all(map(importlib.util.find_spec, _EXTRA)):
         command = f'"{sys.executable}" -m pip install {" ".join(_EXTRA)}'
         raise CourseError(f"The site needs more packages. Run: {command}")
@@ -43,41 +90,6 @@ def build(
         raise CourseError(
             f"{target} holds other files. The site needs a folder of its own."
         )
-    course = kit.course_or_kit(start)
-    settings = load_course(course)
-    material = outgoing.checked(settings, last_week)
-    exercises, said = outgoing.exercises(settings, material)
-    work = (course if course != kit.PACKAGE / "kit" else start) / ".site_cache"
-    source = work / "source"
-    built = work / "html"
-    for folder in (source, built):
-        shutil.rmtree(folder, ignore_errors=True)
-
-    runs = running.run_lessons(course, material, exercises, work / "lessons")
-    pages.write(source, material, runs, url)
-    if subprocess.call(
-        [
-            sys.executable,
-            "-m",
-            "sphinx",
-            "-q",
-            "-d",
-            source / ".doctrees",
-            source,
-            built,
-        ]
-    ):
-        raise CourseError("Sphinx could not build the site. Its message is above.")
-    shutil.rmtree(built / "_sources", ignore_errors=True)
-    for run in runs.values():
-        if (run / "sliders").exists():
-            kit.copy_missing(run / "sliders", built / "sliders" / run.name)
-    for name, data in (
-        colab.files(material, exercises, f"{url.rstrip('/')}/colab") if url else ()
-    ):
-        kit.put(built / "colab" / name, data)
-    _publish(built, target)
-    return outgoing.report(material) + said
 
 
 def _publish(built: Path, target: Path) -> None:

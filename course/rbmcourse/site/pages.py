@@ -1,206 +1,178 @@
-"""The site's source.
+"""The site's source. Only what is named here is published, so never a master."""
 
-Only what is named here is published, so never a master or a student's work.
-"""
-
-import copy
-import html
+import os
 import re
-from collections.abc import Iterable, Mapping
-from importlib import import_module, resources
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 
-import nbformat
-from fontTools import subset
-from nbformat import NotebookNode
+import jinja2
 
 import rbmlib
-from rbmcourse import giving, kit
-from rbmcourse.grading.outgoing import Material
+from rbmcourse import giving, kit, plan
+from rbmcourse.course_settings import TITLE
+from rbmcourse.grading.outgoing import Material, as_markdown
 from rbmcourse.kit import put
-from rbmcourse.workspace.colab import with_pictures
+from rbmcourse.site import formulas, notebooks
+from rbmcourse.site.decks import Deck
+from rbmcourse.site.outputs import Outputs
 from rbmcourse.workspace.folder import place_in_workspace
 
 _HERE = Path(__file__).parent
-_MANUAL = [
-    "students",
+_FOR_STUDENTS = ["students", "library", "scikit-learn", "results"]
+_FOR_TEACHERS = [
     "instructors",
     "project",
     "grading",
     "privacy",
-    "library",
-    "scikit-learn",
-    "results",
     "performance",
     "changelog",
     "contributing",
 ]
+_SLIDERS_OF_LAMBDA = ["lesson03-09", "lesson01-03", "lesson00-03"]  # The best first.
+_STEPS = """\
+1. Download <a href="{top}handout.zip" download>handout.zip</a>, and unzip it.
+2. Open a terminal in that folder. You need Python 3.11 or newer.
+3. Run `python course/launch.py`. It installs once, and opens the first lesson.
+"""
 
 
-def write(source: Path, material: Material, runs: Mapping[str, Path], url: str) -> None:
-    """Laid out as a workspace, so that the lessons' own links hold."""
+def write(
+    source: Path,
+    material: Material,
+    runs: Mapping[str, Path],
+    outputs: Outputs,
+    decks: Sequence[Deck],
+    has_colab: bool,
+    is_the_kits: bool,
+) -> None:
+    """Laid out as a workspace, so that the lessons' own links hold.
+
+    Only the kit's own site has the pages for teachers.
+    """
     for name, path in kit.code().items():
         if name.startswith("rbmcourse/site/static/"):
             put(source / "_static" / path.name, path.read_bytes())
-    _write_maths_font(source / "_static" / "maths.woff")
-    put(source / "conf.py", b"from rbmcourse.site.configuration import *")
-    manual = [kit.ROOT / "docs" / f"{name}.md" for name in _MANUAL]
-    docs = kit.files_by_name(kit.ROOT / "docs")
-    text = "\n".join(
-        path.read_text(encoding="utf-8") for path in (*manual, _HERE / "front.md")
+    put(source / "_static" / "mathjax.js", formulas.mathjax())
+    title = material.settings.title or TITLE
+    settings = (
+        "from rbmcourse.site.configuration import *\n"
+        f"project = html_title = {title!r}\n"
     )
-    linked = giving.named(docs, text.replace("docs/", ""))
-    for path in {*manual, *(docs[name] for name in linked)}:
-        put(source / path.relative_to(kit.ROOT), path.read_bytes())
-    for place, path in material.files.items():
-        put(source / place_in_workspace(place), path.read_bytes())
-    notebooks = {
-        place_in_workspace(place): notebook
-        for place, notebook in (material.lessons | material.releases).items()
-    }
-    for place, notebook in notebooks.items():
-        name = Path(place).name
-        put(
-            source / "extra" / "downloads" / name,
-            _to_take_away(notebook, material.beside("notebooks")),
-        )
-        put(source / place, _to_read(notebook, place, runs.get(name), url))
+    put(source / "conf.py", settings.encode())
 
-    modules = _modules()
-    for module in modules:
-        text = (
-            f"{module}\n{'=' * len(module)}\n\n.. automodule:: "
-            f"{module}\n   :members:\n   :undoc-members:\n   :exclude-members: set\n"
-        )
-        put(source / "reference" / f"{module}.rst", text.encode())
-    rows = "".join(
-        f"| [{name}]({name}.rst) | {about} |\n" for name, about in modules.items()
+    manual = _FOR_STUDENTS + _FOR_TEACHERS if is_the_kits else _FOR_STUDENTS
+    _write_manual(source, manual)
+    places = _write_notebooks(source, material, runs, has_colab)
+    _write_reference(source / "reference")
+    parts = {
+        "Lessons": [place for place in places if place.startswith("notebooks/")],
+        "Assignments": [place for place in places if place.startswith("assignments/")],
+        "Manual": [*(f"docs/{name}" for name in manual), "reference/index"],
+    }
+    if decks:
+        put(source / "lectures.md", _filled("lectures.md", decks=decks))
+        parts["Manual"].insert(0, "lectures")
+    if (source / "syllabus.md").exists():
+        parts["Manual"].insert(0, "syllabus")
+
+    with_sliders = next(filter(outputs.has_sliders, _SLIDERS_OF_LAMBDA), None)
+    front = _filled(
+        "front.md",
+        title=as_markdown(title),
+        teacher=as_markdown(material.settings.teacher),
+        first_lesson=next(iter(parts["Lessons"]), ""),
+        sliders=with_sliders
+        and outputs.shown(with_sliders).replace('"../sliders/', '"sliders/'),
+        steps=_STEPS.format(top=""),
+        pages=parts["Manual"],
+        repository=os.environ.get("RBMCOURSE_REPOSITORY") if is_the_kits else "",
     )
+    for caption, pages in parts.items():
+        front += _tree(caption, pages).encode()
+    put(source / "index.md", front)
+
+
+def _filled(template: str, **values: object) -> bytes:
+    text = (_HERE / template).read_text(encoding="utf-8")
+    return jinja2.Template(text, keep_trailing_newline=True).render(values).encode()
+
+
+def _write_manual(source: Path, names: list[str]) -> None:
+    """A link to a page that is not published becomes its plain words."""
+
+    def published(link: re.Match[str]) -> str:
+        is_left_out = link[2] in _FOR_TEACHERS and link[2] not in names
+        return link[1] if is_left_out or link[2].startswith("../") else link[0]
+
+    docs = kit.files_by_name(kit.ROOT / "docs")
+    texts = {}
+    for name in names:
+        text = docs[f"{name}.md"].read_text(encoding="utf-8")
+        texts[name] = re.sub(
+            r"\[([^\]]*)\]\(([\w./-]+)\.md(?:#[\w-]*)?\)", published, text
+        )
+    front = (_HERE / "front.md").read_text(encoding="utf-8").replace("docs/", "")
+    for name in giving.named(docs, "\n".join([*texts.values(), front])):
+        if name.removesuffix(".md") not in _FOR_STUDENTS + _FOR_TEACHERS:
+            put(source / "docs" / name, docs[name].read_bytes())
+
+    start = "## Start\n\n" + _STEPS.format(top="../") + "\n"
+    texts["students"] = re.sub(
+        r"(?s)## Start\n.*?```\n\n", lambda _: start, texts["students"], count=1
+    )
+    for name, text in texts.items():
+        put(source / "docs" / f"{name}.md", text.encode())
+
+
+def _write_notebooks(
+    source: Path, material: Material, runs: Mapping[str, Path], has_colab: bool
+) -> list[str]:
+    """Returns their places on the site, in the order of the plan."""
+    planned = [name for week in material.weeks for name in week]
+    names = [Path(place).stem for place in material.notebooks]
+    for place, path in material.files.items():
+        content = path.read_bytes()
+        if place == kit.SYLLABUS:
+            content = plan.without_dead_links(content.decode(), names).encode()
+        put(source / place_in_workspace(place), content)
+    places = []
+    for place, notebook in material.notebooks.items():
+        name = Path(place).name
+        alone = notebooks.to_take_away(notebook, material.beside("notebooks"))
+        notebooks.write_download(source / "extra" / "downloads" / name, alone)
+        page = place_in_workspace(place)
+        put(source / page, notebooks.to_read(notebook, page, runs.get(name), has_colab))
+        places.append(page)
+    return sorted(places, key=lambda place: [*planned, *names].index(Path(place).stem))
+
+
+def _write_reference(folder: Path) -> None:
+    root = Path(rbmlib.__file__).parent
+    paths = sorted(root.glob("**/[!_]*.py"), key=lambda path: (len(path.parts), path))
+    modules = [
+        ".".join(path.relative_to(root.parent).with_suffix("").parts) for path in paths
+    ]
     index = (
         "# rbmlib's reference\n\nEach entry links to its source.\n\n"
         "| Module | Holds |\n|---|---|\n"
-        f"{rows}"
     )
-    index += _tree("Modules", modules)
-    put(source / "reference" / "index.md", index.encode())
-    parts = {
-        "Lessons": [place for place in notebooks if place.startswith("notebooks/")],
-        "Assignments": [
-            place for place in notebooks if place.startswith("assignments/")
-        ],
-        "Manual": [
-            "syllabus",
-            *(f"docs/{name}" for name in _MANUAL),
-            "reference/index",
-        ],
-    }
-    front = (_HERE / "front.md").read_text(encoding="utf-8")
-    front = front.replace("FIRST_LESSON", next(iter(parts["Lessons"]), "syllabus.md"))
-    for caption, pages in parts.items():
-        front += _tree(caption, pages)
-    put(source / "index.md", front.encode())
-
-
-def _write_maths_font(path: Path) -> None:
-    """STIX Two Math, cut down to letters and signs.
-
-    Without such a font, brackets and roots do not stretch.
-
-    Its names are all kept, since they hold its credit and its licence.
-    """
-    font = resources.files("ziamath") / "fonts" / "STIXTwoMath-Regular.ttf"
-    signs = (
-        "20-FF,2C6-30C,391-3F5,2016-2057,20D7,2102-2134,2190-21D4,"
-        "2200-230B,23DE-23DF,27E8-27FA,1D400-1D755"
-    )
-    options = [f"--unicodes={signs}", "--name-IDs=*", "--no-hinting", "--flavor=woff"]
-    subset.main([str(font), *options, f"--output-file={path}"])
+    for module in modules:
+        lines = [
+            module,
+            "=" * len(module),
+            "",
+            f".. automodule:: {module}",
+            "   :members:",
+            "   :undoc-members:",
+            "   :exclude-members: set",
+        ]
+        put(folder / f"{module}.rst", "\n".join(lines).encode())
+        summary = (import_module(module).__doc__ or "").partition("\n")[0]
+        index += f"| [{module}]({module}.rst) | {summary} |\n"
+    put(folder / "index.md", (index + _tree("Modules", modules)).encode())
 
 
 def _tree(caption: str, pages: Iterable[str]) -> str:
     entries = "\n".join(page.removesuffix(".ipynb") for page in pages)
     return f"\n```{{toctree}}\n:caption: {caption}\n:hidden:\n\n{entries}\n```\n"
-
-
-def _modules() -> dict[str, str]:
-    """Each of the library's modules, with the first line of its docstring."""
-    root = Path(rbmlib.__file__).parent
-    paths = sorted(root.glob("**/[!_]*.py"), key=lambda path: (len(path.parts), path))
-    names = [
-        ".".join(path.relative_to(root.parent).with_suffix("").parts) for path in paths
-    ]
-    return {
-        name: (import_module(name).__doc__ or "").partition("\n")[0] for name in names
-    }
-
-
-def _to_take_away(notebook: NotebookNode, files: Mapping[str, Path]) -> bytes:
-    notebook = copy.deepcopy(notebook)
-    for cell in (cell for cell in notebook.cells if "nbgrader" not in cell.metadata):
-        cell.source = with_pictures(cell.source, files)
-    return nbformat.v4.writes(notebook).encode()
-
-
-def _to_read(notebook: NotebookNode, place: str, run: Path | None, url: str) -> bytes:
-    notebook = copy.deepcopy(notebook)
-    name = Path(place).name
-    top = "../" * place.count("/")
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    for cell, ran in zip(
-        code, nbformat.read(run / "code.ipynb", 4).cells if run else [], strict=False
-    ):
-        cell.outputs = [output for output in ran.outputs if _tidy(output)]
-    for cell in notebook.cells:
-        _describe_figures(cell)
-    links = [f'<a href="{top}downloads/{name}" download>Download this notebook</a>']
-    if url:
-        links.append(f'<a href="{top}colab/{name}" download>Download it for Colab</a>')
-    note = (
-        f'To run its code, see <a href="{top}docs/students.html">Taking the course</a>.'
-    )
-    title = next(
-        (
-            cell
-            for cell in notebook.cells
-            if cell.source.startswith("# ") and cell not in code
-        ),
-        None,
-    )
-    if not title:
-        title = nbformat.v4.new_markdown_cell(f"# {Path(place).stem}")
-        notebook.cells.insert(0, title)
-    heading, _, rest = title.source.partition("\n")
-    title.source = (
-        f'{heading}\n\n<p class="take-away">{" · ".join(links)}. {note}</p>\n{rest}'
-    )
-    notebook.metadata = {
-        "language_info": {"name": "python", "pygments_lexer": "ipython3"}
-    }
-    return nbformat.v4.writes(notebook).encode()
-
-
-def _describe_figures(cell: NotebookNode) -> None:
-    """A cell's `alt`, in its metadata, says what its figure shows.
-
-    The rest of the metadata goes.
-    """
-    alt = cell.metadata.get("alt")
-    cell.metadata = {"mystnb": {"image": {"alt": alt}}} if alt else {}
-    for output in cell.get("outputs", []) if alt else ():
-        if "text/html" in output.get("data", {}):
-            described = f' alt="{html.escape(alt)} A figure that follows'
-            output.data["text/html"] = output.data["text/html"].replace(
-                ' alt="A figure that follows', described
-            )
-
-
-def _tidy(output: NotebookNode) -> bool:
-    """Takes out progress bars and a teacher's own widgets.
-
-    Says whether anything is left.
-    """
-    if output.output_type == "stream":
-        output.text = re.sub(r"(?m)^.*\r.*\n?|\A\s+\Z", "", output.text)
-        return bool(output.text)
-    output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
-    return True

@@ -27,6 +27,9 @@ _FIRST = "import rbmcourse.site.sliders as _sliders; _sliders.draw_into({!r})"
 _QUIET = ["--IPKernelApp.log_level=ERROR"]
 
 
+_SHARP = ["--InlineBackend.figure_formats=retina"]
+
+
 def run_lessons(
     course: Path, material: Material, exercises: Mapping[str, bytes], cache: Path
 ) -> dict[str, Path]:
@@ -74,7 +77,10 @@ def _run(
     first = nbformat.v4.new_code_cell(_FIRST.format(str((run / "sliders").resolve())))
     notebook = nbformat.v4.new_notebook(cells=[first, *cells])
     client = nbclient.NotebookClient(
-        notebook, timeout=3600, store_widget_state=False, extra_arguments=_QUIET
+        notebook,
+        timeout=3600,
+        store_widget_state=False,
+        extra_arguments=[*_QUIET, *_SHARP],
     )
     environment = os.environ | {catalogue.FOLDER_VARIABLE: str(folder / "exercises")}
     (folder / "notebooks").mkdir(exist_ok=True)

@@ -20,7 +20,7 @@ _FILES = f"{kit.HISTORY}/given/files.json"
 
 def kit_files() -> dict[str, Path]:
     """The lessons, the masters and the other texts that the kit corrects, by path."""
-    paths = [kit.ROOT / kit.SYLLABUS]
+    paths = kit.teaching_files(kit.ROOT)
     for folder in ("notebooks", "assignments/source"):
         paths += kit.files_under(kit.ROOT / folder)
     return {path.relative_to(kit.ROOT).as_posix(): path for path in paths}

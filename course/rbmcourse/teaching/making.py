@@ -116,7 +116,7 @@ def _teachers_files(course: CourseDirectory) -> list[Path]:
     lessons = giving.lessons(root)
     paths = [
         root / kit.CONFIG,
-        *root.glob(kit.SYLLABUS),
+        *kit.teaching_files(root),
         *root.glob(".gitignore"),
         *lessons,
     ]

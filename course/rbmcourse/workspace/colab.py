@@ -16,6 +16,7 @@ from pathlib import Path
 import nbformat
 
 from rbmcourse import __version__, kit
+from rbmcourse.errors import CourseError
 from rbmcourse.grading.outgoing import Material
 from rbmcourse.notebook.cells import INSTALLER
 
@@ -42,6 +43,7 @@ import os
 if not importlib.util.find_spec("rbmcourse"):
 {{fetch}}    %pip install --quiet --no-deps "{{wheel}}"
     importlib.invalidate_caches()
+importlib.import_module("rbmcourse.checks.notebook").go_past_failures()
 """
 _ASK = f"""    if not os.path.exists("{WHEEL}"):
         print("Choose the file {WHEEL}, which came with this notebook.")
@@ -69,9 +71,8 @@ def files(
             assignment = Path(name).stem if place in material.releases else ""
             setup += _FILES.format(name=needed, assignment=assignment)
         if place in material.lessons:
-            for cell in (
-                cell for cell in notebook.cells if cell.cell_type == "markdown"
-            ):
+            texts = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
+            for cell in texts:
                 cell.source = with_pictures(cell.source, beside)
                 cell.source = re.sub(
                     r"\[([^\]]*)\]\([\w./]+\.(?:ipynb|md)\)", r"\1", cell.source
@@ -97,11 +98,34 @@ def with_pictures(text: str, files: Mapping[str, Path]) -> str:
         path = files.get(link[2].removeprefix("./"))
         if not path:
             return link[0]
-        kind = {".svg": "svg+xml", ".jpg": "jpeg"}.get(path.suffix, path.suffix[1:])
-        data = base64.b64encode(path.read_bytes()).decode()
+        kind = "jpeg" if path.suffix == ".jpg" else "png"
+        picture = _as_png(path) if path.suffix == ".svg" else path.read_bytes()
+        data = base64.b64encode(picture).decode()
         return f"![{link[1]}](data:image/{kind};base64,{data})"
 
     return re.sub(r"!\[([^\]]*)\]\(([\w./-]+\.(?:svg|png|jpg))\)", inline, text)
+
+
+def _as_png(svg: Path) -> bytes:
+    """Colab and VS Code refuse an SVG inside a notebook (colabtools#2092)."""
+    import matplotlib
+    import resvg_py
+
+    # For a machine that has none of the diagram's own fonts.
+    fonts = Path(matplotlib.get_data_path(), "fonts", "ttf")
+    try:
+        return bytes(
+            resvg_py.svg_to_bytes(
+                svg_path=str(svg),
+                background="white",
+                zoom=1.25,
+                dpi=96,
+                font_dirs=[str(fonts)],
+                sans_serif_family="DejaVu Sans",
+            )
+        )
+    except ValueError as error:
+        raise CourseError(f"{svg} cannot be drawn: {error}") from None
 
 
 def wheel(material: Material, exercises: Mapping[str, bytes]) -> bytes:
