@@ -20,7 +20,7 @@ from rbmcourse.grading.intake.notebooks import parse_notebook
 from rbmcourse.grading.settings import load_course
 from rbmcourse.notebook.cells import grade_id
 from rbmcourse.workspace import colab
-from support import Graded, release, run, solved
+from support import ASSIGNMENTS, Graded, release, run, solved
 
 pytestmark = pytest.mark.slow
 PYTHON = kit.ROOT / ".venv" / "colab" / "bin" / "python"
@@ -71,6 +71,7 @@ def in_colab(editions, tmp_path, monkeypatch, require):
             kernel_name="colab",
             timeout=900,
             store_widget_state=False,
+            force_raise_errors=True,  # Colab may not honour raises-exception.
         )
         return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
@@ -81,10 +82,18 @@ def in_colab(editions, tmp_path, monkeypatch, require):
 def test_a_lesson_runs_and_its_sliders_redraw(name, editions, in_colab):
     notebook = nbformat.reads(editions[name].decode(), 4)
     assert "](diagrams/" not in editions[name].decode()
+    assert "image/svg" not in editions[name].decode()
     notebook.cells.append(new_code_cell(MOVE_A_SLIDER))
     shown = [output.get("data", {}) for output in in_colab(notebook)]
     assert any("application/vnd.jupyter.widget-view+json" in data for data in shown)
     assert any("rbmcourse-card" in data.get("text/html", "") for data in shown)
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_run_all_reaches_the_end_of_an_untouched_assignment(name, editions, in_colab):
+    notebook = nbformat.reads(editions[f"{name}.ipynb"].decode(), 4)
+    notebook.cells.append(new_code_cell("print('The end')"))
+    assert in_colab(notebook)[-1].text == "The end\n"
 
 
 def test_an_assignment_is_checked_there_and_gets_the_same_grade(editions, in_colab):

@@ -12,6 +12,7 @@ from claims import CLAIMS
 from rbmcourse import kit
 from rbmcourse.notebook import history
 from rbmcourse.notebook.cells import grade_id, role
+from rbmcourse.site.outputs import Outputs
 from rbmcourse.workspace.folder import Workspace
 from rbmlib.widgets.explorer import WIDGET_VIEW
 from small_course import configure
@@ -20,6 +21,11 @@ from support import ASSIGNMENTS, master, release, run
 LESSONS = sorted((kit.ROOT / "notebooks").glob("*.ipynb"))
 HISTORY = sorted((kit.ROOT / kit.HISTORY).glob("*.json"))
 MASTERS = sorted((kit.ROOT / "assignments" / "source").glob("*/*.ipynb"))
+DECKS = "".join(
+    path.read_text(encoding="utf-8") for path in (kit.ROOT / kit.SLIDES).glob("*.md")
+)
+NUMBERS_ON_SLIDES = re.findall(r"\{\{([\w-]+): (.*?)\}\}", DECKS)
+FIGURES_ON_SLIDES = re.findall(r"!\[\]\(([\w-]+)\)", DECKS)
 
 # Run last, after every name in the lesson has been spoilt: each slider must still
 # change its picture.
@@ -89,6 +95,28 @@ def test_runs_cleanly_from_a_fresh_kernel_and_its_prose_is_true(path, tmp_path):
         "with its sliders, it would not fit a laptop's screen"
     )
     assert int(outputs[-1].text) == len(live) >= (path in LESSONS)
+    it_gives_what_the_lectures_take(notebook)
+
+
+def it_gives_what_the_lectures_take(notebook):
+    code = {c.id: c for c in notebook.cells if c.cell_type == "code"}
+    outputs = Outputs(code.values())
+    for cell, words in NUMBERS_ON_SLIDES:
+        if cell in code:
+            assert re.search(r"\d", outputs.number(cell, words))
+    for cell in code.keys() & FIGURES_ON_SLIDES:
+        assert outputs.shown(cell).startswith("<img")
+
+
+def test_the_lectures_name_cells_that_exist_and_fill_their_time():
+    cells = {c.id for path in LESSONS for c in nbformat.read(path, 4).cells}
+    named = {*FIGURES_ON_SLIDES, *(cell for cell, _ in NUMBERS_ON_SLIDES)}
+    assert len(named) > 40 and named - cells == set()
+    for week in range(1, 7):
+        text = (kit.ROOT / kit.SLIDES / f"week{week}.md").read_text(encoding="utf-8")
+        minutes = [int(found) for found in re.findall(r"Note: (\d+) min", text)]
+        assert len(minutes) == len(text.split("\n---\n"))
+        assert 48 <= sum(minutes) <= 52
 
 
 def test_links_in_a_workspace_lead_somewhere(tmp_path):

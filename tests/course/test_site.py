@@ -2,14 +2,18 @@
 network blocked.
 """
 
+import base64
 import importlib.util
+import io
 import re
 import shutil
+import zipfile
 from urllib.parse import unquote, urlparse
 
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from PIL import Image
 from playwright.sync_api import expect
 
 from rbmcourse import kit
@@ -35,10 +39,13 @@ def built(tmp_path_factory, require):
             notebook = nbformat.read(path, 4)
             del notebook.cells[1:]
             nbformat.write(notebook, path)
+    for path in (root / kit.SLIDES).glob("*.md"):
+        if path.name != "week3.md":
+            path.unlink()
     for name in PRIVATE:
         (root / name).parent.mkdir(parents=True)
         (root / name).write_text("A student's secret", encoding="utf-8")
-    run(
+    said = run(
         "rbmcourse",
         "site",
         "out/under a path",
@@ -46,6 +53,7 @@ def built(tmp_path_factory, require):
         "https://example.org/c/",
         cwd=root,
     )
+    assert "week3.md, slide 2 is left out: no lesson has the cell lesson10-" in said
     return root, root / "out" / "under a path"
 
 
@@ -57,6 +65,12 @@ def test_the_site(built, page, require):
     nothing_private(site)
     every_link_holds(site)
     it_works_from_disk(site, page)
+    search_leads_to_sections(site, page)
+    the_course_can_be_had(site, page)
+    the_reference_is_plain(site)
+    a_lecture_can_be_given(site, page)
+    it_works_on_a_phone(site, page)
+    a_slow_line_shows(site, page)
     require(
         (axe := kit.ROOT / ".venv/axe/node_modules/axe-core/axe.min.js").exists(),
         "no axe-core",
@@ -72,6 +86,13 @@ def nothing_private(site):
     ]
     words = " ".join(re.findall(r"\w+", " ".join(texts)))
     assert "A student s secret" not in words
+    with zipfile.ZipFile(site / "handout.zip") as handout:
+        assert not [name for name in handout.namelist() if "exam/" in name]
+    assert (
+        (kit.ROOT / "course/exam/questions.md").read_text("utf-8").count("Ana chooses")
+    )
+    assert "Ana chooses" not in words
+    assert not list(site.glob("docs/instructors*")) + list(site.glob("docs/contrib*"))
     for cell in (cell for name in ASSIGNMENTS for cell in master(name).cells):
         for sentence in (
             re.findall(r"[a-z][a-z ,]{50,}", cell.source)
@@ -106,29 +127,129 @@ def it_works_from_disk(site, page):
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
     page.goto((site / f"{LESSON}.html").as_uri())
-    assert (
-        sum("/sliders/" in url for url in fetched) <= 1
-        and page.locator("math").count() > 20
-    )
-    assert page.evaluate(
-        "document.fonts.ready.then(fonts => [...fonts].map(f => f.status))"
-    ) == ["loaded"]
+    page.evaluate("formulasDrawn")
+    assert page.locator("mjx-container svg").count() > 20
+    assert page.locator("[data-mml-node=merror]").count() == 0
+    assert sum("/sliders/" in url for url in fetched) <= 1
     picture, slider = page.locator(".sliders img"), page.locator(".sliders input")
     before = picture.screenshot()
     slider.press("End")
     page.wait_for_function("document.querySelector('.sliders img').complete")
-    expect(page.locator(".sliders span")).to_have_text("500")
-    assert (
-        picture.screenshot() != before
-        and picture.evaluate("image => image.naturalWidth") > 500
-    )
+    expect(page.locator(".sliders label span")).to_have_text("500")
+    assert picture.screenshot() != before
+    assert picture.evaluate("image => image.naturalWidth") > 500
     reply = page.get_by_text("It collects two weights")
     expect(reply).to_be_hidden()
     page.get_by_text("only the left unit is on").click()
     expect(reply).to_be_visible()
-    page.goto((site / "search.html").as_uri() + "?q=partition")
-    expect(page.locator("#search-results a", has_text="04 ·").first).to_be_visible()
     assert page.outside == []
+
+
+def search_leads_to_sections(site, page):
+    search = (site / "search.html").as_uri()
+    page.goto(f"{search}?q=partition function")
+    page.locator("#search-results a", has_text="From energy to probability").click()
+    assert page.url.endswith("from-energy-to-probability")
+    assert "It collects two weights" not in (site / "searchindex.js").read_text("utf-8")
+
+
+def the_course_can_be_had(site, page):
+    page.goto((site / f"{LESSON}.html").as_uri())
+    names = []
+    for words in ("this notebook alone", "its edition for Colab"):
+        with page.expect_download() as download:
+            page.get_by_role("link", name=words).click()
+        names.append(download.value.suggested_filename)
+        notebook = nbformat.read(download.value.path(), 4)
+        drawn = re.findall(r"image/(\w+)[+\w]*;base64,([^)]+)", str(notebook))
+        assert drawn and {kind for kind, _ in drawn} == {"png"}
+        diagram = Image.open(io.BytesIO(base64.b64decode(drawn[0][1]))).convert("L")
+        assert diagram.width > 500 and diagram.getextrema()[0] < 50
+    assert names == ["04_rbm_probabilities.ipynb", "04_rbm_probabilities_colab.ipynb"]
+    page.get_by_role("link", name="get the course").click()
+    expect(page.locator("#get-the-course li")).to_have_count(3)
+    for name in ("index", "docs/students"):
+        assert 'handout.zip"' in (site / f"{name}.html").read_text(encoding="utf-8")
+    with zipfile.ZipFile(site / "handout.zip") as handout:
+        assert any(name.endswith("course/launch.py") for name in handout.namelist())
+
+
+def the_reference_is_plain(site):
+    texts = {
+        path.stem: BeautifulSoup(path.read_bytes(), "html.parser").article.get_text()
+        for path in site.glob("reference/*.html")
+    }
+    assert "weights: W, (hidden, visible)" in texts["rbmlib.rbm"]
+    assert [name for name, text in texts.items() if "numpy." in text] == []
+
+
+def a_lecture_can_be_given(site, page):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    deck = (site / "slides/week3.html").as_uri()
+    page.goto(deck)
+    page.wait_for_function("Reveal.isReady()")
+    slide = page.locator("section.present .slide")
+    size = "slide => [slide.scrollWidth, slide.scrollHeight]"
+    seen = set()
+    while not page.evaluate("Reveal.isLastSlide()"):
+        assert slide.evaluate(size) == [1280, 720], slide.inner_text()
+        if slide.locator("ol + .fragment:not(.visible)").count():
+            seen.add("a vote")
+            expect(slide.locator(".fragment")).to_be_hidden()
+        if slide.locator(".sliders").count():
+            seen.add("a slider")
+            before = slide.locator("img").get_attribute("src")
+            slide.locator("input").press("End")
+            assert slide.locator("img").get_attribute("src") != before
+            expect(slide.locator(".stale")).to_have_count(0)
+        page.keyboard.press("PageDown")  # As a clicker does.
+    assert seen == {"a vote", "a slider"}
+    slides = page.evaluate("Reveal.getTotalSlides()")
+    page.goto(f"{deck}?print-pdf")
+    expect(page.locator(".speaker-notes-pdf")).to_have_count(slides)
+    assert page.outside == []
+
+
+def it_works_on_a_phone(site, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((site / f"{LESSON}.html").as_uri())
+    page.get_by_role("button", name="Menu").press("Enter")
+    expect(page.locator(".sidebar-drawer a").first).to_be_in_viewport()
+    page.keyboard.press("Escape")
+    picture = page.locator(".sliders img")
+    picture.click()
+    assert picture.bounding_box()["width"] > 600
+    page.locator(".sliders input").press("End")
+    expect(page.locator(".sliders .caption")).to_contain_text("= 500")
+
+
+def a_slow_line_shows(site, page):
+    """The site is served from here, with the sliders' pictures held back."""
+    held = []
+
+    def serve(route):
+        path = site / unquote(urlparse(route.request.url).path)[1:]
+        if path.suffix == ".webp":
+            held.append((route, path))
+        else:
+            route.fulfill(path=path)
+
+    page.route("http://site.test/**", serve)
+    page.goto(f"http://site.test/{LESSON}.html", wait_until="domcontentloaded")
+    slider = page.locator(".sliders input")
+    slider.scroll_into_view_if_needed()
+    slider.press("End")
+    expect(page.locator(".sliders.stale")).to_have_count(1)
+    wanted = {path.name for path in site.glob("sliders/*/*.webp")}
+    for _ in range(200):
+        page.wait_for_timeout(20)
+        while held:
+            route, path = held.pop()
+            route.fulfill(path=path)
+            wanted.discard(path.name)
+    assert wanted == set(), "they should be loaded ahead"
+    expect(page.locator(".sliders.stale")).to_have_count(0)
+    page.goto("about:blank")
 
 
 def it_is_accessible(site, page, axe):
@@ -139,7 +260,7 @@ def it_is_accessible(site, page, axe):
             "index",
             LESSON,
             "assignments/hw2_rbm/hw2_rbm",
-            "docs/instructors",
+            "docs/students",
             "reference/rbmlib.rbm",
         ]:
             page.goto((site / f"{name}.html").as_uri())
@@ -159,13 +280,25 @@ def a_rebuild_runs_only_what_changed(root, site):
     notebook = nbformat.read(path := root / f"{LESSON}.ipynb", 4)
     notebook.cells[0].source += "\n\nA teacher's own words."
     nbformat.write(notebook, path)
-    own = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("print(6 * 7001)")])
+    shutil.copy(root / "notebooks/diagrams/rbm.svg", root / "notebooks/beside.svg")
+    picture = base64.b64encode((root / "notebooks/beside.svg").read_bytes()).decode()
+    text = nbformat.v4.new_markdown_cell(
+        "![beside](beside.svg) ![pasted](attachment:pasted.svg) So $$x = 1$$ and\n"
+        "\\begin{align}\na &= b \\\\\nc &= d\n\\end{align}",
+        attachments={"pasted.svg": {"image/svg+xml": picture}},
+    )
+    code = nbformat.v4.new_code_cell("print('First\\n50%\\r   \\r', 6 * 7001)")
+    own = nbformat.v4.new_notebook(cells=[text, code])
     nbformat.write(own, root / "notebooks/10_own.ipynb")
     (site / "CNAME").write_text("example.org", encoding="utf-8")
     said = run("rbmcourse", "site", site, cwd=root)
     assert re.findall(r"Running (.*)", said) == ["10_own.ipynb"]
     assert "own words" in (site / f"{LESSON}.html").read_text(encoding="utf-8")
-    assert "42006" in (site / "notebooks/10_own.html").read_text(encoding="utf-8")
+    own = BeautifulSoup((site / "notebooks/10_own.html").read_bytes(), "html.parser")
+    assert own.select_one(".output").get_text().split() == ["First", "42006"]
+    beside, pasted = (image["src"] for image in own.select("article img"))
+    assert (site / "notebooks" / beside).exists() and pasted.startswith("data:")
+    assert len(own.select("math")) == 2 and len(own.select("mtr")) == 2
     assert (site / "CNAME").exists() and not list(site.glob("colab/*"))
 
 

@@ -15,7 +15,6 @@ from rbmcourse import kit
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import outgoing
 from rbmcourse.grading.settings import load_course
-from rbmcourse.site import pages, running
 from rbmcourse.workspace import colab, handout
 
 _EXTRA = ["myst_nb", "furo", "sphinx_revealjs", "sphinx-mathjax-offline"]
@@ -29,7 +28,7 @@ def build(
     """Returns what to tell the teacher."""
     _refuse_bad_request(target, url)
     # These need the extra packages.
-    from rbmcourse.site import decks, notebooks, search
+    from rbmcourse.site import decks, notebooks, pages, running, search
     from rbmcourse.site.outputs import Outputs
 
     root = kit.course_or_kit(start)
@@ -43,7 +42,7 @@ def build(
         shutil.rmtree(folder, ignore_errors=True)
 
     runs = running.run_lessons(root, material, exercises, work / "lessons")
-    outputs = Outputs(material, runs)
+    outputs = Outputs(running.with_outputs(material, runs))
     lectures = []
     for path in decks.sources(root, last_week):
         if deck := decks.read(path, material, outputs):

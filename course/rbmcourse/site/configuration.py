@@ -1,14 +1,16 @@
 """Sphinx's settings. Nothing on a page may come from another host."""
 
 import inspect
-import pkgutil
 import re
+from dataclasses import is_dataclass
+from functools import cached_property
 from typing import Any
 
 from docutils import nodes
-from sphinx import addnodes
 
 from rbmcourse.site.formulas import formula
+
+_FIELD = re.compile(r"(?m)((?:^    # .*\n)*)^    ([a-zA-Z]\w*): [^#\n]*(.*)")
 
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.viewcode"]
 exclude_patterns = ["extra", "_static"]
@@ -16,6 +18,8 @@ suppress_warnings = ["myst.header", "toc.not_included"]
 default_role = "code"
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
+autodoc_docstring_signature = False
+autodoc_preserve_defaults = True
 myst_enable_extensions = ["dollarmath", "attrs_block", "html_image"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 3
@@ -58,26 +62,28 @@ def _as_typed(
     lines[:] = [line.replace("*", r"\*").replace("|", r"\|") for line in lines]
 
 
-def _describe_field(
-    _app: Any, kind: str, name: str, _thing: Any, _options: Any, lines: list[str]
+def _list_fields(
+    _app: Any, kind: str, _name: str, thing: Any, _options: Any, lines: list[str]
 ) -> None:
-    """A field's shape and meaning are in the comment at the end of its line."""
-    if kind != "attribute":
+    """A field's shape and meaning are in the comment above it or beside it."""
+    if kind != "class" or not (is_dataclass(thing) or hasattr(thing, "_fields")):
         return
-    owner, _, field = name.rpartition(".")
-    source = inspect.getsource(pkgutil.resolve_name(owner))
-    comment = re.search(rf"(?m)^    {field}\b.*  # (.*)", source)
-    lines[:] = [comment[1]] if comment else []
+    if lines and lines[0].startswith(f"{thing.__name__}("):
+        # Python's own description of a dataclass, which spells out numpy's types.
+        lines.clear()
+    lines.append("")
+    for above, field, beside in _FIELD.findall(inspect.getsource(thing)):
+        meaning = " ".join(f"{above} {beside}".replace("#", "").split())
+        lines.append(f"- ``{field}``: {meaning}" if meaning else f"- ``{field}``")
+    lines.append("")
 
 
-def _plain_types(_app: Any, tree: Any) -> None:
-    """Say `array`, where Python would spell out numpy's whole type."""
-    for annotation in tree.findall(addnodes.desc_annotation):
-        text = annotation.astext()
-        plain = re.sub(r"(ndarray\[.*?dtype\[\w+\]\]|NDArray\[\w+\])", "array", text)
-        if plain != text:
-            annotation.children = []
-            annotation += nodes.Text(plain)
+def _skip_fields(
+    _app: Any, kind: str, _name: str, member: Any, *_others: Any
+) -> bool | None:
+    """Their class lists them. None leaves the decision to Sphinx."""
+    is_code = callable(member) or isinstance(member, property | cached_property)
+    return True if kind == "class" and not is_code else None
 
 
 def _level_captions(
@@ -93,6 +99,6 @@ def _level_captions(
 def setup(app: Any) -> None:
     app.add_html_math_renderer("mathml", (_inline, None), (_block, None))
     app.connect("html-page-context", _level_captions, priority=900)
-    app.connect("autodoc-process-docstring", _describe_field)
+    app.connect("autodoc-process-docstring", _list_fields)
     app.connect("autodoc-process-docstring", _as_typed)
-    app.connect("doctree-read", _plain_types)
+    app.connect("autodoc-skip-member", _skip_fields)

@@ -2,13 +2,9 @@
 
 import html
 import re
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterable
 
-import nbformat
 from nbformat import NotebookNode
-
-from rbmcourse.grading.outgoing import Material
 
 _NUMBER = r"[-−]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?%?"
 
@@ -20,32 +16,24 @@ class NotInLessons(Exception):
 class Outputs:
     """What each code cell of the lessons gave, by the cell's id."""
 
-    def __init__(self, material: Material, runs: Mapping[str, Path]) -> None:
-        self._outputs: dict[str, list[NotebookNode]] = {}
-        self._descriptions: dict[str, str] = {}
-        for place, lesson in material.lessons.items():
-            ran = nbformat.read(runs[Path(place).name] / "code.ipynb", 4).cells
-            code = [cell for cell in lesson.cells if cell.cell_type == "code"]
-            for cell, result in zip(code, ran, strict=True):
-                self._outputs[cell.get("id", "")] = result.outputs
-                self._descriptions[cell.get("id", "")] = cell.metadata.get("alt", "")
+    def __init__(self, cells: Iterable[NotebookNode]) -> None:
+        self._cells = {cell.get("id"): cell for cell in cells}
 
     def _of(self, cell: str) -> list[NotebookNode]:
-        if cell not in self._outputs:
+        if cell not in self._cells:
             raise NotInLessons(f"no lesson has the cell {cell}")
-        return self._outputs[cell]
+        return self._cells[cell].outputs
 
     def has_sliders(self, cell: str) -> bool:
-        pages = [
-            each.get("data", {}).get("text/html", "")
-            for each in self._outputs.get(cell, [])
-        ]
+        outputs = self._of(cell) if cell in self._cells else []
+        pages = [each.get("data", {}).get("text/html", "") for each in outputs]
         return any(page.startswith('<div class="sliders"') for page in pages)
 
     def shown(self, cell: str) -> str:
         """The cell's first figure as HTML or, if it has none, what it printed."""
-        description = html.escape(self._descriptions.get(cell, ""))
-        for output in self._of(cell):
+        outputs = self._of(cell)
+        description = html.escape(self._cells[cell].metadata.get("alt", ""))
+        for output in outputs:
             data = output.get("data", {})
             if self.has_sliders(cell) and "text/html" in data:
                 return data["text/html"].replace(' alt="', f' alt="{description} ', 1)

@@ -30,6 +30,7 @@ _FOR_TEACHERS = [
     "contributing",
 ]
 _SLIDERS_OF_LAMBDA = ["lesson03-09", "lesson01-03", "lesson00-03"]  # The best first.
+_SLIDERS_OF_SIZES = ["lesson07-14"]
 _STEPS = """\
 1. Download <a href="{top}handout.zip" download>handout.zip</a>, and unzip it.
 2. Open a terminal in that folder. You need Python 3.11 or newer.
@@ -76,14 +77,13 @@ def write(
     if (source / "syllabus.md").exists():
         parts["Manual"].insert(0, "syllabus")
 
-    with_sliders = next(filter(outputs.has_sliders, _SLIDERS_OF_LAMBDA), None)
     front = _filled(
         "front.md",
         title=as_markdown(title),
         teacher=as_markdown(material.settings.teacher),
         first_lesson=next(iter(parts["Lessons"]), ""),
-        sliders=with_sliders
-        and outputs.shown(with_sliders).replace('"../sliders/', '"sliders/'),
+        lambda_sliders=_first_sliders(_SLIDERS_OF_LAMBDA, outputs),
+        size_sliders=_first_sliders(_SLIDERS_OF_SIZES, outputs),
         steps=_STEPS.format(top=""),
         pages=parts["Manual"],
         repository=os.environ.get("RBMCOURSE_REPOSITORY") if is_the_kits else "",
@@ -91,6 +91,14 @@ def write(
     for caption, pages in parts.items():
         front += _tree(caption, pages).encode()
     put(source / "index.md", front)
+
+
+def _first_sliders(cells: list[str], outputs: Outputs) -> str:
+    """For the front page. Empty if none of these cells' lessons is given."""
+    for cell in cells:
+        if outputs.has_sliders(cell):
+            return outputs.shown(cell).replace('"../sliders/', '"sliders/')
+    return ""
 
 
 def _filled(template: str, **values: object) -> bytes:
@@ -112,8 +120,7 @@ def _write_manual(source: Path, names: list[str]) -> None:
         texts[name] = re.sub(
             r"\[([^\]]*)\]\(([\w./-]+)\.md(?:#[\w-]*)?\)", published, text
         )
-    front = (_HERE / "front.md").read_text(encoding="utf-8").replace("docs/", "")
-    for name in giving.named(docs, "\n".join([*texts.values(), front])):
+    for name in giving.named(docs, "\n".join(texts.values())):
         if name.removesuffix(".md") not in _FOR_STUDENTS + _FOR_TEACHERS:
             put(source / "docs" / name, docs[name].read_bytes())
 

@@ -5,7 +5,7 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import nbclient
@@ -25,8 +25,6 @@ _CODE = (
 _FIRST = "import rbmcourse.site.sliders as _sliders; _sliders.draw_into({!r})"
 # Or each kernel warns that the loopback is not encrypted.
 _QUIET = ["--IPKernelApp.log_level=ERROR"]
-
-
 _SHARP = ["--InlineBackend.figure_formats=retina"]
 
 
@@ -63,6 +61,17 @@ def run_lessons(
     for run in set(cache.glob("*")) - set(runs.values()):
         shutil.rmtree(run)
     return runs
+
+
+def with_outputs(
+    material: Material, runs: Mapping[str, Path]
+) -> Iterator[nbformat.NotebookNode]:
+    """The lessons' code cells as they are now, with the outputs of their runs."""
+    for place, lesson in material.lessons.items():
+        ran = nbformat.read(runs[Path(place).name] / "code.ipynb", 4).cells
+        code = [cell for cell in lesson.cells if cell.cell_type == "code"]
+        for cell, result in zip(code, ran, strict=True):
+            yield nbformat.from_dict(cell | {"outputs": result.outputs})
 
 
 def _digest(parts: Iterable[bytes]) -> str:

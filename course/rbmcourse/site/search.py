@@ -36,6 +36,8 @@ def _entries(address: str, path: Path) -> list[dict[str, str]]:
     page = BeautifulSoup(path.read_bytes(), "html.parser")
     for element in page.select(_NOT_TEXT):
         element.extract()
+    for formula in page.select(".formula"):
+        formula.string = " … "  # As plain text, a fraction or a power would mislead.
     page_title = page.h1.get_text() if page.h1 else path.stem
     entries = []
     # The innermost come first, and are taken out, so that no text is there twice.

@@ -23,7 +23,7 @@ const Search = {
       element("a", item, { href: address, textContent: title });
       const place = Math.max(` ${plain(text)}`.indexOf(words[0]), 0);
       const start = place > 80 ? text.indexOf(" ", place - 80) : 0;
-      element("p", item, { className: "context", textContent: `${start ? "…" : ""}${text.slice(start, start + 220)}…` });
+      element("p", item, { className: "context", textContent: `${start ? "…" : ""}${text.slice(start, start + 220).replace(/ \S*$/, "")} …` });
     }
   },
 };
