@@ -89,6 +89,8 @@ def mutants(source):
             mutant = copy.deepcopy(function)
             _Replace(list(ast.walk(mutant))[place], replacement).visit(mutant)
             found.add(ast.unparse(ast.fix_missing_locations(mutant)))
+    # Without its brackets, np.c_ is an endless sequence, which numpy tries to read.
+    found = {code for code in found if not re.search(r"np\.[cr]_(?!\[)", code)}
     return sorted(found - {ast.unparse(function)})
 
 

@@ -4,6 +4,7 @@ import _thread
 import contextlib
 import copy
 import itertools
+import signal
 import sys
 import threading
 import time
@@ -130,6 +131,8 @@ def _time_limit(seconds: float | None) -> Iterator[None]:
         rang.set()
         _thread.interrupt_main()
 
+    # A program that a script started in the background ignores interrupts.
+    earlier_handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(seconds, ring)
     timer.start()
     try:
@@ -142,6 +145,8 @@ def _time_limit(seconds: float | None) -> Iterator[None]:
         if not rang.is_set():
             raise
         raise TimeoutError(f"Your function ran for more than {seconds:g} s.") from None
+    finally:
+        signal.signal(signal.SIGINT, earlier_handler)
 
 
 @contextlib.contextmanager

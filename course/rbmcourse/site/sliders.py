@@ -49,7 +49,7 @@ def _page(explorer: Explorer, folder: Path, number: int) -> str:
             f"{MAX_PICTURES}."
         )
     folder.mkdir(exist_ok=True)
-    captions = {}
+    titles = {}
     for position in positions:
         values = [
             each.options[index][1]
@@ -59,7 +59,8 @@ def _page(explorer: Explorer, folder: Path, number: int) -> str:
         explorer.picture.cache_clear()  # So that the titles are this position's.
         picture = Image.open(io.BytesIO(explorer.picture(*values)))
         picture.save(folder / f"{number}_{name}.webp", quality=75, method=1)
-        captions[name] = _titles(explorer.figure)
+        titles[name] = _titles(explorer.figure)
+    captions = _captions(titles)
 
     stem = f"../sliders/{folder.parent.name}/{number}_"
     start = "-".join(str(slider.index) for slider in sliders)
@@ -87,10 +88,17 @@ def _control(slider: Any) -> str:
     )
 
 
-def _titles(figure: Figure) -> str:
-    """Those with a number in them, which is too small to read on a phone."""
+def _titles(figure: Figure) -> list[str]:
     titles = [figure.get_suptitle()]
     for axes in figure.axes:
         titles += [axes.get_title("left"), axes.get_title("center")]
-    numbered = [title for title in titles if any(map(str.isdigit, title))]
-    return " · ".join(" ".join(title.split()) for title in numbered)
+    return [" ".join(title.split()) for title in titles if title]
+
+
+def _captions(titles: dict[str, list[str]]) -> dict[str, str]:
+    """For each position, the titles that change: a phone shows them too small."""
+    constant = set.intersection(*map(set, titles.values()))
+    return {
+        position: " · ".join(title for title in shown if title not in constant)
+        for position, shown in titles.items()
+    }
