@@ -47,6 +47,7 @@ def to_read(
         _describe_figures(cell)
     for cell in texts:
         _inline_attachments(cell)
+        cell.source = _with_svg_as_html(cell.source)
         cell.source = _as_jupyter_reads_it(cell.source)
 
     title = next((cell for cell in texts if cell.source.startswith("# ")), None)
@@ -94,6 +95,15 @@ def _inline_attachments(cell: NotebookNode) -> None:
     cell.source = re.sub(
         r"""attachment:([^)"']+?)(?= ["']|[)"'])""", address, cell.source
     )
+
+
+def _with_svg_as_html(text: str) -> str:
+    """In Markdown, MyST takes an SVG's `data:` address for text."""
+
+    def tag(image: re.Match[str]) -> str:
+        return f'<img alt="{html.escape(image[1])}" src="{html.escape(image[2])}">'
+
+    return re.sub(r"!\[([^\]]*)\]\((data:image/svg[^)\s]+)[^)]*\)", tag, text)
 
 
 def _as_jupyter_reads_it(text: str) -> str:
