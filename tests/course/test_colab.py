@@ -12,6 +12,7 @@ import zipfile
 import nbclient
 import nbformat
 import pytest
+from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell
 
 from rbmcourse import kit
@@ -93,7 +94,31 @@ def test_a_lesson_runs_and_its_sliders_redraw(name, editions, in_colab):
 def test_run_all_reaches_the_end_of_an_untouched_assignment(name, editions, in_colab):
     notebook = nbformat.reads(editions[f"{name}.ipynb"].decode(), 4)
     notebook.cells.append(new_code_cell("print('The end')"))
-    assert in_colab(notebook)[-1].text == "The end\n"
+    outputs = in_colab(notebook)
+    assert outputs[-1].text == "The end\n"
+    assert "error" not in [output.output_type for output in outputs]
+
+
+def test_an_error_is_shown_there_and_only_an_interrupt_stops_the_run(
+    editions, in_colab
+):
+    notebook = nbformat.reads(editions["hw1_ridge.ipynb"].decode(), 4)
+    sources = [
+        notebook.cells[0].source,  # Students run it more than once.
+        "from rbmcourse.checks import check",
+        "def classify(predictions): return predictions >= 0.5",
+        "1 / 0\nprint('Not reached')\ndef classify(predictions): pass",
+        "check('classify')",
+        "if True:\n    raise NotImplementedError()",
+        "raise KeyboardInterrupt",
+    ]
+    notebook.cells[1:] = map(new_code_cell, sources)
+    with pytest.raises(CellExecutionError, match="KeyboardInterrupt"):
+        in_colab(notebook)
+    (failure,), (card,), (stub,) = (cell.outputs for cell in notebook.cells[-4:-1])
+    assert failure.name == "stderr" and "ZeroDivisionError" in failure.text
+    assert card.data["text/plain"].startswith("✗ classify")
+    assert stub.text == "This is not written yet.\n"
 
 
 def test_an_assignment_is_checked_there_and_gets_the_same_grade(editions, in_colab):

@@ -18,7 +18,6 @@ from rbmlib.threads import keep_to_one_thread, one_thread
 # Students' notebooks may still check these.
 _RETIRED = ("count_parameters", "count_rbms", "count_updates")
 _hints_seen: Counter[str] = Counter()
-_raises_on_failure = True
 if shell := cards.shell():
     passing.watch_cells(shell)
     keep_to_one_thread()
@@ -53,7 +52,7 @@ def check(name: str | Callable[..., Any]) -> None:
     raises = not (found.verdict.passed or found.verdict.is_open or exercise.practice)
     if cards.shell() or not raises:
         cards.show(text, cards.verdict(exercise, found))
-    if raises and _raises_on_failure:
+    if raises:
         raise CheckFailed(text)
 
 
@@ -135,21 +134,3 @@ def _as_checked(result: Any) -> Any:
     if isinstance(result, list | tuple | Iterator):
         return tuple(map(_as_checked, result))
     return np.asarray(result) if isinstance(result, np.matrix) else result
-
-
-def go_past_failures() -> None:
-    """For Colab, whose Run all stops at any error, whatever a cell's tags say.
-
-    A failed check then only shows its card, and a cell that is not written says so.
-    """
-    global _raises_on_failure
-    _raises_on_failure = False
-    cards.shell().input_transformers_post.append(_without_stub)
-
-
-def _without_stub(lines: list[str]) -> list[str]:
-    said = 'print("This cell is not written yet.")\n'
-    return [
-        said if line.rstrip() == "raise NotImplementedError()" else line
-        for line in lines
-    ]

@@ -43,7 +43,6 @@ import os
 if not importlib.util.find_spec("rbmcourse"):
 {{fetch}}    %pip install --quiet --no-deps "{{wheel}}"
     importlib.invalidate_caches()
-importlib.import_module("rbmcourse.checks.notebook").go_past_failures()
 """
 _ASK = f"""    if not os.path.exists("{WHEEL}"):
         print("Choose the file {WHEEL}, which came with this notebook.")
@@ -52,6 +51,7 @@ _ASK = f"""    if not os.path.exists("{WHEEL}"):
 _FILES = """if not os.path.exists({name!r}):
     importlib.import_module("rbmcourse.kit").unpack_companions({assignment!r})
 """
+_RUN_ALL = 'importlib.import_module("rbmcourse.checks.run_all").go_past_failures()'
 
 
 def files(
@@ -70,7 +70,9 @@ def files(
         for needed in _data_of(place, material)[:1]:
             assignment = Path(name).stem if place in material.releases else ""
             setup += _FILES.format(name=needed, assignment=assignment)
-        if place in material.lessons:
+        if place in material.releases:
+            setup += _RUN_ALL
+        else:
             texts = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
             for cell in texts:
                 cell.source = with_pictures(cell.source, beside)
