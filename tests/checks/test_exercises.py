@@ -66,6 +66,7 @@ def test_every_exercise_has_two_hints_and_several_right_and_wrong_answers():
     ("name", "number"),
     [(name, i) for name in ANSWERS for i in range(len(ANSWERS[name]))],
 )
+@pytest.mark.slow
 def test_diagnosis_and_verdict_on_other_seeds(name, number):
     body, mistake = ANSWERS[name][number]
     namespace = run_cell(
@@ -79,6 +80,7 @@ def test_diagnosis_and_verdict_on_other_seeds(name, number):
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.slow
 def test_every_listed_mistake_is_refused_under_its_own_name(name):
     """Those with an imitation are tried here.
 
@@ -101,6 +103,7 @@ def test_every_listed_mistake_is_refused_under_its_own_name(name):
         if not find(name).judge and name not in answers_project.ANSWERS
     ],
 )
+@pytest.mark.slow
 def test_a_recording_gives_the_same_verdicts_and_names_the_same_mistakes(name):
     exercise = find(name)
     recorded = pickle.loads(pickle.dumps(record(exercise)))

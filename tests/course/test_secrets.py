@@ -285,6 +285,7 @@ FROM_PLATFORMS = [
 ]
 
 
+@pytest.mark.slow
 def test_git_takes_the_course_and_nothing_of_its_students(tmp_path, require, no_kernel):
     require(shutil.which("git"), "git is not installed")
     root = write_folder(tmp_path / "class", {".gitignore": b"*.log"})

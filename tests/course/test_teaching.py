@@ -272,6 +272,7 @@ def test_update_of_a_folder_that_version_0_1_made(tmp_path):
 
 
 @pytest.mark.usefixtures("no_kernel")
+@pytest.mark.slow
 def test_next_year_has_the_remarks_and_no_student(small_course, tmp_path):
     old = small_course
     configure(old, 'c.Course.teacher = "Dr Lee"')

@@ -32,6 +32,7 @@ def sources(path):
     return [c.source for c in nbformat.read(path, 4).cells]
 
 
+@pytest.mark.slow
 def test_untouched_notebooks_become_the_current_ones(old):
     said = run("rbmcourse", "update", old, cwd=old.parent)
     assert sources(old / HW1) == [c.source for c in release().cells]
@@ -109,6 +110,7 @@ def test_an_answer_to_a_retired_exercise_is_kept_and_still_runs(tmp_path, capsys
     assert "no longer has the exercise count_rbms" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_damaged_notebook_is_left_alone_and_another_folder_is_refused(old, tmp_path):
     (old / HW1).write_text("{", encoding="utf-8")
     assert f"{HW1} cannot be read" in "\n".join(Workspace(old).update())
@@ -118,6 +120,7 @@ def test_a_damaged_notebook_is_left_alone_and_another_folder_is_refused(old, tmp
     )
 
 
+@pytest.mark.slow
 def test_a_newer_handout_brings_a_teachers_correction(course, old, tmp_path):
     lesson = nbformat.read(course / LESSON, 4)
     lesson.cells[0].source += "\n\nA teacher's correction."
@@ -198,6 +201,7 @@ def test_a_corrected_exercise_puts_no_stub_below_the_solved_one():
     assert not is_behind(merged, outlines)
 
 
+@pytest.mark.slow
 def test_start_in_a_course_folder_gives_that_course_wherever_update_is_run(
     course, tmp_path
 ):

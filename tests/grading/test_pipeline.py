@@ -20,6 +20,7 @@ from small_course import (
 from support import cell, grade_class, run
 
 
+@pytest.mark.slow
 def test_a_class_from_zip_to_results(small_course, tmp_path):
     stripped = answered()
     for c in stripped.cells:

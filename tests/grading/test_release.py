@@ -70,6 +70,7 @@ def test_a_faulty_master_changes_nothing(small_course, fault):
     assert fault in said and snapshot(small_course) == before
 
 
+@pytest.mark.slow
 def test_a_notebook_is_named_after_its_folder(small_course):
     path = small_course / "assignments/source" / NAME / N
     path.rename(path.with_name("final.ipynb"))

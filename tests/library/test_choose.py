@@ -86,6 +86,7 @@ def test_the_range_of_lambda_cuts_nothing_off(signal, noise, n):
         )
 
 
+@pytest.mark.slow
 def test_with_nothing_to_learn_the_curve_flatters_and_assess_does_not():
     rng = np.random.default_rng(0)
     tables = [(rng.normal(size=(30, 10)), rng.normal(size=30)) for _ in range(12)]

@@ -86,6 +86,7 @@ def test_any_n_jobs_and_the_grid_give_the_same_models():
     )
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_chooses_the_same(require):
     try:
         from distributed import Client
