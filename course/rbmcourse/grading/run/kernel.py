@@ -50,6 +50,11 @@ _LAUNCH = (
     "import sys; sys.path.pop(0); sys.modules.update(debugpy=None, jedi=None); "
     "from ipykernel.kernelapp import launch_new_instance; launch_new_instance()"
 )
+# Even under PYTHONDONTWRITEBYTECODE, which many containers set.
+_COMPILE = (
+    "import sys; sys.dont_write_bytecode = False; import ipykernel.kernelapp, "
+    "numpy.testing, rbmlib.plots, rbmcourse.checks, matplotlib.pyplot"
+)
 # formgrader would run HTML, SVG and JavaScript.
 _INERT = ("text/plain", "image/png", "image/jpeg")
 
@@ -307,10 +312,7 @@ def _warm_caches() -> list[Path]:
     launcher = find_spec("ipykernel.kernelapp")
     compiled = launcher and Path(cache_from_source(str(launcher.origin))).exists()
     if not (compiled and any(fonts.glob("fontlist*.json"))):
-        imports = (
-            "import ipykernel.kernelapp, numpy.testing, rbmlib.plots, matplotlib.pyplot"
-        )
-        subprocess.run([sys.executable, "-P", "-c", imports], capture_output=True)
+        subprocess.run([sys.executable, "-P", "-c", _COMPILE], capture_output=True)
     return list(fonts.glob("fontlist*.json"))
 
 
