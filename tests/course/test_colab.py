@@ -99,9 +99,7 @@ def test_run_all_reaches_the_end_of_an_untouched_assignment(name, editions, in_c
     assert "error" not in [output.output_type for output in outputs]
 
 
-def test_an_error_is_shown_there_and_only_an_interrupt_stops_the_run(
-    editions, in_colab
-):
+def test_an_error_is_shown_there_and_an_interrupt_stops_the_run(editions, in_colab):
     notebook = nbformat.reads(editions["hw1_ridge.ipynb"].decode(), 4)
     sources = [
         notebook.cells[0].source,  # Students run it more than once.

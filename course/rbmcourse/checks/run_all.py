@@ -13,7 +13,7 @@ from rbmcourse.checks.notebook import CheckFailed
 
 
 def go_past_failures() -> None:
-    """From now on, errors are printed. An interrupt still stops the run."""
+    """From now on, errors are printed. A syntax error or an interrupt stops the run."""
     shell = cards.shell()
     shell.set_custom_exc((Exception,), _print_error)
     # Importing the checks registered their own watcher, so it sees the error first.
