@@ -49,7 +49,7 @@ def course(tmp_path):
     from support import allow_no_isolation
 
     root = tmp_path / "my course é"
-    from rbmcourse.teaching.making import make_course
+    from rbmcourse.authoring.making import make_course
 
     make_course(root)
     return allow_no_isolation(root)
@@ -76,10 +76,10 @@ def no_kernel(monkeypatch):
 
     No code is run: all is right but the answers in WRONG.
     """
-    from rbmcourse.grading import pipeline
+    from rbmcourse.grading.run import notebooks
     from small_course import pretend_to_run
 
-    monkeypatch.setattr(pipeline, "execute", pretend_to_run)
+    monkeypatch.setattr(notebooks, "execute", pretend_to_run)
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@
 import re
 
 from rbmcourse import kit
-from rbmcourse.grading import printing
+from rbmcourse.authoring import printing
 
 EXAM = kit.ROOT / "course" / "exam"
 # The bank's numbers, in the paper's order. They take about 105 minutes.

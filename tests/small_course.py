@@ -21,13 +21,13 @@ from nbgrader.preprocessors import (
 )
 
 from rbmcourse import kit
+from rbmcourse.authoring.release import release
 from rbmcourse.checks.exercise import Verdict
-from rbmcourse.grading.records.course import open_records
-from rbmcourse.grading.release import release
-from rbmcourse.grading.run.results import Outcome, Result
-from rbmcourse.grading.settings import load_course
+from rbmcourse.course_folder.settings import load_course
+from rbmcourse.grading.gradebook.opening import open_records
 from rbmcourse.notebook.cells import grade_id
 from rbmcourse.notebook.questions import answer_cells, answers
+from rbmcourse.runner.results import QuestionResult, Result
 from support import allow_no_isolation, cell, grade_class, master
 
 NAME = "hw1_ridge"
@@ -115,9 +115,11 @@ def pretend_to_run(work, _exercises, _setup):
         )
         if question.automatic:
             verdict = Verdict(True) if right else Verdict(False, "wrong result")
-            outcomes[question.id] = Outcome(float(right), digests[question.id], verdict)
+            outcomes[question.id] = QuestionResult(
+                float(right), digests[question.id], verdict
+            )
         else:
-            outcomes[question.id] = Outcome(
+            outcomes[question.id] = QuestionResult(
                 0.0 if question.id in work.blank else None, digests[question.id]
             )
     return Result(outcomes=outcomes, notes=work.notes), notebook

@@ -6,22 +6,24 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from functools import partial
 from pathlib import Path
 
 import nbformat
 
 from rbmcourse import kit
 from rbmcourse.checks.catalogue import catalogue
-from rbmcourse.grading import pipeline, settings
-from rbmcourse.grading.repair.rebuild import rebuild
-from rbmcourse.grading.reports.wording import sentences
-from rbmcourse.grading.run import isolation
-from rbmcourse.grading.run.execute import execute
-from rbmcourse.grading.run.kernel import KernelSetup
-from rbmcourse.grading.run.results import Limits
+from rbmcourse.course_folder.settings import load_course
+from rbmcourse.grading import pipeline
+from rbmcourse.grading.run import isolation, sandbox
 from rbmcourse.notebook.cells import exercise_of, grade_id, role
 from rbmcourse.notebook.history import Assignment, outline
 from rbmcourse.notebook.questions import questions
+from rbmcourse.notebook.repair.rebuild import rebuild
+from rbmcourse.runner.execute import execute
+from rbmcourse.runner.kernel import KernelSetup
+from rbmcourse.runner.results import Limits
+from rbmcourse.wording import sentences
 
 ASSIGNMENTS = sorted(kit.releases(kit.ROOT))
 
@@ -89,7 +91,8 @@ class Graded:
     """A notebook put through the repair and run steps."""
 
     def __init__(self, submitted, template, limits=None, hidden=None, master=None):
-        setup = KernelSetup(limits or Limits(), "a private seed", hidden=hidden)
+        confine = None if hidden is None else partial(sandbox.wrap, hidden=hidden)
+        setup = KernelSetup(limits or Limits(), "a private seed", confine=confine)
         self.result, self.notebook = execute(
             rebuild(assignment(template, master=master), submitted), catalogue(), setup
         )
@@ -117,7 +120,7 @@ def grade_class(root, name, source=None, limits=None, **options):
     """`rbmcourse grade`, in this process. Returns what it said."""
     said = []
     request = pipeline.Request(source, say=said.append, **options)
-    pipeline.grade(settings.load_course(root, limits), name, request)
+    pipeline.grade(load_course(root, limits), name, request)
     return "\n".join(said)
 
 

@@ -4,10 +4,10 @@ from zoneinfo import ZoneInfo
 
 from traitlets.config import Config
 
-from rbmcourse.grading.records.facts import AssignmentFacts, TermFacts
-from rbmcourse.grading.records.late_rule import ConfiguredRule, LatePenalty
-from rbmcourse.grading.records.options import Options
-from rbmcourse.grading.term import Term
+from rbmcourse.grading.late_rule import ConfiguredRule, LatePenalty
+from rbmcourse.grading.scoring.facts import AssignmentFacts, TermFacts
+from rbmcourse.grading.scoring.options import Options
+from rbmcourse.grading.scoring.term import Term
 from rbmcourse.notebook.questions import Question
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import sys
 import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,6 +30,8 @@ PROBLEM_SOLUTIONS = f"{PROBLEMS}/solutions"
 TEACHERS_OWN = ("course/teaching.md", "course/exam", PROBLEM_SOLUTIONS)
 MANIFEST = "course/handout.json"  # Only a handout has one.
 ORIGIN = ".given/origin.json"  # In a workspace: where its files came from.
+# The parts of the package that only a teacher runs. A handout has none of them.
+TEACHERS_CODE = ("authoring/", "course_folder/", "grading/", "site/", "cli/teachers.py")
 # What the packages hold besides modules.
 _DATA = (
     "bikes.csv",
@@ -50,7 +53,7 @@ _RESOURCES = {
             "site/static/*.js",
         ),
         *(
-            f"grading/reports/templates/**/*.{suffix}"
+            f"grading/outputs/templates/**/*.{suffix}"
             for suffix in ("html", "j2", "js", "css")
         ),
     ],
@@ -113,6 +116,25 @@ def code() -> dict[str, Path]:
         for name, path in found.items()
         if "/." not in name and "/kit/" not in name
     }
+
+
+def students_code() -> dict[str, Path]:
+    of_teachers = tuple(f"rbmcourse/{part}" for part in TEACHERS_CODE)
+    return {
+        name: path for name, path in code().items() if not name.startswith(of_teachers)
+    }
+
+
+def has_teachers_code() -> bool:
+    return (PACKAGE / "cli" / "teachers.py").exists()
+
+
+def skip_slow_import() -> None:
+    """jsonschema takes seconds to load a checker of web addresses, which is optional.
+
+    Notebooks never use it. Call this before nbformat is imported.
+    """
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 def find_course(start: Path) -> Path:

@@ -15,8 +15,8 @@ import psutil
 
 from benchmarks.measuring import resident_memory, row
 from rbmcourse import kit
+from rbmcourse.authoring.making import make_course
 from rbmcourse.notebook.cells import role
-from rbmcourse.teaching.making import make_course
 from small_course import write_folder, write_zip
 from support import run, solved
 

@@ -14,10 +14,11 @@ import answers_project
 import answers_rbm
 import answers_ridge
 from rbmcourse.checks import passing
+from rbmcourse.checks.answer import LocalAnswer
 from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Service
 from rbmcourse.checks.judging import confirm, examine
-from rbmcourse.checks.questions import Question
+from rbmcourse.checks.questions import VariableExercise
 from rbmcourse.checks.recording import record
 from rbmcourse.notebook.questions import questions
 from support import (
@@ -33,7 +34,9 @@ from support import (
 
 ANSWERS = answers_ridge.ANSWERS | answers_rbm.ANSWERS | answers_project.ANSWERS
 QUESTIONS = [
-    name for name, exercise in catalogue().items() if isinstance(exercise, Question)
+    name
+    for name, exercise in catalogue().items()
+    if isinstance(exercise, VariableExercise)
 ]
 CHOICES = [name for name in QUESTIONS if find(name).replies]
 NUMBERS = [name for name in QUESTIONS if name not in CHOICES and not find(name).inspect]
@@ -73,8 +76,8 @@ def test_diagnosis_and_verdict_on_other_seeds(name, number):
     namespace = run_cell(
         cell(RELEASES[HOME[name]], "setup").source + "\n" + source(name, body), {}
     )
-    assert passing.judge(name, namespace).verdict.mistake == mistake
-    answer = passing.LocalAnswer(find(name), namespace[name], namespace)
+    assert passing.verdicts_in(namespace).judge(name).verdict.mistake == mistake
+    answer = passing.verdicts_in(namespace).answer(name, namespace[name])
     assert {confirm(find(name), answer, False, str(seed)) for seed in range(2)} == {
         not mistake
     }
@@ -90,7 +93,7 @@ def test_every_listed_mistake_is_refused_under_its_own_name(name):
     exercise, tried = find(name), {mistake for _, mistake in ANSWERS.get(name, [])}
     for mistake in exercise.mistakes:
         if mistake.imitate:
-            answer = passing.LocalAnswer(exercise, Service(name, mistake.imitate), {})
+            answer = LocalAnswer(exercise, Service(name, mistake.imitate), {})
             assert examine(exercise, answer).verdict.mistake == mistake.name
         else:
             assert mistake.name in tried
@@ -111,7 +114,7 @@ def test_a_recording_gives_the_same_verdicts_and_names_the_same_mistakes(name):
 
     def verdict(function):
         return examine(
-            recorded, passing.LocalAnswer(recorded, Service(name, function), {})
+            recorded, LocalAnswer(recorded, Service(name, function), {})
         ).verdict
 
     assert verdict(exercise.solution).passed
@@ -124,7 +127,7 @@ def test_a_recording_gives_the_same_verdicts_and_names_the_same_mistakes(name):
 @pytest.mark.parametrize("name", NUMBERS)
 def test_a_number_is_judged_and_never_given_away(name):
     def verdict(value):
-        return passing.judge(name, {name: value}).verdict
+        return passing.verdicts_in({name: value}).judge(name).verdict
 
     question = find(name)
     assert verdict(float(f"{question.solution():.2g}")).passed
@@ -146,7 +149,9 @@ def test_a_number_is_judged_and_never_given_away(name):
 
 @pytest.mark.parametrize("name", CHOICES)
 def test_one_letter_passes_and_each_has_its_reply(name):
-    verdicts = [passing.judge(name, {name: letter}).verdict for letter in "abcz"]
+    verdicts = [
+        passing.verdicts_in({name: letter}).judge(name).verdict for letter in "abcz"
+    ]
     assert (
         sum(v.passed for v in verdicts) == 1 and len({v.advice for v in verdicts}) == 4
     )

@@ -16,11 +16,13 @@ from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Procedure
 from rbmcourse.checks.judging import examine
 from rbmcourse.checks.passing import LocalAnswer
-from rbmcourse.checks.questions import Question
+from rbmcourse.checks.questions import VariableExercise
 
 SOLUTIONS = solutions()
 FUNCTIONS = [
-    name for name, e in catalogue().items() if not isinstance(e, Question | Procedure)
+    name
+    for name, e in catalogue().items()
+    if not isinstance(e, VariableExercise | Procedure)
 ]
 
 

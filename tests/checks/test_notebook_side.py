@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rbmcourse.checks import hint, passing
+from rbmcourse.checks import hint
 from rbmcourse.checks.notebook import CheckFailed
 from support import Graded, cell, master, release, run_cell, solved, without_experiments
 
@@ -9,7 +9,6 @@ from support import Graded, cell, master, release, run_cell, solved, without_exp
 @pytest.fixture
 def notebook():
     namespace = {}
-    passing.judged.clear()
     exec(cell(master(), "setup").source, namespace)
     return namespace
 

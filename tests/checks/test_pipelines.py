@@ -57,5 +57,5 @@ def pipeline(numbers=None, words=None, last=None, columns=WORDS):
 )
 def test_the_verdict(answer, mistake):
     name = "penguin_pipeline"
-    verdict = passing.judge(name, {name: answer}).verdict
+    verdict = passing.verdicts_in({name: answer}).judge(name).verdict
     assert (verdict.passed, verdict.mistake) == (not mistake, mistake)

@@ -16,11 +16,10 @@ from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell
 
 from rbmcourse import kit
-from rbmcourse.grading import outgoing
-from rbmcourse.grading.intake.notebooks import parse_notebook
-from rbmcourse.grading.settings import load_course
+from rbmcourse.authoring import colab, outgoing
+from rbmcourse.course_folder.settings import load_course
 from rbmcourse.notebook.cells import grade_id
-from rbmcourse.workspace import colab
+from rbmcourse.notebook.parsing import parse_notebook
 from support import ASSIGNMENTS, Graded, release, run, solved
 
 pytestmark = pytest.mark.slow

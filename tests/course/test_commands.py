@@ -13,8 +13,8 @@ import pytest
 from packaging.requirements import Requirement
 
 from rbmcourse import kit
+from rbmcourse.authoring.making import make_course
 from rbmcourse.grading.run import isolation
-from rbmcourse.teaching.making import make_course
 from support import ASSIGNMENTS, install, master, run, solved
 
 pytestmark = pytest.mark.slow

@@ -12,11 +12,12 @@ from matplotlib.figure import Figure
 from nbconvert import HTMLExporter, MarkdownExporter, PythonExporter
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from rbmcourse import giving, kit
+from rbmcourse import kit
+from rbmcourse.authoring import leaks, outgoing
+from rbmcourse.authoring.handout import write_handout
+from rbmcourse.course_folder import giving
+from rbmcourse.course_folder.settings import load_course
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import leaks, outgoing
-from rbmcourse.grading.settings import load_course
-from rbmcourse.workspace.handout import write_handout
 from small_course import (
     NAME,
     answered,

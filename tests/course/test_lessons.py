@@ -10,7 +10,7 @@ from claims import CLAIMS
 from rbmcourse import kit
 from rbmcourse.checks import passing
 from rbmcourse.checks.catalogue import catalogue
-from rbmcourse.checks.questions import Question
+from rbmcourse.checks.questions import VariableExercise
 from rbmcourse.lesson_names import CAME_FROM
 from rbmcourse.notebook import history
 from rbmcourse.notebook.cells import exercise_of
@@ -51,12 +51,11 @@ def test_each_exercise_has_a_short_solution_that_passes_and_nothing_depends_on_i
         solution = re.search(
             r"(?s)<details>.*```python\n(.*)```", cells[place + 1].source
         )[1]
-        if not isinstance(catalogue()[exercise], Question):
+        if not isinstance(catalogue()[exercise], VariableExercise):
             assert 2 <= len(solution.splitlines()) - 1 <= 10
             assert solution.splitlines()[0] == cells[place].source.splitlines()[0]
-        assert passing.judge(
-            exercise, run_cell(f"{setup}\n{solution}", {})
-        ).verdict.passed, exercise
+        verdicts = passing.verdicts_in(run_cell(f"{setup}\n{solution}", {}))
+        assert verdicts.judge(exercise).verdict.passed, exercise
         assert not any(
             f"{exercise}(" in c.source
             for c in cells[place + 1 :]

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 from rbmcourse import kit
-from rbmcourse.teaching.making import make_course
+from rbmcourse.authoring.making import make_course
 from small_course import configure, snapshot, table, write_zip
 from support import allow_no_isolation, cell, install, master, run, solved
 

@@ -11,8 +11,8 @@ import nbformat
 import pytest
 
 from rbmcourse import kit
-from rbmcourse.teaching.making import make_course
-from rbmcourse.workspace.handout import write_handout
+from rbmcourse.authoring.handout import write_handout
+from rbmcourse.authoring.making import make_course
 from support import cell, run
 
 pytestmark = pytest.mark.slow

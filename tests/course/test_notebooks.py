@@ -10,10 +10,10 @@ from PIL import Image
 
 from claims import CLAIMS
 from rbmcourse import kit
+from rbmcourse.authoring.supplying import workspace_at
 from rbmcourse.notebook import history
 from rbmcourse.notebook.cells import grade_id, role
 from rbmcourse.site.outputs import Outputs
-from rbmcourse.workspace.folder import Workspace
 from rbmlib.widgets.explorer import WIDGET_VIEW
 from small_course import configure
 from support import ASSIGNMENTS, master, release, run
@@ -124,7 +124,7 @@ def test_the_lectures_name_cells_that_exist_and_fill_their_time():
 
 
 def test_links_in_a_workspace_lead_somewhere(tmp_path):
-    Workspace(tmp_path).fill()
+    workspace_at(tmp_path).fill()
     links = [
         path.parent / target
         for path in tmp_path.rglob("*.ipynb")

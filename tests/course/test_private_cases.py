@@ -13,17 +13,18 @@ import numpy as np
 import pytest
 
 from rbmcourse import kit
+from rbmcourse.authoring.handout import write_handout
+from rbmcourse.authoring.making import make_next_year
+from rbmcourse.authoring.release import release
+from rbmcourse.authoring.supplying import workspace_at
+from rbmcourse.authoring.updating import update_course
+from rbmcourse.course_folder import own_cases
+from rbmcourse.course_folder.settings import load_course
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.records import own_cases
-from rbmcourse.grading.release import release
-from rbmcourse.grading.settings import load_course
-from rbmcourse.project import cases, keys, my_case, pool, reveal
+from rbmcourse.project import cases, my_case, pool, reveal
 from rbmcourse.project.cases import Trap
+from rbmcourse.project.for_markers import evidence
 from rbmcourse.project.private import make_private, pool_file
-from rbmcourse.teaching.making import make_next_year
-from rbmcourse.teaching.updating import update_course
-from rbmcourse.workspace.folder import Workspace
-from rbmcourse.workspace.handout import write_handout
 from support import cell
 
 ADA = "ada@example.org"
@@ -99,9 +100,9 @@ def test_a_running_course_of_3757c4d_keeps_its_cases(tmp_path, monkeypatch):
     (root / kit.CASES).write_text('{"are_private": true}', encoding="utf-8")
     monkeypatch.chdir((work / PROJECT).parent)
     for _ in range(2):
-        assert "tell your teacher" in "\n".join(Workspace(work, root).update())
+        assert "tell your teacher" in "\n".join(workspace_at(work, root).update())
         assert np.array_equal(my_case(ADA).y, cases.make(ADA)[0].y)
-    Workspace(tmp_path / "new", root).fill()
+    workspace_at(tmp_path / "new", root).fill()
     monkeypatch.chdir((tmp_path / "new" / PROJECT).parent)
     assert not np.array_equal(my_case(ADA).y, cases.make(ADA)[0].y)
 
@@ -113,7 +114,7 @@ def test_over_300_addresses_private_cases_differ_and_every_trap_shows():
         case, world, clean = make_private(f"student{number}@example.org", "a seed")
         counts.update([len(world.traps), *world.traps])
         targets.add(case.y.tobytes())
-        for trap, (without, cured) in keys.evidence(case, world, clean).items():
+        for trap, (without, cured) in evidence(case, world, clean).items():
             ratios[trap].append(cured / without)
     assert counts[2] == len(targets) == 300 and 0 < counts[Trap.NOTHING] <= 30
     assert min(ratios[Trap.LEAK] + ratios[Trap.PEOPLE] + ratios[Trap.DRIFT]) > 1.25

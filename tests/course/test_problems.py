@@ -10,8 +10,8 @@ import pytest
 from scipy import optimize, stats
 
 from rbmcourse import kit
-from rbmcourse.workspace.folder import Workspace
-from rbmcourse.workspace.handout import write_handout
+from rbmcourse.authoring.handout import write_handout
+from rbmcourse.authoring.supplying import workspace_at
 from rbmlib import RBM, baselines, find_plateau, metrics, network, ridge, theory
 from rbmlib.likelihood import exact_log_partition
 from rbmlib.rbm import sigmoid
@@ -227,9 +227,9 @@ def test_a_sheet_goes_out_with_its_lessons_and_no_solution_does(course):
 
 
 def test_a_self_learner_gets_the_solutions_on_request(tmp_path):
-    Workspace(tmp_path).fill()
+    workspace_at(tmp_path).fill()
     assert len([*tmp_path.glob("problems/*.html")]) == 8
     assert not (tmp_path / "solutions").exists()
-    Workspace(tmp_path).fill(solutions=True)
+    workspace_at(tmp_path).fill(solutions=True)
     pages = [path.read_text("utf-8") for path in tmp_path.glob("**/problems/*.html")]
     assert len(pages) == 16 and not any("$" in page or "\\" in page for page in pages)

@@ -11,14 +11,15 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from rbmcourse import kit
+from rbmcourse.authoring.handout import write_handout
+from rbmcourse.course_folder import own_cases
+from rbmcourse.course_folder.settings import load_course
 from rbmcourse.exercises._project import fits, problems
 from rbmcourse.grading.marking import write_pages
-from rbmcourse.grading.records import own_cases
-from rbmcourse.grading.settings import load_course
-from rbmcourse.project import cases, keys, my_case, my_digits, reveal
+from rbmcourse.project import cases, my_case, my_digits, reveal
 from rbmcourse.project.cases import Trap
+from rbmcourse.project.for_markers import evidence
 from rbmcourse.project.private import make_private
-from rbmcourse.workspace.handout import write_handout
 from small_course import NAME, answered, download, grades, mark, table, write_folder
 from support import cell, grade_class, release, solved
 
@@ -43,7 +44,7 @@ def test_over_300_addresses_every_trap_shows_and_cases_are_alike():
     for number in range(300):
         case, world, clean = cases.make(f"student{number}@example.org")
         counts[len(world.traps)] += 1
-        for trap, (without, cured) in keys.evidence(case, world, clean).items():
+        for trap, (without, cured) in evidence(case, world, clean).items():
             ratios[trap].append(cured / without)
         largest = (case.X[:, :24].max(axis=0) / np.median(case.X[:, :24], axis=0)).max()
         assert (largest > 100) if Trap.UNITS in world.traps else (largest < 3)

@@ -9,13 +9,13 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
 
-from rbmcourse import kit, plan
-from rbmcourse.course_settings import Course
+from rbmcourse import kit
+from rbmcourse.authoring import plan
+from rbmcourse.authoring.supplying import workspace_at
+from rbmcourse.authoring.updating import update_course
+from rbmcourse.course_folder.settings import Course, load_course
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.settings import load_course
 from rbmcourse.lesson_names import NEW_NAMES
-from rbmcourse.teaching.updating import update_course
-from rbmcourse.workspace.folder import Workspace
 from small_course import configure
 
 COMMITS = ["8ff1850", "5208814", "3757c4d"]
@@ -52,7 +52,7 @@ def lessons_with(root, words):
 
 def update(kind, root):
     return list(
-        Workspace(root).update() if kind == "workspace" else update_course(root)
+        workspace_at(root).update() if kind == "workspace" else update_course(root)
     )
 
 
@@ -100,7 +100,7 @@ def test_what_its_owner_wrote_follows_the_cells(commit, kind, tmp_path):
 
 def test_starting_makes_no_second_copy_of_a_lesson_and_asks_for_the_update(tmp_path):
     work, _ = unpacked("3757c4d", tmp_path)
-    added = {path.stem for path in Workspace(work).fill()}
+    added = {path.stem for path in workspace_at(work).fill()}
     waiting = {
         "04_real_data",
         "05_your_own_table",
@@ -108,19 +108,19 @@ def test_starting_makes_no_second_copy_of_a_lesson_and_asks_for_the_update(tmp_p
         "16_going_further",
     }
     assert "12_backpropagation" in added and not added & waiting
-    assert waiting <= {path.stem for path in Workspace(work).outdated()}
+    assert waiting <= {path.stem for path in workspace_at(work).outdated()}
 
 
 def test_an_answer_waits_for_a_lesson_that_comes_in_a_later_week(course, tmp_path):
     work, _ = unpacked("3757c4d", tmp_path / "old")
     write_in(work, "09_capstone", "lesson09-estimate_z", "my estimate")
     configure(course, "c.Course.weeks = [['11_judging_features']]")
-    list(Workspace(work, course).update())
+    list(workspace_at(work, course).update())
     assert lessons_with(work, "# my estimate") == ["11_judging_features"]
     configure(
         course, "c.Course.weeks = [['11_judging_features'], ['16_going_further']]"
     )
-    list(Workspace(work, course).update())
+    list(workspace_at(work, course).update())
     for words in ("# my estimate", "# Below: my estimate"):
         assert lessons_with(work, words) == ["16_going_further"]
 

@@ -19,9 +19,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from rbmcourse import kit
+from rbmcourse.authoring.making import make_course
+from rbmcourse.course_folder.settings import load_course
 from rbmcourse.grading.marking import write_pages
-from rbmcourse.grading.settings import load_course
-from rbmcourse.teaching.making import make_course
 from small_course import (
     NAME,
     N,

@@ -17,7 +17,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from rbmcourse import kit
-from rbmcourse.teaching.making import make_course
+from rbmcourse.authoring.making import make_course
 from support import ASSIGNMENTS, master, run
 
 pytestmark = pytest.mark.slow

@@ -13,16 +13,17 @@ import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from rbmcourse import __version__, kit
+from rbmcourse.authoring import given, new_assignment
+from rbmcourse.authoring.handout import write_handout
+from rbmcourse.authoring.making import make_course, make_next_year
+from rbmcourse.authoring.release import release
+from rbmcourse.authoring.updating import update_course
 from rbmcourse.checks import catalogue
+from rbmcourse.course_folder.settings import load_course
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import marking
-from rbmcourse.grading.release import release
-from rbmcourse.grading.settings import load_course
 from rbmcourse.notebook.headings import wrong_totals
-from rbmcourse.teaching import given, new_assignment
-from rbmcourse.teaching.making import make_course, make_next_year
-from rbmcourse.teaching.updating import course_to_update, update_course
-from rbmcourse.workspace.handout import write_handout
+from rbmcourse.workspace.folder import course_to_update
 from small_course import (
     NAME,
     answered,

@@ -9,10 +9,11 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from rbmcourse import kit
+from rbmcourse.authoring.supplying import workspace_at
 from rbmcourse.checks import check
+from rbmcourse.notebook.changes import Change
 from rbmcourse.notebook.history import outline
-from rbmcourse.workspace.folder import Workspace
-from rbmcourse.workspace.merging import Change, is_behind, merge
+from rbmcourse.workspace.corrections import is_behind, merge
 from support import cell, position, release, run
 
 HW1 = "assignments/hw1_ridge/hw1_ridge.ipynb"
@@ -58,7 +59,7 @@ def test_answers_and_own_cells_stay_in_place_and_the_old_file_is_kept(old):
         "rbmcourse", "start", old, "--no-lab", cwd=old.parent
     )
     assert (old / HW1).read_bytes() == before
-    list(Workspace(old).update())
+    list(workspace_at(old).update())
     updated = nbformat.read(old / HW1, 4)
     nbformat.validate(updated)
     assert (
@@ -74,18 +75,18 @@ def test_answers_and_own_cells_stay_in_place_and_the_old_file_is_kept(old):
     assert [path.read_bytes() for path in old.glob(f"before_update/*/{HW1}")] == [
         before
     ]
-    assert Workspace(old).outdated() == {}
+    assert workspace_at(old).outdated() == {}
 
 
 def test_work_in_a_current_workspace_is_no_reason_to_update(tmp_path):
-    Workspace(tmp_path).fill()
+    workspace_at(tmp_path).fill()
     for name in (HW1, LESSON):
         notebook = nbformat.read(tmp_path / name, 4)
         notebook.cells[1].source += "\n# mine"
         del notebook.cells[3]
         nbformat.write(notebook, tmp_path / name)
     (tmp_path / "syllabus.md").write_text("My notes", encoding="utf-8")
-    assert list(Workspace(tmp_path).update()) == []
+    assert list(workspace_at(tmp_path).update()) == []
 
 
 def test_an_answer_to_a_retired_exercise_is_kept_and_still_runs(tmp_path, capsys):
@@ -101,7 +102,7 @@ def test_an_answer_to_a_retired_exercise_is_kept_and_still_runs(tmp_path, capsys
     mine.source = mine.source.replace("raise NotImplementedError()", "return k * n, 0")
     nbformat.write(notebook, path)
     (tmp_path / "assignments").mkdir()
-    list(Workspace(tmp_path).update())
+    list(workspace_at(tmp_path).update())
     path = path.with_name("09_choosing_the_topology.ipynb")
     assert mine.source in sources(path)
     assert [text for text in sources(path) if text != mine.source] == sources(
@@ -114,7 +115,7 @@ def test_an_answer_to_a_retired_exercise_is_kept_and_still_runs(tmp_path, capsys
 @pytest.mark.slow
 def test_a_damaged_notebook_is_left_alone_and_another_folder_is_refused(old, tmp_path):
     (old / HW1).write_text("{", encoding="utf-8")
-    assert f"{HW1} cannot be read" in "\n".join(Workspace(old).update())
+    assert f"{HW1} cannot be read" in "\n".join(workspace_at(old).update())
     assert (old / HW1).read_text(encoding="utf-8") == "{"
     assert "is not a workspace" in run(
         "rbmcourse", "update", tmp_path, cwd=tmp_path, expect=2
@@ -126,7 +127,7 @@ def test_a_newer_handout_brings_a_teachers_correction(course, old, tmp_path):
     lesson = nbformat.read(course / LESSON, 4)
     lesson.cells[0].source += "\n\nA teacher's correction."
     nbformat.write(lesson, course / LESSON)
-    list(Workspace(old).update())
+    list(workspace_at(old).update())
     run("rbmcourse", "handout", cwd=course)
     with zipfile.ZipFile(course / "handout.zip") as archive:
         archive.extractall(tmp_path / "new")
@@ -141,7 +142,7 @@ def test_a_newer_handout_brings_a_teachers_correction(course, old, tmp_path):
 
 
 def test_a_worked_solution_has_its_own_name_and_title(tmp_path):
-    Workspace(tmp_path).fill(solutions=True)
+    workspace_at(tmp_path).fill(solutions=True)
     title = sources(tmp_path / "solutions" / "hw1_ridge" / "SOLUTION_hw1_ridge.ipynb")[
         0
     ]
@@ -150,7 +151,7 @@ def test_a_worked_solution_has_its_own_name_and_title(tmp_path):
 
 @pytest.mark.slow
 def test_an_untouched_solution_has_full_marks_and_no_note(tmp_path):
-    Workspace(tmp_path).fill(solutions=True)
+    workspace_at(tmp_path).fill(solutions=True)
     said = run(
         "rbmcourse", "check", "solutions/hw2_rbm/SOLUTION_hw2_rbm.ipynb", cwd=tmp_path
     )

@@ -8,10 +8,9 @@ from pathlib import Path
 import pytest
 
 from rbmcourse import kit
+from rbmcourse.authoring import making, outgoing
+from rbmcourse.course_folder.settings import load_course
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import outgoing
-from rbmcourse.grading.settings import load_course
-from rbmcourse.teaching import making
 from small_course import configure, write_folder
 
 EXAM = b"""from rbmcourse.checks.exercise import Exercise

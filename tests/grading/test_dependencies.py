@@ -10,8 +10,8 @@ from nbformat.v4 import new_code_cell
 
 import rbmlib
 from rbmcourse import kit
-from rbmcourse.grading import dependencies
-from rbmcourse.teaching import new_assignment
+from rbmcourse.authoring import new_assignment
+from rbmcourse.grading.run import dependencies
 from small_course import (
     NAME,
     N,
@@ -224,18 +224,16 @@ def test_rewording_the_graders_messages_reruns_nobody(
     download(small_course, {"a.ipynb": answered()})
 
     def to_grade_after(file, old, new):
-        text = (package / "grading" / file).read_text(encoding="utf-8")
+        text = (package / file).read_text(encoding="utf-8")
         assert old in text
-        (package / "grading" / file).write_text(
-            text.replace(old, new), encoding="utf-8"
-        )
+        (package / file).write_text(text.replace(old, new), encoding="utf-8")
         return "1 to grade" in grade_class(small_course, NAME)
 
-    assert not to_grade_after("reports/wording.py", "the file is empty", "it is empty")
+    assert not to_grade_after("wording.py", "the file is empty", "it is empty")
     assert not to_grade_after(
-        "run/kernel.py", "a kernel did not start", "no kernel started"
+        "runner/kernel.py", "a kernel did not start", "no kernel started"
     )
-    assert to_grade_after("run/execute.py", "return 1.0", "return 0.5")
+    assert to_grade_after("runner/execute.py", "return 1.0", "return 0.5")
 
 
 OWN = b"""from pathlib import Path

@@ -5,8 +5,8 @@ import sys
 import pytest
 from nbgrader.exchange import ExchangeError
 
-from rbmcourse.grading import plugins
-from rbmcourse.grading.settings import load_course
+from rbmcourse.course_folder.settings import load_course
+from rbmcourse.grading.nbgrader import plugins
 from small_course import NAME, N, answered, configure, gradebook, write_folder
 from support import grade_class
 

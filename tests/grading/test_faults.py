@@ -8,10 +8,10 @@ import copy
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from rbmcourse.grading.repair.rebuild import rebuild
-from rbmcourse.grading.reports.wording import REVIEW, sentences
 from rbmcourse.grading.run import isolation
-from rbmcourse.grading.run.results import Limits
+from rbmcourse.notebook.repair.rebuild import rebuild
+from rbmcourse.runner.results import Limits
+from rbmcourse.wording import REVIEW, sentences
 from small_course import FULL, TEST, WRONG, answered, graded_cell, small_release
 from support import Graded, assignment, cell, position
 

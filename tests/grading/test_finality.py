@@ -2,12 +2,12 @@
 
 import pytest
 
+from rbmcourse.course_folder.settings import load_course
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import pipeline
-from rbmcourse.grading.intake.columns import columns_meant
-from rbmcourse.grading.intake.roster import read_roster
-from rbmcourse.grading.records.course import open_records
-from rbmcourse.grading.settings import load_course
+from rbmcourse.grading.gradebook.opening import open_records
+from rbmcourse.grading.inputs.columns import columns_meant
+from rbmcourse.grading.inputs.roster import read_roster
+from rbmcourse.grading.run import notebooks
 from small_course import (
     FULL,
     NAME,
@@ -116,7 +116,7 @@ def test_trouble_on_the_machine_holds_an_earlier_score(
     download(root, {ADA: answered()}, roster=export(root), autograded_only=True)
     revise(root, replacing("test_double", "3177), 6354", "3), 6"))
     with monkeypatch.context() as patch, pytest.raises(CourseError):
-        patch.setattr(pipeline, "execute", lambda *_: 1 / 0)
+        patch.setattr(notebooks, "execute", lambda *_: 1 / 0)
         grade_class(root, NAME)
     assert leaving(root) == {} and grades(root)["amesada_1"]["score"] == "2"
     grade_class(root, NAME)

@@ -2,14 +2,14 @@
 
 import pytest
 
+from rbmcourse.course_folder.settings import load_course
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.intake.roster import read_roster
-from rbmcourse.grading.people.directory import Cohort, Directory
-from rbmcourse.grading.people.identity import match
+from rbmcourse.grading.gradebook.opening import open_records
+from rbmcourse.grading.inputs.roster import read_roster
 from rbmcourse.grading.platforms.base import Student
-from rbmcourse.grading.records.course import open_records
-from rbmcourse.grading.records.submission_record import SubmissionRecord
-from rbmcourse.grading.settings import load_course
+from rbmcourse.grading.scoring.people.directory import Cohort, Directory
+from rbmcourse.grading.scoring.people.identity import match
+from rbmcourse.grading.scoring.submission_record import SubmissionRecord
 from small_course import (
     NAME,
     WRONG,

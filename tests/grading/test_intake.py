@@ -7,17 +7,17 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.intake import attempts, files
-from rbmcourse.grading.intake.notebooks import parse_notebook
-from rbmcourse.grading.intake.roster import read_roster
-from rbmcourse.grading.intake.students import sort_by_student
-from rbmcourse.grading.notes import Unusable
-from rbmcourse.grading.people.identity import match
+from rbmcourse.grading.inputs import attempts, files
+from rbmcourse.grading.inputs.roster import read_roster
+from rbmcourse.grading.inputs.students import sort_by_student
 from rbmcourse.grading.platforms.base import Student
-from rbmcourse.grading.reports.wording import REVIEW, sentence, sentences
+from rbmcourse.grading.scoring.people.identity import match
 from rbmcourse.grading.times import read_utc
 from rbmcourse.notebook.history import outline
-from rbmcourse.notebook.matching import appraiser
+from rbmcourse.notebook.matching import effort_measure
+from rbmcourse.notebook.parsing import parse_notebook
+from rbmcourse.notes import Unusable
+from rbmcourse.wording import REVIEW, sentence, sentences
 from small_course import (
     NAME,
     N,
@@ -29,7 +29,7 @@ from small_course import (
 )
 from support import cell
 
-APPRAISE = appraiser(NAME, {NAME: [outline(small_release())]})
+APPRAISE = attempts.Appraiser(effort_measure(NAME, {NAME: [outline(small_release())]}))
 LAYOUTS = {
     "canvas": {
         f"alpha_340934_208490284_{N}": "alpha_340934",

@@ -12,7 +12,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import pipeline
+from rbmcourse.grading.run import notebooks
 from small_course import (
     NAME,
     N,
@@ -130,7 +130,7 @@ def test_a_fault_of_the_machine_changes_no_score_and_fails_the_command(
         monkeypatch.context() as patch,
         pytest.raises(CourseError, match=r"(?s)2 submission.*Too many open"),
     ):
-        patch.setattr(pipeline, "execute", refuse)
+        patch.setattr(notebooks, "execute", refuse)
         download(small_course, {"new.ipynb": answered()}, force=True)
     assert summary(grades(small_course)) == {
         "old": ("graded", "3"),
@@ -148,7 +148,7 @@ def test_an_interruption_stops_only_what_grading_started(small_course, monkeypat
         raise KeyboardInterrupt
 
     endless = answered(classify="def classify(p):\n    while True: pass")
-    monkeypatch.setattr(pipeline.recording, "store_result", interrupt)
+    monkeypatch.setattr(notebooks.recording, "store_result", interrupt)
     before = set(psutil.Process().children())
     with subprocess.Popen(
         [sys.executable, "-c", "input()"], stdin=subprocess.PIPE

@@ -13,10 +13,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from PIL import Image
 from playwright.sync_api import expect
 
+from rbmcourse.course_folder.settings import load_course
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.marking import write_pages
-from rbmcourse.grading.reports.marking import _compact
-from rbmcourse.grading.settings import load_course
+from rbmcourse.grading.outputs.marking import _compact
 from small_course import (
     NAME,
     N,

@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import rubric
-from rbmcourse.grading.reports import similarity
+from rbmcourse.grading.outputs import similarity
 from rbmcourse.notebook.questions import answers
 from small_course import (
     NAME,
@@ -25,7 +25,7 @@ from small_course import (
 )
 from support import ASSIGNMENTS, cell, grade_class, master, release, solved
 
-MODEL = rubric.keys(master())["proof"].model
+MODEL = rubric.mark_schemes(master())["proof"].model
 LONG = (
     "I expanded the square, took the derivative one term at "
     "a time, and set the whole of it to zero. It is a bowl."
@@ -235,7 +235,7 @@ def test_the_report_points_out_copies_and_nothing_else_does(root):
 
 
 def test_what_anyone_would_write_is_not_a_copy():
-    given, keys = release(), rubric.keys(master())
+    given, keys = release(), rubric.mark_schemes(master())
     question = cell(given, "ask_proof").source
     notebooks = {
         "blank": given,
@@ -266,7 +266,7 @@ def test_what_anyone_would_write_is_not_a_copy():
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_every_rubric_becomes_items_that_add_up(name):
-    for question, key in rubric.keys(master(name)).items():
+    for question, key in rubric.mark_schemes(master(name)).items():
         assert (
             sum(item.points for item in key.items)
             == cell(master(name), question).metadata.nbgrader.points

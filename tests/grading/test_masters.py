@@ -13,16 +13,16 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 
+from rbmcourse.authoring.release import release
+from rbmcourse.course_folder.settings import load_course
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.marking import write_pages
-from rbmcourse.grading.preview import _assignment_of
-from rbmcourse.grading.release import release
-from rbmcourse.grading.repair.rebuild import rebuild
-from rbmcourse.grading.reports.sections import asked_about, sections
-from rbmcourse.grading.settings import load_course
+from rbmcourse.grading.outputs.sections import asked_about, sections
 from rbmcourse.notebook.history import outline
-from rbmcourse.notebook.matching import Effort, appraiser
+from rbmcourse.notebook.matching import Effort, effort_measure
 from rbmcourse.notebook.questions import answer_cells, answers
+from rbmcourse.notebook.repair.rebuild import rebuild
+from rbmcourse.runner.preview import _assignment_of
 from small_course import (
     NAME,
     answered,
@@ -117,7 +117,7 @@ def test_a_task_is_answered_below_it_or_else_anywhere():
 
 def test_an_assignment_of_tasks_alone_is_recognised():
     tasks = new_notebook(cells=[cell(LAB, "title"), cell(LAB, "series")])
-    appraise = appraiser(
+    appraise = effort_measure(
         "lab", {"lab": [outline(tasks)], NAME: [outline(small_release())]}
     )
     work = new_notebook(cells=[*tasks.cells, new_markdown_cell("Mine.")])

@@ -10,8 +10,8 @@ import time
 import psutil
 import pytest
 
-from rbmcourse.grading.notes import Kind
-from rbmcourse.grading.run import clock, kernel
+from rbmcourse.notes import Kind
+from rbmcourse.runner import clock, kernel
 
 
 @pytest.mark.parametrize("error", [1, 125 / 3])

@@ -9,9 +9,9 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from rbmcourse import kit
-from rbmcourse.grading.outgoing import exercises, material
-from rbmcourse.grading.settings import load_course
-from rbmcourse.workspace.handout import write_handout
+from rbmcourse.authoring.handout import write_handout
+from rbmcourse.authoring.outgoing import exercises, material
+from rbmcourse.course_folder.settings import load_course
 from small_course import (
     NAME,
     N,

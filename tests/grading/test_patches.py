@@ -14,7 +14,7 @@ import pytest
 from nbgrader.apps import NbGraderAPI
 from nbgrader.converters import Autograde, GenerateAssignment
 
-from rbmcourse.grading import patches
+from rbmcourse.grading.nbgrader import patches
 
 MODULES = {
     ".".join(

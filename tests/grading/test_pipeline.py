@@ -1,9 +1,9 @@
 import nbformat
 import pytest
 
+from rbmcourse.course_folder.folder import exclusive
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.records.folder import exclusive
-from rbmcourse.grading.reports.tables import write_csv
+from rbmcourse.grading.outputs.tables import write_csv
 from small_course import (
     NAME,
     WRONG,

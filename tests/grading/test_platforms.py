@@ -9,18 +9,18 @@ import zipfile
 
 import pytest
 
-from rbmcourse.grading.intake import attempts, files
-from rbmcourse.grading.intake.columns import columns_meant
-from rbmcourse.grading.intake.roster import read_roster
-from rbmcourse.grading.intake.students import sort_by_student
-from rbmcourse.grading.intake.submissions import Submission
+from rbmcourse.grading.inputs import attempts, files
+from rbmcourse.grading.inputs.columns import columns_meant
+from rbmcourse.grading.inputs.roster import read_roster
+from rbmcourse.grading.inputs.students import sort_by_student
+from rbmcourse.grading.outputs import publish, upload
 from rbmcourse.grading.platforms.base import Student
-from rbmcourse.grading.records.facts import Work
-from rbmcourse.grading.records.grades import Status
-from rbmcourse.grading.records.submission_record import SubmissionRecord
-from rbmcourse.grading.reports import publish, upload
-from rbmcourse.grading.reports.wording import sentences
-from rbmcourse.grading.run.results import Outcome, Result
+from rbmcourse.grading.scoring.facts import Work
+from rbmcourse.grading.scoring.grades import Status
+from rbmcourse.grading.scoring.submission_record import SubmissionRecord
+from rbmcourse.grading.scoring.submissions import Submission
+from rbmcourse.runner.results import QuestionResult, Result
+from rbmcourse.wording import sentences
 from small_course import NAME, N, write_zip
 from term_facts import assignment, term
 
@@ -70,7 +70,9 @@ class Trip:
             self.bundles, _ = sort_by_student(found, NAME, {}, roster=roster)
         work = {
             s.id: Work(
-                SubmissionRecord(s, result=Result(s.id, {"q": Outcome(0.8, s.id)})),
+                SubmissionRecord(
+                    s, result=Result(s.id, {"q": QuestionResult(0.8, s.id)})
+                ),
                 Submission(s.id, tuple(bundle.notes)),
             )
             for s, bundle in self.bundles.items()

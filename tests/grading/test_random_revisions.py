@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from rbmcourse.grading.records.gradebook import Gradebook
+from rbmcourse.grading.gradebook.assignment import Gradebook
 from small_course import NAME, N, answered, download, grades, mark, revise, worth
 from support import cell, grade_class, position
 

@@ -7,12 +7,12 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 
 from rbmcourse import kit
+from rbmcourse.authoring.handout import write_handout
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.repair.rebuild import rebuild
 from rbmcourse.notebook import history
 from rbmcourse.notebook.cells import exercise_of, grade_id
 from rbmcourse.notebook.questions import questions
-from rbmcourse.workspace.handout import write_handout
+from rbmcourse.notebook.repair.rebuild import rebuild
 from small_course import (
     NAME,
     N,

@@ -2,7 +2,7 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell
 
-from rbmcourse.grading.reports.rendering import render
+from rbmcourse.grading.outputs.rendering import render
 from small_course import NAME, WRONG, answered, download, feedback, mark
 from support import grade_class
 

@@ -11,7 +11,7 @@ import pytest
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
 from rbmcourse.notebook.history import outline
-from rbmcourse.notebook.matching import Effort, appraiser
+from rbmcourse.notebook.matching import Effort, effort_measure
 from small_course import (
     NAME,
     WRONG,
@@ -85,7 +85,9 @@ def test_another_assignments_download_is_refused(small_course):
 def test_assignments_from_one_template_are_told_apart_by_their_other_cells():
     first, second = small_release(), small_release()
     second.cells[0].source += " Second week."
-    appraise = appraiser("two", {"one": [outline(first)], "two": [outline(second)]})
+    appraise = effort_measure(
+        "two", {"one": [outline(first)], "two": [outline(second)]}
+    )
     work = answered()
     assert appraise(work) == Effort.FOREIGN
     work.cells[0].source = second.cells[0].source

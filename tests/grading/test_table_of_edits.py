@@ -23,15 +23,15 @@ from hypothesis.stateful import (
 from nbformat.v4 import new_markdown_cell, new_notebook
 from nbgrader import api
 
-from rbmcourse.grading import mark_import
-from rbmcourse.grading.intake.marks import read_marks
-from rbmcourse.grading.intake.submissions import Submission
+from rbmcourse.grading.gradebook import mark_import
+from rbmcourse.grading.gradebook.assignment import Gradebook
+from rbmcourse.grading.inputs.marks import read_marks
+from rbmcourse.grading.outputs.marking import _mark
 from rbmcourse.grading.platforms.base import Student
-from rbmcourse.grading.records import scoring
-from rbmcourse.grading.records.gradebook import Gradebook
-from rbmcourse.grading.records.submission_record import SubmissionRecord
-from rbmcourse.grading.reports.marking import _mark
-from rbmcourse.grading.run.results import Outcome, Result
+from rbmcourse.grading.scoring.one_submission import submission_grade
+from rbmcourse.grading.scoring.submission_record import SubmissionRecord
+from rbmcourse.grading.scoring.submissions import Submission
+from rbmcourse.runner.results import QuestionResult, Result
 from small_course import graded_cell
 
 SHARES = st.sampled_from([0, 1 / 3, 0.5, 1])
@@ -103,7 +103,7 @@ class Marking(RuleBasedStateMachine):
         book.take_in_formgrader()
         record = book.record("a")
         work = Submission(record.result.work, ())
-        return scoring.submission_grade(
+        return submission_grade(
             record, book.edits("a"), book.questions, work, book.options
         )
 
@@ -123,6 +123,7 @@ class Marking(RuleBasedStateMachine):
             "why", "", grade=True, solution=True, points=points
         ).metadata
         notebook = new_notebook(cells=[new_markdown_cell("Why?", metadata=flags)])
+        self.gradebook.take_in_formgrader()
         self.gradebook.register(notebook, notebook)
 
     @rule(answer=st.sampled_from(["first", "second"]))
@@ -131,7 +132,7 @@ class Marking(RuleBasedStateMachine):
         self.gradebook.store(
             SubmissionRecord(
                 Student("a"),
-                result=Result(answer, {"why": Outcome(None, answer)}),
+                result=Result(answer, {"why": QuestionResult(None, answer)}),
                 readings=old.readings,
             )
         )

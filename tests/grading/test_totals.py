@@ -5,9 +5,9 @@ import csv
 import nbformat
 import pytest
 
-from rbmcourse.grading.release import release
-from rbmcourse.grading.settings import load_course
-from rbmcourse.teaching import new_assignment
+from rbmcourse.authoring import new_assignment
+from rbmcourse.authoring.release import release
+from rbmcourse.course_folder.settings import load_course
 from small_course import (
     NAME,
     WRONG,

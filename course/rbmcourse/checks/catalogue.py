@@ -5,7 +5,6 @@ import os
 import pickle
 import re
 import sys
-import traceback
 from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
@@ -15,7 +14,7 @@ from rbmcourse import kit
 from rbmcourse.checks import recording
 from rbmcourse.checks.exercise import Exercise
 from rbmcourse.checks.keys import Key
-from rbmcourse.errors import CourseError
+from rbmcourse.errors import CourseError, located
 
 # Tells a grader's kernel where the course's own exercises are.
 FOLDER_VARIABLE = "RBMCOURSE_EXERCISES"
@@ -143,7 +142,7 @@ def _module(path: Path) -> ModuleType:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except Exception as error:  # A teacher's module can raise anything.
         raise CourseError(
-            f"The exercises cannot be loaded. {fault(path, error)}"
+            f"The exercises cannot be loaded. {located(path, error)}"
         ) from None
     if not hasattr(module, "EXERCISES") and not hasattr(module, "KEYS"):
         raise CourseError(f"{path} defines neither EXERCISES nor KEYS.")
@@ -158,7 +157,7 @@ def recorded(path: Path, module: Sequence[Exercise]) -> tuple[str, bytes]:
         )
     except Exception as error:  # A teacher's functions can raise anything.
         raise CourseError(
-            f"The exercises fail on their own cases. {fault(path, error)}"
+            f"The exercises fail on their own cases. {located(path, error)}"
         ) from None
 
 
@@ -200,14 +199,3 @@ def find(name: str) -> Exercise:
             f"{', '.join(catalogue())}."
         )
     return catalogue()[name]
-
-
-def fault(path: Path, error: Exception) -> str:
-    """The error, after the last line of the teacher's file that it passed through."""
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-    words = f"{type(error).__name__}: {error}"
-    if isinstance(error, SyntaxError) and error.filename == str(path):
-        lines.append(error.lineno)
-        words = f"SyntaxError: {error.msg}"
-    return f"{path}, line {lines[-1]}: {words}" if lines else f"{path}: {words}"

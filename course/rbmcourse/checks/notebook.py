@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from rbmcourse.checks import cards, passing
+from rbmcourse.checks.answer import stand_in
 from rbmcourse.checks.calling import Namespace, Substitute, replaced
 from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Exercise, Recorded
+from rbmcourse.checks.inspecting import current
 from rbmlib.plumbing.threads import keep_to_one_thread, one_thread
 
 # Students' notebooks may still check these.
@@ -44,7 +46,7 @@ def check(name: str | Callable[..., Any]) -> None:
         )
         return
     exercise = _exercise(name)
-    found = passing.judge(exercise.name, sys._getframe(1).f_globals)
+    found = passing.verdicts_in(sys._getframe(1).f_globals).judge(exercise.name)
     offer = (
         f'{found.verdict.evidence}\n\nStuck? Run hint("{exercise.name}") in a new cell.'
     )
@@ -92,7 +94,8 @@ def _standing_in(namespace: Namespace) -> Iterator[None]:
                 f"{', '.join(private)}."
             )
         used = [name for name in used if name not in private]
-        slow = [name for name in used if passing.is_slow(name, functions[name].own)]
+        verdicts = passing.verdicts_in(namespace)
+        slow = [name for name in used if verdicts.has_passed(name, functions[name].own)]
         wrong = [name for name in used if name not in slow]
         for reason, names in (("Not passed yet", wrong), ("Too slow", slow)):
             if names:
@@ -109,14 +112,14 @@ class _Switch(Substitute):
         self.exercise = exercise
         self.namespace = namespace
         self.__name__ = exercise.name
-        self.own = passing.current(exercise.name, namespace)
+        self.own = current(exercise.name, namespace)
         self.stood_in = False
         self._function: Callable[..., Any] | None = None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if not self._function:
-            own = passing.usable(self.exercise.name, self.namespace)
-            self._function = own or passing.stand_in(self.exercise, self.own)
+            own = passing.verdicts_in(self.namespace).usable(self.exercise.name)
+            self._function = own or stand_in(self.exercise, self.own)
             self.stood_in = not own
         if self.exercise.in_place:
             args = tuple(

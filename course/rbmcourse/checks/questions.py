@@ -12,7 +12,7 @@ from rbmcourse.checks.values import listing, plain
 
 
 @dataclass(frozen=True)
-class Question(Exercise):
+class VariableExercise(Exercise):
     """Its solution and its mistakes take no arguments. No verdict gives the answer."""
 
     tolerance: float = 0.0  # For a number. It is wide enough for any seed.
@@ -72,8 +72,8 @@ def number(
     tolerance: float,
     mistakes: Sequence[Mistake],
     hints: Sequence[str],
-) -> Question:
-    return Question(
+) -> VariableExercise:
+    return VariableExercise(
         name,
         cache(solution),
         lambda _: [{}],
@@ -86,15 +86,15 @@ def number(
 
 def choice(
     name: str, right: str, replies: Mapping[str, str], hints: Sequence[str]
-) -> Question:
-    return Question(
+) -> VariableExercise:
+    return VariableExercise(
         name, lambda: right, lambda _: [{}], hints, practice=True, replies=replies
     )
 
 
 def built(
     name: str, inspect: Callable[[Any], Verdict], hints: Sequence[str]
-) -> Question:
-    return Question(
+) -> VariableExercise:
+    return VariableExercise(
         name, lambda: None, lambda _: [{}], hints, practice=True, inspect=inspect
     )

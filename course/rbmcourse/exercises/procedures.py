@@ -9,7 +9,7 @@ from rbmcourse.checks.keys import Key
 from rbmcourse.exercises._project.estimates import try_estimates
 from rbmcourse.exercises._project.fits import EASY, try_fits
 from rbmcourse.exercises._project.problems import choose_and_fit, draw, estimate_error
-from rbmcourse.project import keys
+from rbmcourse.project.for_markers import diagnosis_key, digits_key, promise_key
 
 
 def _cases(rng: np.random.Generator) -> list[Case]:
@@ -50,7 +50,7 @@ EXERCISES = [
     ),
 ]
 KEYS = [
-    Key("hw4_project", ["diagnosis"], keys.diagnosis_key),
-    Key("hw4_project", ["promise"], keys.promise_key),
-    Key("hw4_project", ["topology", "control"], keys.digits_key),
+    Key("hw4_project", ["diagnosis"], diagnosis_key),
+    Key("hw4_project", ["promise"], promise_key),
+    Key("hw4_project", ["topology", "control"], digits_key),
 ]

@@ -7,8 +7,8 @@ import sqlalchemy
 from traitlets.config import Config
 
 from rbmcourse import kit
-from rbmcourse.grading import patches, plugins
-from rbmcourse.grading.records.late_rule import LatePenalty
+from rbmcourse.grading.late_rule import LatePenalty
+from rbmcourse.grading.nbgrader import patches, plugins
 
 
 def configure(c: Config, folder: Path) -> None:
@@ -36,7 +36,7 @@ def configure(c: Config, folder: Path) -> None:
     c.ExportApp.plugin_class = plugins.GradesExport
     c.HTMLExporter.filters = {"markdown2html": plugins.text_cell}
     c.HTMLExporter.extra_template_paths = [
-        str(kit.PACKAGE / "grading" / "reports" / "templates")
+        str(kit.PACKAGE / "grading" / "outputs" / "templates")
     ]
     c.HTMLExporter.template_file = "formgrader.html.j2"
     patches.apply()

@@ -100,7 +100,7 @@ def identified(edit: Edit) -> Edit:
     return replace(edit, id=digest(said, occasion)[:12])
 
 
-def of(edits: Collection[Edit], question: str, field: Field) -> list[Edit]:
+def edits_of(edits: Collection[Edit], question: str, field: Field) -> list[Edit]:
     """The edits of one field of one question, sorted by id."""
     found = [
         edit for edit in edits if edit.question == question and edit.field == field
@@ -215,7 +215,7 @@ def total(parts: Sequence[float], maximum: float) -> float:
 
 def amended(question: Question, edits: Collection[Edit]) -> Question:
     """The question with markers' changes to its rubric, and confirmed rewordings."""
-    changes = of(edits, question.id, Field.POINTS)
+    changes = edits_of(edits, question.id, Field.POINTS)
     items = tuple(
         _with_points(item, question.points, changes) for item in question.items
     )
@@ -223,13 +223,13 @@ def amended(question: Question, edits: Collection[Edit]) -> Question:
         wording: tuple(_with_points(item, 1.0, changes) for item in rubric)
         for wording, rubric in question.old_rubrics.items()
     }
-    revisions = of(edits, question.id, Field.REMARK)
+    revisions = edits_of(edits, question.id, Field.REMARK)
     remarks = tuple(
         _revised_remark([edit for edit in revisions if edit.answer == id], question)
         for id in sorted({edit.answer for edit in revisions})
     )
 
-    confirmations = of(edits, question.id, Field.WORDING)
+    confirmations = edits_of(edits, question.id, Field.WORDING)
     alike = {question.wording}
     while (
         earlier := {edit.wording for edit in confirmations if edit.text in alike}

@@ -8,24 +8,24 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
 
+from rbmcourse.course_folder import masters, privacy
+from rbmcourse.course_folder.folder import Folder, exclusive, private_seed, seed_file
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import platforms, remarks, rubric
-from rbmcourse.grading.intake.notebooks import parse_notebook
-from rbmcourse.grading.intake.submissions import file_to_grade
-from rbmcourse.grading.records import masters, privacy
-from rbmcourse.grading.records.course import Records, open_records
-from rbmcourse.grading.records.folder import Folder, exclusive, private_seed, seed_file
-from rbmcourse.grading.records.gradebook import NOBODY, Gradebook
-from rbmcourse.grading.records.grades import StudentGrade
-from rbmcourse.grading.records.reading import read_facts
-from rbmcourse.grading.reports import marking, similarity
-from rbmcourse.grading.reports.sections import sections
-from rbmcourse.grading.term import Term
+from rbmcourse.grading import platforms, rubric
+from rbmcourse.grading.gradebook.assignment import NOBODY, Gradebook
+from rbmcourse.grading.gradebook.opening import open_records
+from rbmcourse.grading.inputs import remarks
+from rbmcourse.grading.inputs.attempts import choose_in
+from rbmcourse.grading.outputs import marking, similarity
+from rbmcourse.grading.outputs.sections import sections
+from rbmcourse.grading.reading import AssignmentReader, TermReader
+from rbmcourse.grading.scoring.grades import StudentGrade
+from rbmcourse.grading.scoring.term import Term
 from rbmcourse.kit import put
-from rbmcourse.notebook import history
 from rbmcourse.notebook.cells import digest
 from rbmcourse.notebook.history import Assignment
-from rbmcourse.notebook.matching import appraiser, earlier_wordings, slots_of
+from rbmcourse.notebook.matching import earlier_wordings, slots_of
+from rbmcourse.notebook.parsing import parse_notebook
 
 
 def write_pages(
@@ -35,11 +35,13 @@ def write_pages(
     assignment = masters.released(folder)
     with exclusive(folder.root), open_records(course) as records:
         gradebook = records.gradebook(name)
+        gradebook.take_in_formgrader()
         # A rubric may have been corrected since the last grading.
         gradebook.register(assignment.notebook, assignment.master)
         gradebook.commit()
-        graded = _graded(records, name)
-        to_mark = _to_mark(folder, gradebook, assignment, graded, with_names)
+        reader = TermReader(records)
+        graded = _graded(Term(reader.facts()), name)
+        to_mark = _to_mark(reader.of(name), assignment, graded, with_names)
 
     written = [question for question in gradebook.questions if not question.automatic]
     if markers > len(written):
@@ -61,11 +63,11 @@ def write_pages(
     return paths
 
 
-def _graded(records: Records, name: str) -> dict[str, StudentGrade]:
+def _graded(term: Term, name: str) -> dict[str, StudentGrade]:
     """The grade of each notebook that counts, provided that they are up to date."""
     graded = {}
     answers: list[str] = []
-    for grade in Term(read_facts(records)).grades.get(name, ()):
+    for grade in term.grades.get(name, ()):
         if grade.has_notebook:
             graded[grade.source] = grade
             answers += grade.answers
@@ -78,19 +80,19 @@ def _graded(records: Records, name: str) -> dict[str, StudentGrade]:
 
 
 def _to_mark(
-    folder: Folder,
-    gradebook: Gradebook,
+    reader: AssignmentReader,
     assignment: Assignment,
     graded: dict[str, StudentGrade],
     with_names: bool,
 ) -> marking.ToMark:
+    folder = reader.folder
+    gradebook = reader.gradebook
     seed = private_seed(seed_file(folder.course))
     aliases = {submission: _alias(gradebook, submission, seed) for submission in graded}
     gradebook.commit()
 
-    release = history.read_notebook(folder.release)
+    release = assignment.release
     slots = slots_of(assignment.outlines)
-    appraise = appraiser(folder.name, {folder.name: assignment.outlines})
     names = {}
     work = {}
     texts = {}
@@ -102,10 +104,8 @@ def _to_mark(
         _hide(gradebook.record(submission).result.address, notebook)
         work[submission] = sections(notebook)
         texts[submission] = similarity.own_texts(notebook, release)
-        on_file = file_to_grade(folder.submitted(submission), appraise)
-        cells = (
-            parse_notebook(on_file.data, on_file.attempt.path).cells if on_file else []
-        )
+        chosen = choose_in(folder.submitted(submission), reader.appraiser)
+        cells = parse_notebook(chosen.data, chosen.attempt.path).cells
         wordings[submission] = earlier_wordings(slots, cells)
 
     offered = defaultdict(list)
@@ -113,7 +113,7 @@ def _to_mark(
         if offer.assignment == folder.name:
             offered[offer.question].append(offer.remark)
 
-    keys = rubric.keys(assignment.master)
+    keys = rubric.mark_schemes(assignment.master)
     groups = {submission: grade.group for submission, grade in graded.items()}
     return marking.ToMark(
         name=folder.name,

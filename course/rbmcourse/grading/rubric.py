@@ -20,7 +20,7 @@ _CORRECTED = 0.6  # The share of an item's words that a mere correction leaves i
 
 
 @dataclass(frozen=True)
-class Key:
+class MarkScheme:
     """The model answer and the rubric of one written question."""
 
     model: str
@@ -28,17 +28,17 @@ class Key:
     cell: NotebookNode
 
 
-def keys(master: NotebookNode) -> dict[str, Key]:
+def mark_schemes(master: NotebookNode) -> dict[str, MarkScheme]:
     """By grade id. A question with no rubric gets one item, for all its points."""
     found = {}
     for cell in master.cells:
         asked = question(cell)
         if asked and not asked.automatic:
-            found[asked.id] = _key(cell, asked.points)
+            found[asked.id] = _mark_scheme(cell, asked.points)
     return found
 
 
-def _key(cell: NotebookNode, points: float) -> Key:
+def _mark_scheme(cell: NotebookNode, points: float) -> MarkScheme:
     source = re.sub(r"(?m)^.*(BEGIN|END) MARK SCHEME.*$", "", cell.source)
     model, *rubric = re.split(r"\*\*Rubric\W{0,2}\*\*\W?", source, maxsplit=1)
     preamble, *parts = _ITEM.split(re.sub(_NOT_THE_ANSWER, "", "".join(rubric)).strip())
@@ -50,12 +50,12 @@ def _key(cell: NotebookNode, points: float) -> Key:
     model = re.sub(_NOT_THE_ANSWER, "", model).strip()
     if not items:
         items.append(Item("A right answer.", points))
-    return Key(f"{model}\n\n{preamble}".strip(), tuple(items), cell)
+    return MarkScheme(f"{model}\n\n{preamble}".strip(), tuple(items), cell)
 
 
 def faults(master: NotebookNode) -> Iterator[str]:
     """Find rubrics whose items, without deductions, do not add up to full marks."""
-    for name, key in keys(master).items():
+    for name, key in mark_schemes(master).items():
         points = float(key.cell.metadata.nbgrader.points)
         earned = _full_marks(key.items)
         if not math.isclose(earned, points, abs_tol=1e-6):
@@ -81,7 +81,7 @@ def revised(
     Items keep the ids that they had `before`.
     """
     earlier = {old.id: old for old in before}
-    rubrics = keys(master)
+    rubrics = mark_schemes(master)
     texts = wordings(release)
     found = []
     for new in questions(release):

@@ -20,7 +20,7 @@ def squash(text: str) -> str:
 
 
 @lru_cache(50_000)
-def spelt(name: str) -> str:
+def name_key(name: str) -> str:
     """A person's name without case, spaces or punctuation, to compare names.
 
     Accents, tones and vowel signs stay, because they tell names apart.

@@ -70,6 +70,8 @@ class Assignment:
     files: dict[str, Path]  # What the grader puts beside the notebook, by name.
     # Empty on a student's machine.
     master: NotebookNode = field(default_factory=NotebookNode)
+    # Without its hidden tests, as students have it. Empty on a student's machine.
+    release: NotebookNode = field(default_factory=NotebookNode)
     cases_seed: str = ""  # Of the course's own cases, if its students have those.
 
 

@@ -189,7 +189,7 @@ def resemblance(slots: Sequence[Slot], notebook: NotebookNode) -> Resemblance:
     )
 
 
-def appraiser(
+def effort_measure(
     name: str, course: Mapping[str, Sequence[Outline]]
 ) -> Callable[[NotebookNode], Effort]:
     """A function that gives the `Effort` of a notebook, for the assignment `name`.

@@ -27,7 +27,7 @@ def giver(path: Path) -> Path | None:
 
 
 @dataclass(frozen=True)
-class Split:
+class PartedLesson:
     staying: NotebookNode
     going: NotebookNode
     outlines: tuple[Outline, ...]  # Of the new lesson, then of its cells as they were.
@@ -35,7 +35,7 @@ class Split:
 
 def split(
     theirs: NotebookNode, outlines: Sequence[Outline], new_lesson: NotebookNode
-) -> Split:
+) -> PartedLesson:
     """Part the owner's cells that belong to `new_lesson` from the others.
 
     `outlines` are those of the lesson that `theirs` is a copy of. A cell that the owner
@@ -54,4 +54,4 @@ def split(
         destination.cells.append(cell)
 
     earlier = [tuple(cell for cell in each if cell.id in ids) for each in outlines]
-    return Split(staying, going, (outline(new_lesson), *filter(None, earlier)))
+    return PartedLesson(staying, going, (outline(new_lesson), *filter(None, earlier)))

@@ -12,11 +12,9 @@ import sys
 from pathlib import Path
 
 from rbmcourse import kit
-from rbmcourse.course_settings import Course
+from rbmcourse.authoring import colab, handout, outgoing
+from rbmcourse.course_folder.settings import Course, load_course
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import outgoing
-from rbmcourse.grading.settings import load_course
-from rbmcourse.workspace import colab, handout
 
 _EXTRA = ["myst_nb", "furo", "sphinx_revealjs", "sphinx-mathjax-offline"]
 # Lists the files of the last build, which are the only ones that a rebuild removes.

@@ -16,8 +16,8 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from rbmcourse import kit
-from rbmcourse.grading.outgoing import Material
-from rbmcourse.grading.printing import LESSON_LINE, PICTURE_LINE
+from rbmcourse.authoring.outgoing import Material
+from rbmcourse.authoring.printing import LESSON_LINE, PICTURE_LINE, by_week
 from rbmcourse.site.formulas import formula
 from rbmcourse.site.outputs import NotInLessons, Outputs
 
@@ -37,11 +37,8 @@ class Deck:
 
 
 def sources(root: Path, last_week: int | None) -> list[Path]:
-    weeks = {}
-    for path in (root / kit.SLIDES).glob("week*.md"):
-        if number := re.fullmatch(r"week(\d+)", path.stem):
-            weeks[int(number[1])] = path
-    return [weeks[week] for week in sorted(weeks) if week <= (last_week or week)]
+    weeks = by_week(root / kit.SLIDES)
+    return [path for week, path in weeks.items() if week <= (last_week or week)]
 
 
 def read(source: Path, material: Material, outputs: Outputs) -> Deck | None:

@@ -6,7 +6,7 @@ Chromium's own drawing of MathML has tiny primes, and braces that miss their ter
 import html
 from importlib import resources
 
-from rbmcourse.grading.reports.rendering import maths
+from rbmcourse.grading.outputs.rendering import maths
 
 
 def formula(latex: str, display: str) -> str:

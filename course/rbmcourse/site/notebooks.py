@@ -12,9 +12,9 @@ import nbformat
 from nbformat import NotebookNode
 
 from rbmcourse import kit
-from rbmcourse.grading.reports.rendering import picture
+from rbmcourse.authoring.colab import with_pictures
+from rbmcourse.grading.outputs.rendering import picture
 from rbmcourse.notebook.cells import without_progress
-from rbmcourse.workspace.colab import with_pictures
 
 
 def write_download(path: Path, content: bytes) -> None:

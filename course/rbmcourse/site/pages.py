@@ -9,9 +9,10 @@ from pathlib import Path
 import jinja2
 
 import rbmlib
-from rbmcourse import giving, kit
-from rbmcourse.course_settings import TITLE, WEEKS
-from rbmcourse.grading.outgoing import Material, as_markdown
+from rbmcourse import kit
+from rbmcourse.authoring.outgoing import Material, as_markdown
+from rbmcourse.course_folder import giving
+from rbmcourse.course_folder.settings import TITLE, WEEKS
 from rbmcourse.kit import put
 from rbmcourse.site import formulas, notebooks
 from rbmcourse.site.decks import Deck

@@ -12,9 +12,9 @@ import nbclient
 import nbformat
 
 from rbmcourse import kit
+from rbmcourse.authoring.outgoing import Material
 from rbmcourse.checks import catalogue
 from rbmcourse.errors import CourseError
-from rbmcourse.grading.outgoing import Material
 
 _CODE = (
     "rbmlib/",

@@ -1,1 +1,1 @@
-"""What a student is given: a workspace, a handout, and JupyterLab opened on them."""
+"""A student's workspace: filling it, updating it, and opening JupyterLab on it."""

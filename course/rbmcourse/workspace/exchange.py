@@ -4,7 +4,7 @@ from pathlib import Path
 
 from jupyter_core.paths import jupyter_config_path
 
-from rbmcourse.grading.settings import load_course
+from rbmcourse.config_file import read_config
 
 _HEADER = (
     "# Written by `rbmcourse start`, for Nbgrader > Assignment List. Remove this line "
@@ -14,16 +14,17 @@ _HEADER = (
 
 def settings(root: Path) -> str:
     """Lines for a student's nbgrader_config.py, or "" if no exchange is in use."""
-    course = load_course(root)
-    exchange = Path(course.config.Exchange.root)
-    if (
-        exchange == root.resolve() / "course" / "exchange"
-        and not (exchange / course.course_id).is_dir()
-    ):
+    config = read_config(root)
+    exchange = config.Exchange.get("root")
+    course_id = config.CourseDirectory.get("course_id", "")
+    if not exchange:
+        return ""
+    is_usual = Path(exchange) == root.resolve() / "course" / "exchange"
+    if is_usual and not Path(exchange, course_id).is_dir():
         return ""
     return (
         f"c.Exchange.root = {str(exchange)!r}\n"
-        f"c.CourseDirectory.course_id = {course.course_id!r}\n"
+        f"c.CourseDirectory.course_id = {course_id!r}\n"
     )
 
 

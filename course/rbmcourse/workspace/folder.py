@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -18,25 +17,15 @@ from nbformat import NotebookNode
 
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
-from rbmcourse.grading import outgoing, printing
-from rbmcourse.grading.records import masters
-from rbmcourse.grading.records.folder import Folder
-from rbmcourse.grading.settings import load_course
 from rbmcourse.lesson_names import NEW_NAMES, as_it_was
 from rbmcourse.notebook import history, moved
 from rbmcourse.notebook.history import Outline, outline
 from rbmcourse.project import pool
 from rbmcourse.workspace import manifest
-from rbmcourse.workspace.merging import is_behind, merge
+from rbmcourse.workspace.corrections import is_behind, merge
 from rbmcourse.workspace.open_notebooks import refuse_if_open
+from rbmcourse.workspace.supply import Supply
 from rbmlib.plumbing.files import writing
-
-# A cell of its own, since the scoreboard would take a changed title for the student's
-# edit.
-_BANNER = (
-    "# Worked solution\n\n> This has the model answers and the rubrics. Your own "
-    "notebook is in `assignments/`."
-)
 
 
 def place_in_workspace(place: str) -> str:
@@ -50,6 +39,27 @@ def place_in_workspace(place: str) -> str:
 class Origin:
     course_folder: str = ""  # A teacher's, if that filled the workspace.
     made: datetime | None = None  # When the newest handout that it has had was made.
+
+
+def origin_of(folder: Path) -> Origin:
+    path = folder / kit.ORIGIN
+    if not path.exists():
+        return Origin()
+    return msgspec.json.decode(path.read_bytes(), type=Origin)
+
+
+def course_to_update(start: Path) -> Path | None:
+    """The teacher's course folder that holds `start`, unless a workspace is nearer.
+
+    A clone and a handout are none, since they hold the kit itself.
+    """
+    start = start.resolve()
+    for folder in (start, *start.parents):
+        if (folder / kit.CONFIG).is_file():
+            return None if (folder / "course" / "rbmcourse").exists() else folder
+        if is_workspace(folder):
+            return None
+    return None
 
 
 def find_workspace(start: Path) -> Path:
@@ -69,8 +79,7 @@ def is_workspace(folder: Path) -> bool:
 
 
 class Workspace:
-    def __init__(self, folder: Path, start: Path | None = None) -> None:
-        """`start` is where the command was given, perhaps in a course folder."""
+    def __init__(self, folder: Path, supply: Supply) -> None:
         if (folder / kit.CONFIG).exists():
             raise CourseError(
                 f"{folder} is a course folder. Work in a folder of your own, such as "
@@ -79,29 +88,9 @@ class Workspace:
         self.folder = folder.resolve()
         self._given = self.folder / ".given"
         self._record = self._given / "files.json"
-        path = self.folder / kit.ORIGIN
-        self.origin = (
-            msgspec.json.decode(path.read_bytes(), type=Origin)
-            if path.exists()
-            else Origin()
-        )
-        self.source = self._source(start)
-
-    def _source(self, start: Path | None) -> Path:
-        """Where the files come from. A handout gives its own, to go with its code."""
-        if manifest.of(kit.ROOT):
-            return kit.ROOT
-        for place in (start, self.origin.course_folder):
-            course = kit.course_or_kit(Path(place)) if place else kit.ROOT
-            is_copy_of_kit = (course / "course" / "rbmcourse").exists()
-            if course != kit.ROOT and not is_copy_of_kit:
-                return course
-        return kit.ROOT
-
-    @property
-    def first_lesson(self) -> str:
-        """Its path in the workspace, or "" if the course has no lessons."""
-        return next(iter(self._material.lessons), "")
+        self.origin = origin_of(self.folder)
+        self.supply = supply
+        self.source = supply.root
 
     def must_exist(self) -> None:
         if not is_workspace(self.folder):
@@ -207,7 +196,7 @@ class Workspace:
     def _is_elsewhere(self, path: Path, data: bytes) -> bool:
         return bool(moved.under_old_name(path) or self._moved_cells(path, data))
 
-    def _moved_cells(self, path: Path, data: bytes) -> moved.Split | None:
+    def _moved_cells(self, path: Path, data: bytes) -> moved.PartedLesson | None:
         """The student's cells that belong in the new lesson `path`, if any do."""
         giver = moved.giver(path)
         theirs = self._read(giver) if giver else None
@@ -246,32 +235,14 @@ class Workspace:
         return path.relative_to(self.folder).as_posix()
 
     def _files(self, solutions: bool = False) -> Iterator[tuple[Path, bytes]]:
-        """What a new workspace would hold, with every file of each release."""
-        contents = self._material.contents()
-        releases = {
-            name: path
-            for name, path in kit.releases(self.source).items()
-            if name not in self._material.withheld
-        }
-        for release in releases.values():
-            for path in kit.companions(release).values():
-                contents[path.relative_to(self.source).as_posix()] = path.read_bytes()
+        """What a new workspace would hold."""
+        contents = self.supply.files()
         # The cases come first, so that a notebook is never there without them.
         for place in sorted(contents, key=lambda place: Path(place).name != pool.FILE):
             path = self.folder / place_in_workspace(place)
             yield path, b"" if self._keeps_public_case(path) else contents[place]
-        for name, page in printing.solutions(self.source).items() if solutions else ():
-            yield self.folder / "solutions" / "problems" / name, page
-        for name, release in releases.items() if solutions else ():
-            master = self.source / "assignments" / "source" / name / release.name
-            yield (
-                self.folder / "solutions" / name / f"SOLUTION_{master.name}",
-                _as_solution(master),
-            )
-            for file, path in masters.draft(
-                Folder(load_course(self.source), name)
-            ).assignment.files.items():
-                yield self.folder / "solutions" / name / file, path.read_bytes()
+        for place, data in self.supply.solutions().items() if solutions else ():
+            yield self.folder / place, data
 
     def _keeps_public_case(self, path: Path) -> bool:
         """Whether this is a file of cases, for a project that was begun without one."""
@@ -283,10 +254,6 @@ class Workspace:
         theirs = self._read(notebook) if notebook.exists() else None
         sources = [cell.source for cell in theirs.cells] if theirs else []
         return any(re.search(r"(?m)^email *=", source) for source in sources)
-
-    @cached_property
-    def _material(self) -> outgoing.Material:
-        return outgoing.material(load_course(self.source))
 
     def _digests(self) -> dict[str, str]:
         return json.loads(self._record.read_bytes()) if self._record.exists() else {}
@@ -349,12 +316,3 @@ class Workspace:
 
 def _digest_of(version: Outline) -> str:
     return manifest.digest(msgspec.json.encode(version))
-
-
-def _as_solution(master: Path) -> bytes:
-    notebook = history.read_notebook(master)
-    notebook.cells.insert(
-        0, nbformat.v4.new_markdown_cell(_BANNER, id="worked-solution")
-    )
-    notebook.nbformat_minor = 5
-    return nbformat.v4.writes(notebook).encode()

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rbmcourse.grading.platforms.base import HandIn, Platform, Student
-from rbmcourse.grading.sheets import Column, Sheet, number, spelt, squash
+from rbmcourse.grading.sheets import Column, Sheet, name_key, number, squash
 from rbmcourse.grading.times import read_duration, read_time
 
 
@@ -173,7 +173,9 @@ class Moodle(Platform):
         if is_stranger:
             return ""
         is_groups = (
-            group and spelt(owner.name) == spelt(group) and owner.platform == self.name
+            group
+            and name_key(owner.name) == name_key(group)
+            and owner.platform == self.name
         )
         recipient = owner if is_groups else student
         if recipient.platform != self.name or not recipient.number:

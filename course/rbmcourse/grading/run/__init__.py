@@ -1,1 +1,1 @@
-"""Step 3. Running a notebook, for an outcome on each question."""
+"""Running a class's notebooks: which of them, and in what sandbox."""

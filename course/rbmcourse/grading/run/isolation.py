@@ -6,16 +6,16 @@ import socket
 import subprocess
 import sys
 import tempfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from rbmcourse.checks import catalogue
 from rbmcourse.checks.exercise import Exercise, small
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.run import sandbox
-from rbmcourse.grading.run.checking import Check
-from rbmcourse.grading.run.kernel import KernelSetup, Stopped
-from rbmcourse.grading.run.session import Session
+from rbmcourse.runner.checking import Check
+from rbmcourse.runner.kernel import KernelSetup, Stopped
+from rbmcourse.runner.session import Session
 
 _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _NEGATE = Exercise("negate", lambda x: -x, lambda rng: [{"x": small(rng, 3)}], hints=[])
@@ -91,7 +91,8 @@ def _probe(folder: Path) -> str:
     decoy = folder / "decoy.txt"
     decoy.write_text("A stand-in for the teacher's files.", encoding="utf-8")
     name, content = catalogue.recorded(Path("probe"), [_NEGATE])
-    setup = KernelSetup(exercises={name: content}, hidden=[folder])
+    confine = partial(sandbox.wrap, hidden=[folder])
+    setup = KernelSetup(exercises={name: content}, confine=confine)
     with (
         socket.create_server(("127.0.0.1", 0)) as server,
         contextlib.closing(Session(setup, frozenset(), frozenset())) as session,

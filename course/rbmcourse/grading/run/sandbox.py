@@ -11,9 +11,8 @@ from pathlib import Path
 
 import rbmlib
 from rbmcourse import kit
+from rbmcourse.runner.kernel import PYTHON
 
-# A `..` would lead through folders that the kernel cannot see.
-PYTHON = os.path.normpath(sys.executable)
 _LINUX_FOLDERS = [
     "/usr",
     "/bin",

@@ -1,0 +1,1 @@
+"""Making a course, and what goes out to students: releases, handouts, Colab."""

@@ -1,0 +1,1 @@
+"""A teacher's course folder: its settings, masters, files and permissions."""

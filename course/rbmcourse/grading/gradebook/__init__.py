@@ -1,0 +1,1 @@
+"""Storing the facts, in nbgrader's database. Nothing else writes to it."""

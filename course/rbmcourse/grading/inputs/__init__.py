@@ -1,0 +1,1 @@
+"""Reading what a teacher gives: downloads, rosters, marks and exceptions."""

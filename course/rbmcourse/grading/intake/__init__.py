@@ -1,1 +1,0 @@
-"""Step 1. From a download and a roster to who handed in which notebook, and when."""

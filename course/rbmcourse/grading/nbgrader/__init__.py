@@ -1,0 +1,1 @@
+"""Making nbgrader's own commands and pages use this grader."""

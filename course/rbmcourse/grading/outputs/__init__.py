@@ -1,0 +1,1 @@
+"""Writing the results: tables, pages, the upload, and what the terminal shows."""

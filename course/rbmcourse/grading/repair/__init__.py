@@ -1,1 +1,0 @@
-"""Step 2. From a student's file to the notebook to run. It touches no file."""

@@ -1,0 +1,1 @@
+"""From facts to grades. Nothing here opens a file. Start reading at term.py."""
