@@ -175,6 +175,8 @@ def main(arguments: list[str]) -> int:
             "The course needs Python 3.11 or newer, and this is "
             f"{sys.version.split()[0]}."
         )
+    # Packages are installed uncompiled, so Python must keep what it compiles.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     try:
         finish_update(ROOT)
         install()

@@ -13,6 +13,7 @@ from small_course import (
     NAME,
     N,
     answered,
+    as_bytes,
     download,
     feedback,
     gradebook,
@@ -253,7 +254,7 @@ def test_what_anyone_would_write_is_not_a_copy():
         **{f"team {i}": solved(classify="z = 0", proof=LONG) for i in "12"},
     }
     texts = {
-        who: similarity.own_texts(notebook, given)
+        who: similarity.own_texts(as_bytes(notebook), similarity.given_lines(given))
         for who, notebook in notebooks.items()
     }
     assert similarity.compare(

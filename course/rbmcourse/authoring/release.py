@@ -3,7 +3,6 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -44,7 +43,7 @@ def release(
     unused_settings.refuse(course.config)
     folder = Folder(course, name)
     giving.refuse_unused_entries(folder.root, Course.of(course.config))
-    draft = masters.draft(folder)
+    draft = masters.draft(folder, validate=True)
     exercises_for(draft.assignment, folder.root / kit.EXERCISES)
     others = [
         path
@@ -79,10 +78,12 @@ def release(
         gradebook.register(draft.assignment.notebook, draft.master)
         if gradebook.records:  # Results from before this release are not final.
             seed = private_seed(seed_file(course))
-            grader = dependencies.grader_digest(
-                folder.root, masters.with_cases(folder, draft.assignment), seed
+            assignment = masters.with_cases(folder, draft.assignment)
+            gradebook.store_options(
+                dependencies.with_grader(
+                    gradebook.options, folder.root, assignment, seed
+                )
             )
-            gradebook.store_options(replace(gradebook.options, grader=grader))
         if not masters.is_released(folder, draft):
             publish.withdraw(folder.results)
         masters.write(folder, draft)

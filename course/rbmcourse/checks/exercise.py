@@ -134,6 +134,8 @@ class Exercise:
     allows: Callable[[Case], bool] = _anything  # Which inputs may be made up.
     # Draws any input that the question allows.
     untidy: Callable[[Untidy], Case] | None = None
+    # Where the grader keeps the solution's results, by a digest of their inputs.
+    remembered: dict[bytes, Any] | None = field(default=None, kw_only=True, repr=False)
 
     @cached_property
     def parameters(self) -> list[str]:

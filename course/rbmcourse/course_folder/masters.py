@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import nbformat
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import SaveCells
+from nbgrader.preprocessors import CheckCellMetadata, SaveCells
 from traitlets.utils.importstring import import_item
 
 from rbmcourse import kit
@@ -59,7 +59,8 @@ def names(root: Path) -> list[str]:
     )
 
 
-def draft(folder: Folder) -> Draft:
+def draft(folder: Folder, validate: bool = False) -> Draft:
+    """`validate` checks all the metadata, which is slow. A new release needs it."""
     source = folder.master.parent
     if not (found := sorted(path.name for path in source.glob("[!.]*.ipynb"))):
         raise CourseError(
@@ -73,7 +74,7 @@ def draft(folder: Folder) -> Draft:
             "notebook."
         )
     master = history.read_notebook(folder.master)
-    release, tests = _generate(folder, master)
+    release, tests = _generate(folder, master, validate)
     graded = copy.deepcopy(release)
     for cell in graded.cells:
         cell.source = tests.get(grade_id(cell), cell.source)
@@ -113,7 +114,7 @@ def _read_by_hidden_tests(
 
 
 def _generate(
-    folder: Folder, master: NotebookNode
+    folder: Folder, master: NotebookNode, validate: bool
 ) -> tuple[NotebookNode, dict[str, str]]:
     """The release, and by grade id each test's source with its hidden part."""
     converter = GenerateAssignment(folder.course, config=folder.course.config)
@@ -131,7 +132,7 @@ def _generate(
                         for cell in notebook.cells
                         if role(cell) == Role.TEST
                     }
-                else:
+                elif validate or not issubclass(step, CheckCellMetadata):
                     notebook, resources = step(parent=converter)(notebook, resources)
     except Exception as error:
         # nbgrader refuses a master with several kinds of exception.

@@ -92,6 +92,7 @@ def _to_mark(
     gradebook.commit()
 
     release = assignment.release
+    given = similarity.given_lines(release)
     slots = slots_of(assignment.outlines)
     names = {}
     work = {}
@@ -103,7 +104,8 @@ def _to_mark(
         notebook = folder.read_autograded(submission)
         _hide(gradebook.record(submission).result.address, notebook)
         work[submission] = sections(notebook)
-        texts[submission] = similarity.own_texts(notebook, release)
+        as_stored = folder.autograded(submission).read_bytes()
+        texts[submission] = similarity.own_texts(as_stored, given)
         chosen = choose_in(folder.submitted(submission), reader.appraiser)
         cells = parse_notebook(chosen.data, chosen.attempt.path).cells
         wordings[submission] = earlier_wordings(slots, cells)

@@ -64,9 +64,9 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[StudentG
         roster = new_roster or own.roster
         refuse_options_that_do_not_fit(request, roster, name, asked)
         records.take_in_formgrader()
-        notebooks = Notebooks(own, assignment, request.chosen, request.force)
         if request.dismiss:
             _dismiss(reader, name, request)
+        notebooks = Notebooks(own, assignment, request.chosen, request.force)
         strays = _take_in(reader, notebooks, roster, request)
 
         # 2. Run the notebooks that have no result, and store each result.
@@ -132,8 +132,7 @@ def _take_in(
         if request.roster:
             put(folder.roster, request.roster.read_bytes())
             own.roster = roster
-        options = request.applied_to(gradebook.options)
-        gradebook.store_options(replace(options, grader=notebooks.grader))
+        gradebook.store_options(request.applied_to(gradebook.options))
         history.remember(folder.root, folder.name, assignment.release)
         gradebook.register(assignment.notebook, assignment.master)
         gradebook.commit()

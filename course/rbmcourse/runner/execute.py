@@ -55,7 +55,8 @@ def exercises_for(assignment: Assignment, folder: Path) -> dict[str, Exercise]:
             if near := difflib.get_close_matches(name, every, 1):
                 message += f" Did you mean {near[0]}?"
             raise CourseError(message)
-    return exercises
+    # A class gets the same inputs, so each expected result is worked out only once.
+    return {name: replace(each, remembered={}) for name, each in exercises.items()}
 
 
 def execute(

@@ -46,9 +46,10 @@ _TICK = 0.05  # Seconds between looks at the clock and the memory.
 _GRACE = 2.0  # Seconds that an interrupted kernel has to stop before it is killed.
 _STARTING = 120.0
 # Nobody will debug or complete code in this kernel, and loading those tools slows every
-# start.
+# start. So does collecting garbage as often as Python would.
 _LAUNCH = (
-    "import sys; sys.path.pop(0); sys.modules.update(debugpy=None, jedi=None); "
+    "import gc, sys; gc.set_threshold(50_000); "
+    "sys.path.pop(0); sys.modules.update(debugpy=None, jedi=None); "
     "from ipykernel.kernelapp import launch_new_instance; launch_new_instance()"
 )
 # Even under PYTHONDONTWRITEBYTECODE, which many containers set.

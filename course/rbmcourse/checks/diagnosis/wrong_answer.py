@@ -1,6 +1,8 @@
 """What is known about a wrong answer, and the means to try it on more inputs."""
 
 import contextlib
+import hashlib
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,11 +63,16 @@ def problem_with(exercise: Exercise, case: Case, outcome: Outcome) -> str:
         return outcome.error
     if exercise.judge:
         return exercise.judge(case, outcome)
-    return (
-        ""
-        if same(outcome.value, result_of(exercise.solution, case))
-        else "another result"
-    )
+    return "" if same(outcome.value, _expected(exercise, case)) else "another result"
+
+
+def _expected(exercise: Exercise, case: Case) -> Any:
+    if exercise.remembered is None:
+        return result_of(exercise.solution, case)
+    key = hashlib.sha256(pickle.dumps(case)).digest()
+    if key not in exercise.remembered:
+        exercise.remembered[key] = result_of(exercise.solution, case)
+    return exercise.remembered[key]
 
 
 class WrongAnswer:

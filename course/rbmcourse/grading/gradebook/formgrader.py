@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
+import sqlalchemy as sql
 from nbformat import NotebookNode
 from nbgrader import api
 
@@ -111,12 +112,10 @@ class Formgrader:
             form = Form(penalty=page.late_submission_penalty or 0.0)
             by_page[page.id] = form
             by_student[students[page.assignment_id]] = form
-        grades = _GRADES.select().where(_GRADES.c.cell_id.in_(self._graded))
-        for row in self.db.execute(grades):
-            values = [getattr(row, name) for name in GradeRow._fields]
-            by_page[row.notebook_id].grades[self._graded[row.cell_id]] = GradeRow(
-                *values
-            )
+        columns = _GRADES.c["notebook_id", "cell_id", *GradeRow._fields]
+        grades = sql.select(*columns).where(_GRADES.c.cell_id.in_(self._graded))
+        for page_id, cell_id, *values in self.db.execute(grades).all():
+            by_page[page_id].grades[self._graded[cell_id]] = GradeRow(*values)
         comments = _COMMENTS.select().where(_COMMENTS.c.cell_id.in_(self._commented))
         for row in self.db.execute(comments):
             if row.manual_comment:

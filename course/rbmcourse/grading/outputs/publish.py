@@ -121,12 +121,13 @@ def _write_copies(
     folder: Folder, assignment: Assignment, grades: Sequence[StudentGrade]
 ) -> similarity.Similarity:
     by_source: dict[str, StudentGrade] = {}
+    given = similarity.given_lines(assignment.release)
     texts = {}
     for grade in grades:
         if grade.has_notebook and grade.source not in by_source:
             by_source[grade.source] = grade
-            notebook = folder.read_autograded(grade.source)
-            texts[grade.source] = similarity.own_texts(notebook, assignment.release)
+            notebook = folder.autograded(grade.source).read_bytes()
+            texts[grade.source] = similarity.own_texts(notebook, given)
 
     groups = {grade.source: grade.group for grade in grades}
     schemes = rubric.mark_schemes(assignment.master)

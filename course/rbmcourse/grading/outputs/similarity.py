@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from typing import Any
 
+import msgspec
 from nbformat import NotebookNode
 
 from rbmcourse.grading.rubric import MarkScheme
-from rbmcourse.notebook.cells import STUDENTS_OWN, Role, grade_id, role
 
 SHORT_ANSWER = 80  # Characters without spaces. Below this, anyone might write the same.
 SHORT_CODE = 400  # The same, for all of a student's own code together.
@@ -17,6 +17,7 @@ SHORT_MODEL = 12  # Runs of three words.
 # The share of the model answer's runs of three words that make a near match.
 NEAR = 0.6
 CODE = "all their code"
+_PICTURE = re.compile(r"!\[[^\]]*\]\([^)]*\)|<img[^>]*>")
 
 Texts = dict[str, str]  # What one student wrote, by grade id, and under CODE.
 
@@ -37,16 +38,33 @@ class Similarity:
         return [other for who in alike for other in who if other != submission]
 
 
-def own_texts(notebook: NotebookNode, release: NotebookNode) -> Texts:
-    """What the student wrote, in lower case, without given lines or pictures."""
-    given = _lines("\n".join(cell.source for cell in release.cells))
+def given_lines(release: NotebookNode) -> set[str]:
+    return {_tight(line) for cell in release.cells for line in cell.source.splitlines()}
+
+
+class _Cell(msgspec.Struct):
+    cell_type: str
+    source: list[str]
+    metadata: dict[str, Any]
+
+
+class _Notebook(msgspec.Struct):
+    """The little that is needed of it, which is read many times faster than all."""
+
+    cells: list[_Cell]
+
+
+def own_texts(autograded: bytes, given: Collection[str]) -> Texts:
+    """What the student wrote, in lower case, without `given` lines or pictures."""
     texts = defaultdict[str, str](str)
-    for cell in (cell for cell in notebook.cells if role(cell) in STUDENTS_OWN):
-        lines = [line for line in cell.source.splitlines() if _tight(line) not in given]
-        text = re.sub(
-            r"!\[[^\]]*\]\([^)]*\)|<img[^>]*>", "", "\n".join(lines)
-        ).casefold()
-        texts[grade_id(cell) if role(cell) == Role.WRITTEN else CODE] += text
+    for cell in msgspec.json.decode(autograded, type=_Notebook).cells:
+        flags = cell.metadata.get("nbgrader", {})
+        if not flags.get("solution"):
+            continue
+        lines = "".join(cell.source).splitlines()
+        own = "\n".join(line for line in lines if _tight(line) not in given)
+        question = CODE if cell.cell_type == "code" else flags["grade_id"]
+        texts[question] += _PICTURE.sub("", own).casefold()
     return dict(texts)
 
 
@@ -101,11 +119,6 @@ def _twins(
         if len(teams) > 1:
             twins[tuple(people)].append(question)
     return dict(sorted(twins.items(), key=lambda twin: -len(twin[1])))
-
-
-@lru_cache(1)
-def _lines(text: str) -> set[str]:
-    return set(map(_tight, text.splitlines()))
 
 
 def _tight(text: str) -> str:

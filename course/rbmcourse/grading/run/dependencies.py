@@ -7,6 +7,7 @@ import ast
 import re
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from importlib import metadata
 from pathlib import Path
@@ -15,6 +16,7 @@ import rbmlib
 from rbmcourse import kit
 from rbmcourse.course_folder import giving
 from rbmcourse.course_folder.folder import checksum
+from rbmcourse.grading.scoring.options import Options
 from rbmcourse.notebook.cells import digest
 from rbmcourse.notebook.history import Assignment
 from rbmcourse.runner.execute import own_modules
@@ -30,7 +32,10 @@ _NOT_JUDGING = (
 _ALWAYS_USED = {"numpy", "matplotlib"}
 
 
-def grader_digest(root: Path, assignment: Assignment, seed: str) -> str:
+def with_grader(
+    options: Options, root: Path, assignment: Assignment, seed: str
+) -> Options:
+    """The options, with a digest of all that the assignment's results now depend on."""
     cells = [
         (cell.source, cell.metadata.get("nbgrader"))
         for cell in assignment.notebook.cells
@@ -47,13 +52,16 @@ def grader_digest(root: Path, assignment: Assignment, seed: str) -> str:
         name: checksum(path.read_bytes()) for name, path in assignment.files.items()
     }
     versions = _versions_used(source for source, _ in cells)
-    return digest(
-        cells,
-        data,
-        [_meaning(path.read_bytes(), path.suffix) for path in code],
-        versions,
-        seed,
-    )
+    contents = [(path.read_bytes(), path.suffix) for path in code]
+
+    # Parsing all the code takes a second, so that is done only if a byte has changed.
+    checksums = [checksum(content) for content, _ in contents]
+    exact = digest(cells, data, checksums, versions, seed, sys.version)
+    if exact == options.grader_exactly:
+        return options
+    meanings = [_meaning(content, suffix) for content, suffix in contents]
+    grader = digest(cells, data, meanings, versions, seed)
+    return replace(options, grader=grader, grader_exactly=exact)
 
 
 def packages_digest() -> str:

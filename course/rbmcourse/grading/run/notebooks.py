@@ -48,7 +48,10 @@ class Notebooks:
         options = ExecuteChecks(config=self.folder.course.config)
         seed = private_seed(seed_file(self.folder.course))
         self.setup = options.setup(root, assignment, seed)
-        self.grader = dependencies.grader_digest(root, assignment, seed)
+        self.gradebook.store_options(
+            dependencies.with_grader(self.gradebook.options, root, assignment, seed)
+        )
+        self.grader = self.gradebook.options.grader
         self._autograded_digest = cache(self.folder.autograded_digest)
 
     def require_isolation(self, arriving: Mapping[Student, Attempt]) -> None:

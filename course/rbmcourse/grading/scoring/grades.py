@@ -1,11 +1,12 @@
 """A student's grade, on an assignment and on each question.
 
-scoring.py works these out at each run. They are never stored.
+They are worked out at each run, and never stored.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from rbmcourse.grading.edits import Edit, Mark
@@ -36,7 +37,7 @@ class QuestionGrade:
     history: tuple[Edit, ...] = ()  # Every edit, in force or not.
     counts: bool = True  # A written answer does not, under --autograded-only.
 
-    @property
+    @cached_property
     def automatic_score(self) -> float | None:
         share = self.outcome.share
         return None if share is None else round(share * self.question.points, 6)
@@ -143,7 +144,7 @@ class StudentGrade:
     def display_name(self) -> str:
         return self.group or self.student.name or self.student.id
 
-    @property
+    @cached_property
     def raw_score(self) -> float | None:
         """The score before any late penalty, or None if there is no graded work."""
         if self.status in (Status.FAILED, Status.MISSING):
@@ -159,7 +160,7 @@ class StudentGrade:
     def with_notes(self, *notes: Note) -> "StudentGrade":
         return replace(self, notes=(*self.notes, *notes))
 
-    @property
+    @cached_property
     def pending(self) -> int:
         if self.is_excused:
             return 0

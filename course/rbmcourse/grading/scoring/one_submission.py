@@ -1,5 +1,6 @@
 """Working out a student's grade from their record, their edits and the questions."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -64,6 +65,8 @@ def question_grade(
     found = QuestionGrade(
         question, result.outcomes.get(question.id, _NOT_RUN), history=history
     )
+    if not history:
+        return found
     marks = _marks_in_force(history, question)
     current = [edit for edit in marks if is_current(edit, found)]
     counted = current or [edit for edit in marks if edit.mark.score is not None]
@@ -154,10 +157,15 @@ def question_grades(
     questions: Sequence[Question],
     options: Options,
 ) -> tuple[QuestionGrade, ...]:
+    by_question = defaultdict(list)
+    for edit in edits:
+        by_question[edit.question].append(edit)
     grades = []
     for question in questions:
-        counts = options.counts(question)
-        grades.append(replace(question_grade(result, edits, question), counts=counts))
+        grade = question_grade(result, by_question[question.id], question)
+        if not options.counts(question):
+            grade = replace(grade, counts=False)
+        grades.append(grade)
     return tuple(grades)
 
 

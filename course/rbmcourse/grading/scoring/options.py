@@ -20,6 +20,7 @@ class Options:
     # What results should depend on, as of the last release or grading. See
     # dependencies.py.
     grader: str = ""
+    grader_exactly: str = ""  # The same, but of every byte, comments included.
 
     def counts(self, question: Question) -> bool:
         return question.automatic or not self.is_autograded_only
