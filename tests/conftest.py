@@ -20,7 +20,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "chromium" in item.fixturenames:
+        if {"chromium", "engine"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 
@@ -99,3 +99,13 @@ def page(chromium):
 
     with open_page(chromium) as page:
         yield page
+
+
+@pytest.fixture(params=["Firefox", "WebKit"])
+def engine(request, require):
+    """A class that starts that browser, given a folder for its profile."""
+    import engines
+
+    kind = getattr(engines, request.param)
+    require(kind.is_installed(), f"{request.param} is not installed")
+    return kind

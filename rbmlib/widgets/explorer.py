@@ -27,6 +27,13 @@ from rbmlib.plumbing.inputs import Array
 _DRAWN_AHEAD = 40  # A single slider with no more positions has them all drawn at once.
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _ASLEEP = "To move the sliders, run this cell and those above it."
+# After the kernel restarts, a slider would still move, and its picture would not.
+# Jupyter gives such widgets a class, by which this puts a sentence in their place.
+_WITHOUT_A_KERNEL = f"""<style>
+.rbmlib-sliders > .widget-html {{ display: none; }}
+.rbmlib-sliders.jupyter-widgets-disconnected > * {{ display: none; }}
+.rbmlib-sliders.jupyter-widgets-disconnected::after {{ content: "{_ASLEEP}"; }}
+</style>"""
 
 
 @dataclass(frozen=True)
@@ -84,7 +91,11 @@ class Explorer:
         if len(sliders) == 1 and len(sliders[0].values) <= _DRAWN_AHEAD:
             for value in sliders[0].values:
                 self.picture(value)
-        self._row = ipywidgets.HBox(self.sliders, layout={"flex_flow": "row wrap"})
+        self._row = ipywidgets.HBox(
+            [*self.sliders, ipywidgets.HTML(_WITHOUT_A_KERNEL)],
+            layout={"flex_flow": "row wrap"},
+        )
+        self._row.add_class("rbmlib-sliders")
         self._output = DisplayHandle()
         self._is_shown = False
         for control in self.sliders:

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from rbmcourse.checks import cards
+from rbmcourse.checks.answer import LocalAnswer
 from rbmcourse.checks.catalogue import find
 from rbmcourse.checks.diagnosis import UNKNOWN
 from rbmcourse.checks.exercise import Exercise, small
 from rbmcourse.checks.judging import confirm, examine
-from rbmcourse.checks.passing import LocalAnswer
 from support import run_cell
 
 LAYER = Exercise(

@@ -30,11 +30,68 @@ def test_an_unknown_mistake_shows_a_small_input_with_expected_and_actual(noteboo
     assert np.subtract(actual, expected) == pytest.approx([7 - theta[0]] * 3)
 
 
-def test_a_missing_function_and_a_misspelt_exercise(notebook):
+def test_a_missing_function(notebook):
     with pytest.raises(CheckFailed, match="Run the cell that defines it"):
         exec("check('predict')", notebook)
-    with pytest.raises(ValueError, match="fit_ridge"):
-        exec("check('fit')", notebook)
+
+
+@pytest.mark.parametrize(
+    ("call", "meant"),
+    [
+        ("check('fit_rige')", "fit_ridge"),
+        ("hint('Add Ones')", "add_ones"),
+        ("check('classif')", "classify"),
+    ],
+)
+def test_a_mistyped_name_gets_one_line_with_the_nearest(notebook, call, meant):
+    with pytest.raises(ValueError) as failure:
+        exec(call, notebook)
+    (line,) = failure.value._render_traceback_()
+    assert line.endswith(f'Did you mean "{meant}"?') and len(line) < 80
+
+
+RESIDUALS = (
+    "A = np.c_[np.ones(len(X)), X]; r = A @ theta - y; w = np.r_[0, theta[1:]]; return "
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "said", "not_said"),
+    [
+        ("add_ones", "return np.insert(X, 0, 1)", ["flat"], "squeeze"),
+        (
+            "criterion",
+            RESIDUALS + "np.array([r @ r + lam * w @ w])",
+            ["right numbers"],
+            "running total",
+        ),
+        (
+            "criterion",
+            RESIDUALS + "np.mean(r**2) + lam * theta @ theta",
+            ["penalised bias, and mean instead of sum"],
+            "factor",
+        ),
+        (
+            "gradient",
+            RESIDUALS + "A.T @ r + lam * theta",
+            ["penalised bias, and missing factor of 2"],
+            "mean",
+        ),
+        (
+            "gradient",
+            RESIDUALS + "2 * A.T @ r / len(y) + lam * w",
+            ["mean instead of sum, and factor of 2 on one term"],
+            "bias",
+        ),
+        ("gradient", RESIDUALS + "2 * A.T @ r + 7 * lam * w**3", [], "two mistakes"),
+    ],
+)
+def test_likely_first_attempts(notebook, name, body, said, not_said):
+    arguments = "X" if name == "add_ones" else "theta, X, y, lam"
+    with pytest.raises(CheckFailed) as failure:
+        exec(f"def {name}({arguments}): {body}\ncheck('{name}')", notebook)
+    card = str(failure.value).partition("With this input")[0]
+    assert all(words in card for words in said) and not_said not in card, card
 
 
 def test_a_misused_helper_is_named_in_the_students_terms(notebook):

@@ -78,6 +78,9 @@ def test_the_last_picture_outlasts_three_starts_with_autosave_and_a_kernel_resta
                 page.evaluate(
                     "jupyterapp.shell.currentWidget.sessionContext.restartKernel()"
                 )
+                expect(page.locator(".noUi-handle").first).to_be_hidden()
+                said = "sliders => getComputedStyle(sliders, '::after').content"
+                assert "run this cell" in page.locator(".rbmlib-sliders").evaluate(said)
             else:
                 expect(
                     page.get_by_text(

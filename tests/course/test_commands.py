@@ -239,6 +239,22 @@ def test_launcher_uses_pip_where_uv_is_missing_or_fails(
     assert not uv or with_uv[-1][-2:] == ["https://mirror.example/simple", "numpy"]
 
 
+@pytest.mark.parametrize(
+    ("folder", "mode"), [("OneDrive - Université", "copy"), ("Documents", None)]
+)
+def test_uv_copies_inside_onedrive(launch, monkeypatch, folder, mode):
+    settings = []
+    monkeypatch.delenv("UV_LINK_MODE", raising=False)
+    monkeypatch.setattr(launch, "VENV", Path("/users/ada", folder, "course/.venv"))
+    monkeypatch.setattr(launch, "index_of_pip", list)
+    monkeypatch.setattr(launch.shutil, "which", lambda *_, **__: "uv")
+    monkeypatch.setattr(
+        launch.subprocess, "call", lambda _, env: settings.append(env) or 0
+    )
+    launch.install_packages("numpy")
+    assert settings[0].get("UV_LINK_MODE") == mode
+
+
 def test_pins_satisfy_the_ranges():
     project = tomllib.loads((kit.ROOT / "pyproject.toml").read_text(encoding="utf-8"))[
         "project"

@@ -10,12 +10,14 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 
+from note_kinds import kinds
 from rbmcourse import kit
 from rbmcourse.authoring.handout import write_handout
 from rbmcourse.course_folder import own_cases
 from rbmcourse.course_folder.settings import load_course
 from rbmcourse.exercises._project import fits, problems
 from rbmcourse.grading.marking import write_pages
+from rbmcourse.notes import Kind
 from rbmcourse.project import cases, my_case, my_digits, reveal
 from rbmcourse.project.cases import Trap
 from rbmcourse.project.for_markers import evidence
@@ -114,11 +116,12 @@ def test_the_marker_gets_each_key_and_borrowed_addresses_are_flagged(course, tmp
             course / "course/results" / PROJECT / "grades.csv"
         ).items()
     }
-    assert (
-        "same address as that of bo" in notes["ada"]
-        and "the roster has" not in notes["ada"]
+    assert "same address as that of bo" in notes[
+        "ada"
+    ] and Kind.OTHER_ADDRESS not in kinds(notes["ada"])
+    assert "the roster has bo@example.org" in notes["bo"] and Kind.NO_KEY in kinds(
+        notes["cy"]
     )
-    assert "the roster has bo@example.org" in notes["bo"] and "no key" in notes["cy"]
     page, answers = answers_on_page(course, PROJECT)
     seed, _ = own_cases.given(load_course(course))
     y = make_private("ada@example.org", seed)[1].future()[1]

@@ -10,12 +10,14 @@ import shutil
 import zipfile
 from urllib.parse import unquote, urlparse
 
+import filelock
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 from playwright.sync_api import expect
 
+from engines import address_of
 from rbmcourse import kit
 from rbmcourse.authoring.making import make_course
 from support import ASSIGNMENTS, master, run
@@ -29,9 +31,25 @@ PRIVATE = (
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory, require):
+def root(tmp_path_factory, require, worker_id):
+    """The course, with its site. The build takes a minute, so workers share it."""
     require(importlib.util.find_spec("myst_nb"), "the extra `site` is not installed")
-    root = tmp_path_factory.mktemp("site") / "my course é"
+    shared = tmp_path_factory.getbasetemp()
+    if worker_id != "master":
+        shared = shared.parent
+    root = shared / "site" / "my course é"
+    with filelock.FileLock(shared / "site.lock"):
+        if not root.exists():
+            build(root)
+    return root
+
+
+@pytest.fixture
+def site(root):
+    return root / "out" / "under a path"
+
+
+def build(root):
     make_course(root)
     for path in root.glob("notebooks/*.ipynb"):
         # The others keep their prose, which is quick to build.
@@ -54,34 +72,9 @@ def built(tmp_path_factory, require):
         cwd=root,
     )
     assert "week4.md, slide 8 is left out: no lesson has the cell lesson05-" in said
-    return root, root / "out" / "under a path"
 
 
-def test_the_site(built, page, require):
-    """One test, since the build takes a minute, and tests that run side by side would
-    each repeat it.
-    """
-    root, site = built
-    nothing_private(site)
-    every_link_holds(site)
-    it_works_from_disk(site, page)
-    search_leads_to_sections(site, page)
-    the_course_can_be_had(site, page)
-    the_reference_is_plain(site)
-    no_formula_is_cut_off(site, page)
-    a_lecture_can_be_given(site, page)
-    the_speakers_slider_moves_the_projectors(site, page)
-    it_works_on_a_phone(site, page)
-    a_slow_line_shows(site, page)
-    require(
-        (axe := kit.ROOT / ".venv/axe/node_modules/axe-core/axe.min.js").exists(),
-        "no axe-core",
-    )
-    it_is_accessible(site, page, axe)
-    a_rebuild_runs_only_what_changed(root, site)
-
-
-def nothing_private(site):
+def test_nothing_private(site):
     texts = [
         path.read_text(encoding="utf-8", errors="replace")
         for path in kit.files_under(site)
@@ -107,7 +100,7 @@ def nothing_private(site):
     ).read_text(encoding="utf-8")
 
 
-def every_link_holds(site):
+def test_every_link_holds(site):
     pages = {
         path: BeautifulSoup(path.read_bytes(), "html.parser")
         for path in site.rglob("*.html")
@@ -125,7 +118,7 @@ def every_link_holds(site):
                 assert target.is_file(), (path, tag)
 
 
-def it_works_from_disk(site, page):
+def test_it_works_from_disk(site, page):
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
     page.goto((site / f"{LESSON}.html").as_uri())
@@ -147,7 +140,7 @@ def it_works_from_disk(site, page):
     assert page.outside == []
 
 
-def search_leads_to_sections(site, page):
+def test_search_leads_to_sections(site, page):
     search = (site / "search.html").as_uri()
     page.goto(f"{search}?q=partition function")
     page.locator("#search-results a", has_text="From energy to probability").click()
@@ -155,7 +148,7 @@ def search_leads_to_sections(site, page):
     assert "It collects two weights" not in (site / "searchindex.js").read_text("utf-8")
 
 
-def the_course_can_be_had(site, page):
+def test_the_course_can_be_had(site, page):
     page.goto((site / f"{LESSON}.html").as_uri())
     names = []
     for words in ("this notebook alone", "its edition for Colab"):
@@ -180,7 +173,7 @@ def the_course_can_be_had(site, page):
         assert any(name.endswith("course/launch.py") for name in handout.namelist())
 
 
-def the_reference_is_plain(site):
+def test_the_reference_is_plain(site):
     texts = {
         path.stem: BeautifulSoup(path.read_bytes(), "html.parser").article.get_text()
         for path in site.glob("reference/*.html")
@@ -189,7 +182,7 @@ def the_reference_is_plain(site):
     assert [name for name, text in texts.items() if "numpy." in text] == []
 
 
-def no_formula_is_cut_off(site, page):
+def test_no_formula_is_cut_off(site, page):
     page.set_viewport_size({"width": 1280, "height": 720})
     cut_off = """() => {
       for (const reply of document.querySelectorAll("details")) reply.open = true;
@@ -207,7 +200,7 @@ def no_formula_is_cut_off(site, page):
     assert count > 500
 
 
-def the_speakers_slider_moves_the_projectors(site, page):
+def test_the_speakers_slider_moves_the_projectors(site, page):
     page.goto((site / "slides/week4.html").as_uri())
     page.wait_for_function("Reveal.isReady()")
     page.evaluate(
@@ -226,7 +219,7 @@ def the_speakers_slider_moves_the_projectors(site, page):
     assert page.url.endswith("lectures.html")
 
 
-def a_lecture_can_be_given(site, page):
+def test_a_lecture_can_be_given(site, page):
     page.set_viewport_size({"width": 1280, "height": 720})
     deck = (site / "slides/week4.html").as_uri()
     page.goto(deck)
@@ -253,7 +246,7 @@ def a_lecture_can_be_given(site, page):
     assert page.outside == []
 
 
-def it_works_on_a_phone(site, page):
+def test_it_works_on_a_phone(site, page):
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto((site / f"{LESSON}.html").as_uri())
     expect(page.locator(".sidebar-drawer a").first).to_be_hidden()  # Even from Tab.
@@ -267,7 +260,7 @@ def it_works_on_a_phone(site, page):
     expect(page.locator(".sliders .caption")).to_contain_text("= 500")
 
 
-def a_slow_line_shows(site, page):
+def test_a_slow_line_shows(site, page):
     """The site is served from here, with the sliders' pictures held back."""
     held = []
 
@@ -298,7 +291,9 @@ def a_slow_line_shows(site, page):
     page.goto("about:blank")
 
 
-def it_is_accessible(site, page, axe):
+def test_it_is_accessible(site, page, require):
+    axe = kit.ROOT / ".venv/axe/node_modules/axe-core/axe.min.js"
+    require(axe.exists(), "no axe-core")
     for width, scheme in [(1366, "light"), (375, "dark")]:
         page.set_viewport_size({"width": width, "height": 760})
         page.emulate_media(color_scheme=scheme)
@@ -322,7 +317,35 @@ def it_is_accessible(site, page, axe):
             assert page.evaluate("document.documentElement.scrollWidth") <= width, name
 
 
-def a_rebuild_runs_only_what_changed(root, site):
+@pytest.mark.parametrize("served", [False, True])
+def test_a_lesson_and_a_deck_in_other_engines(site, engine, served, tmp_path):
+    with address_of(site, served) as top, engine(tmp_path / "profile") as browser:
+        browser.open(f"{top}/{LESSON}.html")
+        browser.wait_for("document.querySelectorAll('mjx-container svg').length > 20")
+        assert browser.value("document.querySelector('[data-mml-node=merror]')") is None
+        move_a_slider(browser, ".sliders")
+
+        browser.open(f"{top}/slides/week4.html")
+        browser.wait_for("window.Reveal?.isReady()")
+        browser.value(
+            "Reveal.slide(Reveal.getSlides().findIndex(s => s.querySelector('.sliders')))"
+        )
+        move_a_slider(browser, "section.present .sliders")
+
+
+def move_a_slider(browser, figure):
+    picture = f"document.querySelector('{figure} img')"
+    slider = f"document.querySelector('{figure} input')"
+    browser.value(f"{slider}.scrollIntoView()")
+    before = browser.value(f"{picture}.src")
+    browser.value(f"{slider}.value = {slider}.max")
+    browser.value(f"{slider}.dispatchEvent(new Event('input', {{bubbles: true}}))")
+    browser.wait_for(f"{picture}.src !== {before!r} && {picture}.naturalWidth > 500")
+
+
+def test_a_rebuild_runs_only_what_changed(root, tmp_path):
+    root = shutil.copytree(root, tmp_path / root.name)
+    site = root / "out" / "under a path"
     notebook = nbformat.read(path := root / f"{LESSON}.ipynb", 4)
     notebook.cells[0].source += "\n\nA teacher's own words."
     nbformat.write(notebook, path)

@@ -8,8 +8,10 @@ import copy
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from note_kinds import kinds
 from rbmcourse.grading.run import isolation
 from rbmcourse.notebook.repair.rebuild import rebuild
+from rbmcourse.notes import Kind
 from rbmcourse.runner.results import Limits
 from rbmcourse.wording import REVIEW, sentences
 from small_course import FULL, TEST, WRONG, answered, graded_cell, small_release
@@ -236,7 +238,7 @@ def test_a_notebook_out_of_time_still_has_its_functions_checked():
     notebook = answered()
     insert(notebook, "add_ones", "while True: pass")
     graded = run(notebook, Limits(notebook_timeout=0))
-    assert graded.scores == FULL and "ran out of time" in graded.notes
+    assert graded.scores == FULL and Kind.OUT_OF_TIME in kinds(graded.notes)
 
 
 PLAIN_TESTS = {

@@ -8,9 +8,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from note_kinds import flags, kinds
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.platforms.brightspace import Brightspace
 from rbmcourse.grading.times import read_due_date, to_utc
+from rbmcourse.notes import Kind
 from small_course import (
     NAME,
     N,
@@ -177,17 +179,14 @@ def test_an_old_worksheet_does_not_date_new_work(root):
     download(root, moodle(2), roster=worksheet(root, ON_TIME, LATE))
     download(root, moodle(2, "Rewritten."))
     assert list(scores(root).values()) == ["2", "1.8"]
-    assert all(
-        "CHECK: the export gives the time of their earlier" in row["notes"]
-        for row in grades(root).values()
-    )
+    assert all(Kind.OLD_EXPORT in flags(row["notes"]) for row in grades(root).values())
     later = (
         "Submitted for grading - 1 day 1 hour late",
         "Friday, 22 January 2027, 12:59 AM",
     )
     grade_class(root, NAME, roster=worksheet(root, later, later))
     assert list(scores(root).values()) == ["1.6", "1.6"]
-    assert "CHECK: this late version replaces" in notes(root, "S1_1")
+    assert Kind.LATE_RESUBMISSION in flags(notes(root, "S1_1"))
     assert "replaces" not in notes(root, "S2_2") and "export" not in notes(root, "S2_2")
 
 
@@ -202,7 +201,7 @@ def test_blackboard_in_the_courses_zone(root):
         root, NAME, due="2027-01-21 04:59 UTC"
     )
     assert scores(root) == {"just": "2", "late": "1.8", "again": "1.6", "same": "2"}
-    assert "CHECK: this late version replaces" in notes(root, "again")
+    assert Kind.LATE_RESUBMISSION in flags(notes(root, "again"))
     grade_class(root, NAME)
     assert scores(root)["late"] == "1.8"
     grade_class(root, NAME, due="none")
@@ -256,9 +255,7 @@ def test_brightspace_with_no_time_or_no_known_month_is_flagged(root):
     assert notes(root, "A A_1").startswith(
         "late by 2 minutes | late penalty of 0.2 | Special Access"
     )
-    assert all(
-        "CHECK: nothing says when" in notes(root, id) for id in ("B B_2", "C C_3")
-    )
+    assert all(Kind.NO_TIME in flags(notes(root, id)) for id in ("B B_2", "C C_3"))
 
 
 def test_canvas_is_never_charged_twice(root):
@@ -275,9 +272,9 @@ def test_canvas_is_never_charged_twice(root):
     assert scores(root) == {"ada_1": "2", "bo_2": "2", "cy": ""} and not notes(
         root, "bo_2"
     )
-    assert "CHECK: the late rule was not applied" in notes(
-        root, "ada_1"
-    ) and "replaces one" in notes(root, "ada_1")
+    assert Kind.LEFT_TO_PLATFORM in flags(
+        notes(root, "ada_1")
+    ) and Kind.LATE_RESUBMISSION in kinds(notes(root, "ada_1"))
     assert (
         "marked it late" in feedback(root, "ada_1")
         and grades(root)["cy"]["status"] == "excused"
@@ -299,9 +296,7 @@ def test_a_hand_made_penalty_outlasts_a_resubmission(root):
     )
     grade_class(root, NAME)
     download(root, {"ada.ipynb": answered(proof="Later still.")})
-    assert scores(root) == {"ada": "1.6"} and "CHECK: nothing says when" in notes(
-        root, "ada"
-    )
+    assert scores(root) == {"ada": "1.6"} and Kind.NO_TIME in flags(notes(root, "ada"))
 
 
 def test_extensions_and_excuses_as_a_spreadsheet_saves_them(root):
@@ -457,7 +452,9 @@ def test_an_override_holds_whatever_the_classmates_did(root):
 def test_a_worksheet_that_is_newer_than_the_download_charges_nothing(root):
     download(root, moodle(1), roster=worksheet(root, ON_TIME), due=DUE)
     grade_class(root, NAME, roster=worksheet(root, LATE))
-    assert scores(root) == {"S1_1": "2"} and "newer version" in notes(root, "S1_1")
+    assert scores(root) == {"S1_1": "2"} and Kind.NEWER_ON_PLATFORM in kinds(
+        notes(root, "S1_1")
+    )
     download(root, moodle(1))
     assert (scores(root), notes(root, "S1_1")) == ({"S1_1": "2"}, "")
     download(root, moodle(1, "Rewritten."))
@@ -505,7 +502,7 @@ def test_an_email_never_takes_the_time_of_an_upload(root):
     files = {"S1_1_assignsubmission_file/scan.pdf": b"%PDF"}
     download(root, files, roster=worksheet(root, ON_TIME), due=DUE)
     download(root, {"s1@example.org.ipynb": answered()})
-    assert "CHECK: nothing says when" in notes(root, "S1_1")
+    assert Kind.NO_TIME in flags(notes(root, "S1_1"))
 
 
 def attempt(who, day, name="scan.pdf"):
@@ -533,7 +530,9 @@ def test_a_groups_pdf_keeps_its_first_time_whoever_is_named(root, named, again):
     if again == b"%PDF":
         assert scores(root) == {"ada": "1", "bo": "1"}
     for student in ("ada", "bo"):
-        assert ("also handed in other" in notes(root, student)) == (again != b"%PDF")
+        assert (Kind.GROUP_OTHER_FILES in kinds(notes(root, student))) == (
+            again != b"%PDF"
+        )
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,10 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell
 
+from note_kinds import flags
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.run import notebooks
+from rbmcourse.notes import Kind
 from small_course import (
     NAME,
     N,
@@ -136,9 +138,7 @@ def test_a_fault_of_the_machine_changes_no_score_and_fails_the_command(
         "old": ("graded", "3"),
         "new": ("failed", ""),
     }
-    assert (
-        "CHECK: trouble on the grading machine" in grades(small_course)["new"]["notes"]
-    )
+    assert Kind.TROUBLE in flags(grades(small_course)["new"]["notes"])
     assert "2 to grade" in grade_class(small_course, NAME)  # Both runs are still owed.
     assert grades(small_course)["new"]["notes"] == ""
 

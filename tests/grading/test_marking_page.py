@@ -13,6 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from PIL import Image
 from playwright.sync_api import expect
 
+from engines import address_of
 from rbmcourse.course_folder.settings import load_course
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.marking import write_pages
@@ -493,3 +494,27 @@ def test_marks_that_the_page_of_format_2_left_in_the_browser_are_taken_up(
         "3.2",
     )
     assert "Own item" in feedback(root, "Gus Later_17")
+
+
+@pytest.mark.parametrize("served", [False, True])
+def test_in_other_engines_marks_outlast_the_browser_and_a_new_page(
+    engine, served, root, tmp_path
+):
+    progress = "document.getElementById('progress').textContent"
+    with address_of(results(root), served) as top:
+        for key, before, after in (("1", 0, 1), ("2", 1, 2)):
+            write_pages(load_course(root), NAME)
+            with engine(tmp_path / "profile") as browser:
+                browser.open(f"{top}/feedback/cid.html")
+                assert (
+                    browser.value(
+                        "document.querySelector('math').getBoundingClientRect().width"
+                    )
+                    > 5
+                )
+                assert browser.value("window.hit") is None
+
+                browser.open(f"{top}/marking.html")
+                assert browser.value(progress) == f"{before} of 4 marked"
+                browser.press("Enter", key, "Enter")
+                assert browser.value(progress) == f"{after} of 4 marked"

@@ -5,10 +5,12 @@ import re
 import pytest
 from bs4 import BeautifulSoup
 
+from note_kinds import kinds
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import rubric
 from rbmcourse.grading.outputs import similarity
 from rbmcourse.notebook.questions import answers
+from rbmcourse.notes import Kind
 from small_course import (
     NAME,
     N,
@@ -133,7 +135,9 @@ def test_a_file_does_not_overrule_formgrader_unless_it_says_so(root):
         1,
     )
     give(root, sheet=",replaces\na,proof,1.5,,0.75 1")
-    assert state(root) == (1.5, 0) and "disagree" not in grades(root)["a"]["notes"]
+    assert state(root) == (1.5, 0) and Kind.MARKERS_DISAGREE not in kinds(
+        grades(root)["a"]["notes"]
+    )
 
 
 def test_a_mark_for_another_answer_is_never_final(root):

@@ -8,10 +8,12 @@ import shutil
 import nbformat
 import pytest
 
+from note_kinds import flags
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
 from rbmcourse.notebook.history import outline
 from rbmcourse.notebook.matching import Effort, effort_measure
+from rbmcourse.notes import Kind
 from small_course import (
     NAME,
     WRONG,
@@ -106,10 +108,7 @@ def test_no_work_never_replaces_work(small_course):
     }
     download(small_course, later)
     for row in grades(small_course).values():
-        assert (
-            row["score"] == "2"
-            and "CHECK: a later download had no work" in row["notes"]
-        )
+        assert row["score"] == "2" and Kind.KEPT_EARLIER in flags(row["notes"])
 
 
 @pytest.mark.usefixtures("no_kernel")

@@ -3,6 +3,8 @@ tests make.
 """
 
 import json
+import os
+import re
 import socket
 import sys
 import sysconfig
@@ -193,11 +195,66 @@ def test_other_systems_fail_closed(monkeypatch, require, system, cure):
     assert cure in refusal()
 
 
-def test_the_mac_profile_shows_a_python_that_is_a_framework(tmp_path, monkeypatch):
-    base = tmp_path.resolve() / "Python.framework/Versions/3.13"
-    on_a_mac = vars(sys) | {"platform": "darwin", "base_prefix": str(base)}
-    monkeypatch.setattr(sandbox, "sys", SimpleNamespace(**on_a_mac))
-    words = sandbox.wrap([], tmp_path / "scratch")
-    allowed = [word.partition("=")[2] for word in words if word.startswith("-DPATH_")]
-    for name in ("Python", "Resources/Python.app/Contents/MacOS/Python", "lib/os.py"):
-        assert any((base / name).is_relative_to(path) for path in allowed)
+FRAMEWORK = "Frameworks/Python.framework/Versions/3.13"
+IN_A_FRAMEWORK = ["Python", "Resources/Python.app/Contents/MacOS/Python"]
+# For each: its prefix, the links that lead there, the program that made the
+# environment, and what else it loads, from its prefix.
+MAC_PYTHONS = {
+    "python.org": (f"Library/{FRAMEWORK}", {}, f"Library/{FRAMEWORK}", IN_A_FRAMEWORK),
+    "Homebrew": (
+        f"brew/Cellar/python@3.13/3.13.1/{FRAMEWORK}",
+        {"brew/opt/python@3.13": "brew/Cellar/python@3.13/3.13.1"},
+        f"brew/opt/python@3.13/{FRAMEWORK}",
+        [*IN_A_FRAMEWORK, "../../../../../../sqlite/3.47/lib/libsqlite3.dylib"],
+    ),
+    "conda": ("home/conda/envs/ml", {}, "home/conda/envs/ml", ["lib/libz.1.dylib"]),
+    "uv": (
+        "home/.local/share/uv/python/cpython-3.13.1",
+        {
+            "home/.local/share/uv/python/cpython-3.13": "home/.local/share/uv/python/cpython-3.13.1"
+        },
+        "home/.local/share/uv/python/cpython-3.13",
+        ["lib/libpython3.13.dylib"],
+    ),
+}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it lays Python out with links")
+@pytest.mark.parametrize("maker", MAC_PYTHONS)
+def test_the_mac_profile_shows_python_and_hides_the_course(
+    maker, tmp_path, monkeypatch
+):
+    prefix, links, reached_as, loaded = MAC_PYTHONS[maker]
+    top = tmp_path.resolve()
+    course = top / "home/course"
+    needed = [
+        (top / prefix / name).resolve()
+        for name in ("bin/python3.13", "lib/python3.13/os.py", *loaded)
+    ]
+    needed.append(course / ".venv/lib/python3.13/site-packages/numpy.py")
+    secrets = [course / "course/gradebook.db", top / "home/.ssh/key"]
+    for path in (*needed, *secrets):
+        kit.put(path, b"")
+    links = links | {"home/course/.venv/bin/python": f"{reached_as}/bin/python3.13"}
+    for link, target in links.items():
+        (top / link).parent.mkdir(parents=True, exist_ok=True)
+        (top / link).symlink_to(top / target)
+    on_a_mac = {
+        "platform": "darwin",
+        "prefix": str(course / ".venv"),
+        "base_prefix": str(top / reached_as),
+    }
+    monkeypatch.setattr(sandbox, "sys", SimpleNamespace(**vars(sys) | on_a_mac))
+    monkeypatch.setattr(sandbox, "PYTHON", str(course / ".venv/bin/python"))
+    monkeypatch.setenv("HOME", str(top / "home"))
+
+    _, _, profile, *words = sandbox.wrap([], top / "scratch", [course])
+    paths = dict(word.removeprefix("-D").split("=", 1) for word in words[:-1])
+    rules = re.findall(r'\((allow|deny) file-read.*param "(\w+)"', profile)
+
+    def is_readable(path):
+        applying = [verb for verb, name in rules if path.is_relative_to(paths[name])]
+        return applying[-1:] == ["allow"]
+
+    assert [path for path in needed if not is_readable(path)] == []
+    assert not any(map(is_readable, secrets))

@@ -1,5 +1,6 @@
 """Every exercise of the course, by the name of the function that students write."""
 
+import difflib
 import importlib
 import os
 import pickle
@@ -192,10 +193,19 @@ def for_kernel(own_modules: Sequence[Path]) -> dict[str, bytes]:
     return files
 
 
+class NoSuchExercise(ValueError):
+    def _render_traceback_(self) -> list[str]:
+        """One line for IPython to show, in place of a traceback into the checks."""
+        return [str(self)]
+
+
 def find(name: str) -> Exercise:
-    if not isinstance(name, str) or name not in catalogue():
-        raise ValueError(
-            "Give the name of an exercise, in quotes. They are: "
-            f"{', '.join(catalogue())}."
-        )
-    return catalogue()[name]
+    if name in catalogue():
+        return catalogue()[name]
+    if not name:
+        raise NoSuchExercise('Give a name in quotes, as in check("fit_ridge").')
+    typed = name.strip().casefold()
+    longer = [each for each in catalogue() if each.startswith(typed)]
+    nearest = difflib.get_close_matches(typed, catalogue(), 1, 0.7) or longer
+    nearest = nearest or difflib.get_close_matches(typed, catalogue(), 1, 0)
+    raise NoSuchExercise(f'There is no exercise "{name}". Did you mean "{nearest[0]}"?')

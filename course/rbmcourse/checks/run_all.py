@@ -9,6 +9,7 @@ from types import TracebackType
 from typing import Any
 
 from rbmcourse.checks import cards
+from rbmcourse.checks.catalogue import NoSuchExercise
 from rbmcourse.checks.notebook import CheckFailed
 
 
@@ -29,6 +30,9 @@ def _print_error(
 ) -> None:
     if isinstance(error, CheckFailed):
         return  # Its card has said it all.
+    if isinstance(error, NoSuchExercise):
+        print(error)
+        return
     if isinstance(error, NotImplementedError) and not error.args:
         print("This is not written yet.")
         return

@@ -8,7 +8,7 @@ import contextlib
 import numpy as np
 
 from rbmcourse.checks.diagnosis import experiments, symptoms
-from rbmcourse.checks.diagnosis.known import known_mistake
+from rbmcourse.checks.diagnosis.known import known_mistake, two_known_mistakes
 from rbmcourse.checks.diagnosis.relations import relation
 from rbmcourse.checks.diagnosis.traits import dividing_trait, often_right
 from rbmcourse.checks.diagnosis.wrong_answer import Finding, WrongAnswer
@@ -93,6 +93,8 @@ def _findings(answer: WrongAnswer) -> list[Finding | None]:
             parts,
             experiments.simpler_input(answer) or dividing_trait(answer),
         ]
+    if both := two_known_mistakes(answer):
+        return [both]
     if unsteady := experiments.repeatability(answer):
         return [unsteady]
     odd = symptoms.odd_values(answer)

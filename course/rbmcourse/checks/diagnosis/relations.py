@@ -148,8 +148,10 @@ def _guesses(
 ) -> Iterator[tuple[Finding, Callable[[Sample], Any]]]:
     """Possible findings, each with a function that gives two equal things if so."""
     for name, words, change in _OF_EXPECTED:
-        if change is np.cumsum and all(np.size(s.expected) == 1 for s in wrong):
-            continue  # The running total of one number is that number.
+        # For example, the running total of one number is that number.
+        changes_nothing = partial(_keeps_the_numbers, change)
+        if all(_holds(changes_nothing, each) for each in wrong):
+            continue
         yield (
             Finding(name, words),
             partial(lambda change, s: (s.actual, change(s.expected)), change),
@@ -202,6 +204,10 @@ def _guesses(
         name = f"as if for {slip.words}".replace("`", "")
         finding = Finding(name, f"is the right one for {slip.words}{slip.remark}")
         yield finding, partial(with_slip, slip.change)
+
+
+def _keeps_the_numbers(change: Callable[[Any], Any], sample: Sample) -> tuple[Any, Any]:
+    return np.ravel(change(sample.expected)), np.ravel(sample.expected)
 
 
 def _unchanged(name: str, sample: Sample) -> tuple[Any, Any]:

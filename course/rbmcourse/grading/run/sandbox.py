@@ -143,6 +143,8 @@ def _python_folders() -> list[Path]:
         # python.org's Python for macOS is a framework, which also has the last two.
         for name in ("bin", "lib", "lib64", "pyvenv.cfg", "Python", "Resources")
     }
+    # Homebrew's Python loads libraries from its other packages, wherever it is put.
+    folders |= {each for each in interpreter.resolve().parents if each.name == "Cellar"}
     folders |= {
         Path(entry)
         for entry in sys.path
