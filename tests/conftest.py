@@ -10,6 +10,7 @@ import pytest
 from rbmcourse import kit
 
 kit.put_scripts_on_path()
+kit.skip_slow_import()
 
 
 def pytest_addoption(parser):

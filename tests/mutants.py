@@ -3,7 +3,7 @@ really wrong.
 """
 
 import ast
-import copy
+import pickle
 import re
 from itertools import pairwise
 
@@ -84,11 +84,12 @@ def mutants(source):
         if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
     }
     found = set()
+    pickled = pickle.dumps(function)  # Much quicker than deepcopy.
     for place, node in enumerate(ast.walk(function)):
         for replacement in _replacements(node, variables):
-            mutant = copy.deepcopy(function)
+            mutant = pickle.loads(pickled)
             _Replace(list(ast.walk(mutant))[place], replacement).visit(mutant)
-            found.add(ast.unparse(ast.fix_missing_locations(mutant)))
+            found.add(ast.unparse(mutant))
     # Without its brackets, np.c_ is an endless sequence, which numpy tries to read.
     found = {code for code in found if not re.search(r"np\.[cr]_(?!\[)", code)}
     return sorted(found - {ast.unparse(function)})

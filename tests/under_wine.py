@@ -113,7 +113,7 @@ def test_a_student(course, page, tmp_path):
     homework = folder / "workspace" / HW1
     nbformat.write(solved(classify=ENDLESS), homework)
 
-    edit_master(course, replacing("ask_classify", "lass", "lass (corrected)"))
+    edit_master(course, replacing("ask_classify", "otherwise", "otherwise (corrected)"))
     run("rbmcourse", "release", "hw1_ridge", cwd=course)
     run("rbmcourse", "handout", "--weeks", "3", cwd=course)
     update = ["update", "--from", on_windows(course / "handout.zip")]

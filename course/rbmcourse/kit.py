@@ -132,7 +132,8 @@ def has_teachers_code() -> bool:
 def skip_slow_import() -> None:
     """jsonschema takes seconds to load a checker of web addresses, which is optional.
 
-    Notebooks never use it. Call this before nbformat is imported.
+    Notebooks never use it. The launcher leaves it out, but pip installs it. Call this
+    before nbformat is imported.
     """
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 

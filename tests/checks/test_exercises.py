@@ -161,8 +161,8 @@ ROUNDS = [
     (assignment, number)
     for assignment in ASSIGNMENTS
     for number in range(max(len(ANSWERS[name]) for name in POINTS[assignment]))
-    # Each of its rounds takes several seconds.
-    if assignment != "hw4_project" or number in (0, 4)
+    # Every answer is judged above. These rounds show that a kernel changes nothing.
+    if number in ((0, 4) if assignment == "hw4_project" else (0, 2, 3, 5, 8))
 ]
 
 

@@ -5,6 +5,9 @@ question's terms.
 import contextlib
 import copy
 import functools
+import itertools
+import os
+import random
 import warnings
 from dataclasses import replace
 
@@ -12,10 +15,10 @@ import numpy as np
 import pytest
 
 from mutants import allowed_input, mutants, solutions
+from rbmcourse.checks.answer import LocalAnswer
 from rbmcourse.checks.catalogue import catalogue, find
 from rbmcourse.checks.exercise import Procedure
 from rbmcourse.checks.judging import examine
-from rbmcourse.checks.passing import LocalAnswer
 from rbmcourse.checks.questions import VariableExercise
 
 SOLUTIONS = solutions()
@@ -24,6 +27,22 @@ FUNCTIONS = [
     for name, e in catalogue().items()
     if not isinstance(e, VariableExercise | Procedure)
 ]
+# A long solution has thousands. After a change to a check, set this to try them all.
+MOST_MUTANTS = int(os.environ.get("RBMCOURSE_MUTANTS", 200))
+
+
+class StoppingEarly(LocalAnswer):
+    """Most mutants fail on the first case, so the others are not called for."""
+
+    def call(self, cases, patience=None, *, own):
+        call = super().call
+        outcomes = (call([case], 2.0, own=own)[0] for case in cases)
+        return list(outcomes) if len(cases) == 1 else outcomes
+
+
+def some_mutants(name):
+    every = mutants(SOLUTIONS[name])
+    return random.Random(name).sample(every, min(len(every), MOST_MUTANTS))
 
 
 def survivors(name):
@@ -36,14 +55,14 @@ def survivors(name):
     for source in SOLUTIONS.values():
         exec(source, given)
     given["sgm"] = given["sigmoid"]
-    exercise = replace(find(name), workload=None)
+    exercise = replace(find(name), workload=None, remembered={})
     object.__setattr__(exercise, "draw", functools.cache(exercise.draw))
     passed = {}
-    for source in [SOLUTIONS[name], *mutants(SOLUTIONS[name])]:
+    for source in [SOLUTIONS[name], *some_mutants(name)]:
         namespace = dict(given)
         with warnings.catch_warnings(action="ignore"):
             exec(source, namespace)
-        answer = LocalAnswer(exercise, namespace[name], namespace)
+        answer = StoppingEarly(exercise, namespace[name], namespace)
         if examine(exercise, answer, explain=False).verdict.passed:
             passed[source] = namespace[name]
     return passed.pop(SOLUTIONS[name]), passed
@@ -105,16 +124,18 @@ def wrong_survivors(name):
     assert None not in expected
     wrong = []
     for code, mutant in passed.items():
-        differing = [
-            a
-            for a, due in zip(inputs, expected, strict=True)
-            if not agree(result(mutant, a), due)
-        ]
+        differing = (
+            arguments
+            for arguments, due in zip(inputs, expected, strict=True)
+            if not agree(result(mutant, arguments), due)
+        )
         if find(name).random:
-            differing = [
-                a for a in differing[:8] if not alike_on_average(mutant, solution, a)
-            ]
-        if differing:
+            differing = (
+                arguments
+                for arguments in itertools.islice(differing, 8)
+                if not alike_on_average(mutant, solution, arguments)
+            )
+        if any(differing):
             wrong.append(code)
     return wrong
 

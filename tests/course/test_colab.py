@@ -25,6 +25,19 @@ from support import ASSIGNMENTS, Graded, release, run, solved
 pytestmark = pytest.mark.slow
 PYTHON = kit.ROOT / ".venv" / "colab" / "bin" / "python"
 LESSONS = sorted(path.name for path in kit.ROOT.glob("notebooks/*.ipynb"))
+# This tries the packages' versions, and not the lessons' results, so training is cut short.
+TRAIN_BRIEFLY = """
+def train_briefly():
+    from itertools import islice
+    from rbmlib import training
+    from rbmlib.plumbing import networks
+
+    of_rbms, of_networks = training._batches, networks.batches
+    training._batches = lambda *arguments: islice(of_rbms(*arguments), 100)
+    networks.batches = lambda *arguments: islice(of_networks(*arguments), 100)
+
+train_briefly()
+"""
 MOVE_A_SLIDER = """
 import gc, ipywidgets, rbmlib.widgets
 for explorer in [thing for thing in gc.get_objects() if isinstance(thing, rbmlib.widgets.Explorer)]:
@@ -84,6 +97,7 @@ def test_a_lesson_runs_and_its_sliders_redraw(name, editions, in_colab):
     notebook = nbformat.reads(editions[name].decode(), 4)
     assert "](diagrams/" not in editions[name].decode()
     assert "image/svg" not in editions[name].decode()
+    notebook.cells.insert(1, new_code_cell(TRAIN_BRIEFLY))
     notebook.cells.append(new_code_cell(MOVE_A_SLIDER))
     shown = [output.get("data", {}) for output in in_colab(notebook)]
     assert any("application/vnd.jupyter.widget-view+json" in data for data in shown)

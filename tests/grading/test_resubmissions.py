@@ -234,5 +234,6 @@ def test_check_loads_no_gradebook(tmp_path):
         cwd=kit.ROOT,
         PYTHONPROFILEIMPORTTIME="1",
     )
-    assert "Autograded: 5 / 5" in loaded and "rbmcourse.grading.run" in loaded
+    assert "Autograded: 5 / 5" in loaded and "rbmcourse.runner" in loaded
+    assert "rbmcourse.grading" not in loaded
     assert " nbgrader" not in loaded and "sqlalchemy" not in loaded

@@ -153,7 +153,7 @@ def fake_sandbox(monkeypatch):
 
 
 def test_a_sandbox_that_confines_nothing_is_not_trusted(fake_sandbox):
-    fake_sandbox(lambda command, *_: command)
+    fake_sandbox(lambda command, *_, **__: command)
     assert "could read a file of yours" in refusal()
 
 
@@ -165,12 +165,14 @@ def test_nor_is_one_that_only_stops_reading(fake_sandbox, escape):
         f"    if event in {events} and 'decoy' in str(arguments[0]): raise "
         "PermissionError\nsys.addaudithook(guard)\n"
     )
-    fake_sandbox(lambda command, *_: [*command[:2], guard + command[2], *command[3:]])
+    fake_sandbox(
+        lambda command, *_, **__: [*command[:2], guard + command[2], *command[3:]]
+    )
     assert f"could {escape}" in refusal()
 
 
 def test_nor_is_one_in_which_no_kernel_starts(fake_sandbox):
-    fake_sandbox(lambda command, *_: [sandbox.PYTHON, "-c", "pass"])
+    fake_sandbox(lambda command, *_, **__: [sandbox.PYTHON, "-c", "pass"])
     assert "a kernel did not start" in refusal()
 
 

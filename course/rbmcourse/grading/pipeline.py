@@ -33,7 +33,10 @@ from rbmcourse.grading.request import (
     refuse_unknown_weights,
 )
 from rbmcourse.grading.run import unused_settings
-from rbmcourse.grading.run.notebooks import Notebooks
+from rbmcourse.grading.run.notebooks import (
+    Notebooks,
+    refuse_first_run_without_isolation,
+)
 from rbmcourse.grading.scoring.grades import StudentGrade
 from rbmcourse.grading.scoring.people import dismissals
 from rbmcourse.grading.scoring.term import Term
@@ -56,6 +59,7 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[StudentG
     new_roster = read_roster(request.roster) if request.roster else None
     marks = request.read_marks(name, asked)
     reworded = request.reworded_ids(asked)
+    refuse_first_run_without_isolation(folder, has_download=bool(request.source))
 
     with exclusive(folder.root), open_records(course) as records:
         reader = TermReader(records, rules)

@@ -8,7 +8,7 @@ from functools import cache
 from nbformat import NotebookNode
 
 from rbmcourse import kit
-from rbmcourse.course_folder.folder import private_seed, seed_file
+from rbmcourse.course_folder.folder import Folder, private_seed, seed_file
 from rbmcourse.grading.gradebook import recording
 from rbmcourse.grading.inputs.attempts import Attempt, choose_in
 from rbmcourse.grading.outputs import autograded, screen
@@ -24,6 +24,15 @@ from rbmcourse.notes import Kind, Note, note
 from rbmcourse.runner.execute import execute, exercises_for
 from rbmcourse.runner.results import Result
 from rbmlib.plumbing.progress import progress_bar
+
+
+def refuse_first_run_without_isolation(folder: Folder, has_download: bool) -> None:
+    """So that a machine with no sandbox is not even given a gradebook."""
+    students = folder.students()
+    is_first = not any(folder.autograded(student).exists() for student in students)
+    isolates = ExecuteChecks(config=folder.course.config).isolate
+    if isolates and is_first and (students or has_download):
+        isolation.require()
 
 
 class Notebooks:
