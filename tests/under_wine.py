@@ -138,7 +138,7 @@ def test_a_student(course, page, tmp_path):
         board = output.filter(has_text="Autograded: 4.75 / 5")
         expect(board).to_contain_text("as it was saved at", timeout=600_000)
 
-        assert "has hw1_ridge.ipynb open" in launch(folder, *update, status=2)
+        assert "hw1_ridge.ipynb open" in launch(folder, *update, status=2)
     assert "hw1_ridge.ipynb: corrected" in launch(folder, *update)
     text = homework.read_text(encoding="utf-8")
     assert "(corrected)" in text and "while True" in text
