@@ -183,7 +183,8 @@ _SENTENCES = {
     ),
     Kind.MARKERS_DISAGREE: (
         "markers disagree on {0} ({rest}). Settle it on a new marking page, in "
-        "formgrader, or with a row that lists these scores in a column `replaces`"
+        "formgrader, or with a row that lists these scores in a column `replaces`, "
+        "with spaces between"
     ),
     Kind.LATE: "late by {duration}",
     Kind.EXTENSION: "with an extension of {duration}",

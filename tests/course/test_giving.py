@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import tarfile
 import zipfile
 from html import escape
@@ -260,3 +261,21 @@ def test_a_named_file_or_a_lesson_with_answers_stops_the_handout(course, tmp_pat
     with pytest.raises(CourseError, match=r"tips\.txt would go to students"):
         write_handout(tmp_path / "h.zip", course)
     assert not (tmp_path / "h.zip").exists()
+
+
+def test_a_handout_holds_the_students_code_alone(course, tmp_path):
+    write_handout(tmp_path / "handout.zip", course, 1)
+    with zipfile.ZipFile(tmp_path / "handout.zip") as handout:
+        code = {
+            name.partition("course/rbmcourse/")[2]: handout.read(name)
+            for name in handout.namelist()
+            if name.endswith(".py")
+        }
+    assert "runner/execute.py" in code
+    assert not [
+        name for name in code if name.startswith(("grading", "authoring", "site"))
+    ]
+    imports = (
+        rb"(?m)^(from|import) (nbgrader|rbmcourse\.(grading|authoring|course_folder))"
+    )
+    assert not [name for name, text in code.items() if re.search(imports, text)]

@@ -80,7 +80,9 @@ def test_unmarked_answers_hold_a_score_unless_they_do_not_count(
 def test_a_pdf_is_scored_by_hand_until_a_notebook_comes(small_course, no_kernel):
     root = small_course
     download(root, {"amesada_1_1000_scan.pdf": b"%PDF"}, roster=export(root))
-    grade_class(root, NAME, marks=sheet(root, "aames,proof,1"))
+    said = grade_class(root, NAME, marks=sheet(root, "aames,proof,1"))
+    assert "(and points): add_ones (0.25), fit_ridge (1)," in said
+    assert "rbmcourse mark" not in said
     assert (
         leaving(root) == {} and "but for add_ones" in grades(root)["amesada_1"]["notes"]
     )

@@ -3,6 +3,7 @@ answer that was read.
 """
 
 import errno
+import os
 import shutil
 
 import nbformat
@@ -11,6 +12,7 @@ import pytest
 from note_kinds import flags
 from rbmcourse import kit
 from rbmcourse.errors import CourseError
+from rbmcourse.grading.inputs import files
 from rbmcourse.notebook.history import outline
 from rbmcourse.notebook.matching import Effort, effort_measure
 from rbmcourse.notes import Kind
@@ -29,6 +31,7 @@ from small_course import (
     small_release,
     snapshot,
     summary,
+    table,
     write_folder,
 )
 from support import grade_class, run, solved
@@ -237,3 +240,36 @@ def test_check_loads_no_gradebook(tmp_path):
     assert "Autograded: 5 / 5" in loaded and "rbmcourse.runner" in loaded
     assert "rbmcourse.grading" not in loaded
     assert " nbgrader" not in loaded and "sqlalchemy" not in loaded
+
+
+@pytest.mark.usefixtures("no_kernel")
+def test_a_rerun_opens_no_submitted_notebook_unless_it_has_changed(
+    small_course, monkeypatch
+):
+    root = small_course
+    for step in ("source", "release"):
+        notebook = root / "assignments" / step / NAME / N
+        kit.copy_missing(notebook, root / "assignments" / step / "lab/lab.ipynb")
+    download(root, {"ann.ipynb": answered(proof="Right.")})
+    grade_class(
+        root, "lab", write_folder(root.parent / "in", {"ann.ipynb": answered()})
+    )
+
+    opened = []
+    read = files.File.read
+    monkeypatch.setattr(
+        files.File, "read", lambda file: opened.append(file.path) or read(file)
+    )
+    grade_class(root, "lab")
+    assert opened == []
+
+    # Another answer, in a file of the same size and the same date.
+    path = root / "course/submitted/ann" / NAME / N
+    before = path.stat()
+    path.write_bytes(path.read_bytes().replace(b"Right.", b"Wrong."))
+    os.utime(
+        path, ns=(before.st_atime_ns, before.st_mtime_ns + (os.name == "nt") * 1000)
+    )
+    grade_class(root, "lab")
+    assert opened == [N]
+    assert table(root / "course/results/totals.csv")["ann"][NAME] == ""

@@ -101,7 +101,11 @@ def grade(
     ] = "",
     marks: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="A CSV of marks to import. Repeat for more."),
+        Option(
+            metavar="FILE",
+            help="A marking page's file, or a CSV of student, question and score. "
+            "Repeat for more.",
+        ),
     ] = None,
     reworded: Annotated[
         list[str] | None,
@@ -218,7 +222,8 @@ def mark(
     pages = marking.write_pages(course, assignment, markers, names)
     for page in pages:
         print(f"{page} ({page.stat().st_size / 1e6:.1f} MB)")
-    named = "with their names" if names else "and no names but those that they typed"
+    named = "with their names" if names else "without their names"
+    print("If no browser opens, open that file in one.")
     print(f"A page is for markers: it holds model answers and students' work, {named}.")
     print(
         f"When it has saved its file of marks, run: rbmcourse grade {assignment} "

@@ -19,7 +19,7 @@ class LatePenalty(LateSubmissionPlugin):
     def late_submission_penalty(
         self, student_id: str, score: float, total_seconds_late: float
     ) -> float | None:
-        return lateness.penalty(
+        return lateness.points_lost(
             self.penalty_method, self.percent_per_day, score, total_seconds_late
         )
 

@@ -73,7 +73,7 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[StudentG
         notebooks = Notebooks(own, assignment, request.chosen, request.force)
         strays = _take_in(reader, notebooks, roster, request)
 
-        # 2. Run the notebooks that have no result, and store each result.
+        # 2. Run each notebook that is new or has changed, and store its result.
         troubles = notebooks.run(request.jobs, request.say)
 
         try:
@@ -122,7 +122,8 @@ def _take_in(
 ) -> list[Note]:
     """Store the options, the roster, the questions and the download's attempts.
 
-    Returns a note on each file of the download that is nobody's.
+    Options such as --due hold for later runs too. Each student's latest attempt is
+    copied to their folder. Returns a note on each file that is nobody's.
     """
     own = notebooks.reader
     folder = own.folder

@@ -90,7 +90,8 @@ def new_edits(
         if not lowest <= (edit.mark.score or 0) <= highest:
             raise refusal(
                 row.place,
-                f"{edit.mark.score:g} is not a number from {lowest:g} to {highest:g}",
+                f"{edit.mark.score:g} is not a number from {lowest:g} to {highest:g}, "
+                f"for {question.name}",
             )
         new.append(edit)
     return new

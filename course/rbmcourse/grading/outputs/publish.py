@@ -86,7 +86,7 @@ def results(
         *map(screen.printable, term.exceptions.problems),
         *screen.doubtful_marks(grades),
         *screen.unused_groups(grades),
-        *screen.summary(grades, strays, folder.results),
+        *screen.summary(term, name, strays, folder.results),
         *map(screen.printable, steps),
     ]
 

@@ -8,6 +8,7 @@ from rbmcourse.grading import platforms
 from rbmcourse.grading.inputs.exceptions import PATH
 from rbmcourse.grading.inputs.roster import Roster
 from rbmcourse.grading.outputs import totals
+from rbmcourse.grading.scoring.facts import AssignmentFacts
 from rbmcourse.grading.scoring.finality import HOLDS, Hold, holds
 from rbmcourse.grading.scoring.grades import StudentGrade, answers_to_mark
 from rbmcourse.grading.scoring.submissions import Submission
@@ -35,9 +36,8 @@ def changes(grades: Sequence[StudentGrade]) -> list[str]:
     return list(map(printable, lines))
 
 
-def summary(
-    student_grades: Sequence[StudentGrade], strays: Sequence[Note], results: Path
-) -> list[str]:
+def summary(term: Term, name: str, strays: Sequence[Note], results: Path) -> list[str]:
+    student_grades = term.grades[name]
     lines = [printable(f"Not graded: {sentence(note)}") for note in strays[:20]]
     if len(strays) > 20:
         lines.append(f"Not graded: {len(strays) - 20} more, listed in the report")
@@ -53,7 +53,7 @@ def summary(
         if all(each.counts for each in answers):
             line += " If you will not mark them, add --autograded-only."
         lines.append(line)
-    lines += _not_final(student_grades)
+    lines += _not_final(student_grades, term.assignments[name])
     return [
         *lines,
         f"grades.csv, report.html and the feedback pages are in {results}",
@@ -63,8 +63,6 @@ def summary(
 
 _CURES = {
     Hold.SUPERSEDED: "Give a newer download, or accept this one with --dismiss.",
-    Hold.UNGRADABLE: "Give each question a score with --marks.",
-    Hold.TIME: "Give a newer export or a timestamp.txt, or accept it with --dismiss.",
     Hold.PACKAGE: (
         "Install it and run this again, score the question with --marks, or accept "
         "the 0 with --dismiss."
@@ -72,16 +70,44 @@ _CURES = {
 }
 
 
-def _not_final(grades: Sequence[StudentGrade]) -> list[str]:
+def _not_final(grades: Sequence[StudentGrade], facts: AssignmentFacts) -> list[str]:
     by_hold = defaultdict(list)
     for grade in grades:
         for hold in holds(grade):
-            by_hold[hold].append(grade.student.id)
+            by_hold[hold].append(grade)
     lines = []
-    for hold, ids in by_hold.items():
-        line = f"Not final, as their work {HOLDS[hold]}: {some(ids, 10, '; ')}."
-        lines.append(printable(f"{line} {_CURES.get(hold, '')}".strip()))
+    for hold, held in by_hold.items():
+        ids = some([grade.student.id for grade in held], 10, "; ")
+        cure = _cure(hold, held, facts)
+        line = f"Not final, as their work {HOLDS[hold]}: {ids}. {cure}"
+        lines.append(printable(line.strip()))
     return lines
+
+
+def _cure(hold: Hold, held: Sequence[StudentGrade], facts: AssignmentFacts) -> str:
+    if hold == Hold.TIME:
+        path = f"course/submitted/{held[0].source}/{facts.name}/timestamp.txt"
+        return (
+            "If it is newer work on the platform, give a newer export. Otherwise write "
+            f"when it came, as in 2027-01-20 20:30, in a file such as {path}, or "
+            "accept it with --dismiss."
+        )
+    if hold != Hold.UNGRADABLE:
+        return _CURES.get(hold, "")
+    unscored = [
+        f"{question.name} ({question.points:g})"
+        for question in filter(facts.options.counts, facts.questions)
+        if not all(_has_score(grade, question.id) for grade in held)
+    ]
+    return (
+        "Give --marks a CSV file with the columns student, question and score. It "
+        f"needs a row for each of these questions (and points): {', '.join(unscored)}."
+    )
+
+
+def _has_score(grade: StudentGrade, question: str) -> bool:
+    own = [each for each in grade.question_grades if each.question.id == question]
+    return any(not each.pending for each in own)
 
 
 def misplaced(paths: Sequence[str]) -> list[str]:
@@ -200,12 +226,16 @@ def lateness(term: Term, name: str) -> list[str]:
             "The late rule was not applied, since there is no due date. Give --due, or "
             "--due none."
         )
-    late = sum(bool(grade.notes_of(Kind.LATE, Kind.MARKED_LATE)) for grade in grades)
+    late = [each for each in grades if each.notes_of(Kind.LATE, Kind.MARKED_LATE)]
     unknown = sum(
-        bool(grade.notes_of(Kind.NO_TIME, Kind.OLD_EXPORT)) for grade in grades
+        any(note.review for note in grade.notes_of(Kind.NO_TIME, Kind.OLD_EXPORT))
+        for grade in grades
     )
     if late:
-        lines.append(f"Late: {late}.")
+        line = f"Late: {some([grade.student.id for grade in late], 10, '; ')}."
+        if not term.facts.late_rule.is_set:
+            line += " The course has no late rule, so no points were taken off here."
+        lines.append(printable(line))
     if unknown:
         lines.append(f"With no time to judge lateness by: {unknown}.")
     charged = defaultdict(list)

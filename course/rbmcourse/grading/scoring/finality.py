@@ -29,7 +29,7 @@ HOLDS = {
     Hold.UNGRADABLE: "could not be graded, and needs a score by hand",
     Hold.NOT_RUN: "has yet to be run as it is now",
     Hold.PENDING: "has answers to mark",
-    Hold.IDENTITY: "has a CHECK: on whose work is whose",
+    Hold.IDENTITY: "has a CHECK: note about who handed it in",
     Hold.TIME: "has no time for the late rule to go by",
     Hold.PACKAGE: "needs a package that this machine lacks",
     Hold.DRAFT: "is only a draft",
@@ -69,8 +69,8 @@ def holds(grade: StudentGrade) -> list[Hold]:
         found.append(Hold.NOT_RUN)
     elif grade.status == Status.FAILED:
         found.append(Hold.UNGRADABLE)
-    if grade.pending:
-        found.append(Hold.PENDING)
+    if grade.pending:  # Work that has no notebook is on no marking page.
+        found.append(Hold.PENDING if grade.has_notebook else Hold.UNGRADABLE)
     if grade.notes_of(Kind.DRAFT):
         found.append(Hold.DRAFT)
     is_missing = grade.status == Status.MISSING and not grade.is_dismissed

@@ -189,6 +189,6 @@ def total(grades: Sequence[QuestionGrade]) -> float:
 
 
 def answers_to_mark(grades: Sequence[StudentGrade]) -> int:
-    """How many answers are pending in the class. A group's count once."""
-    by_submission = {grade.source: grade.pending for grade in grades}
+    """How many answers are pending on the marking page. A group's count once."""
+    by_submission = {each.source: each.pending for each in grades if each.has_notebook}
     return sum(by_submission.values())

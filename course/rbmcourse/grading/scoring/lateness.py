@@ -52,7 +52,10 @@ class Lateness:
 
 
 def lateness(copies: Sequence[Copy], deadline: Deadline) -> Lateness:
-    """The time at which the work first came, less the time at which it was due."""
+    """The time at which this version first came, less the time at which it was due.
+
+    An earlier version that came on time does not help it.
+    """
     zone = deadline.zone
     rows = [each.hand_in for copy in copies for each in copy.record.exported]
     rows += deadline.in_export
@@ -76,7 +79,7 @@ def lateness(copies: Sequence[Copy], deadline: Deadline) -> Lateness:
     )
     if time and seconds_late(time) and has_undated_copy:
         time = None
-    if time:
+    if time:  # The usual case. The rest of this branch only adds notes.
         seconds = seconds_late(time)
         if deadline.is_charged and _is_rounded(due, deadline, rows):
             days = math.ceil(seconds / _DAY)
@@ -99,7 +102,7 @@ def lateness(copies: Sequence[Copy], deadline: Deadline) -> Lateness:
         if deadline.is_charged:
             kind = Kind.OLD_EXPORT if has_old_export else Kind.NO_TIME
             notes.append(note(kind, review=True))
-    else:
+    else:  # No version has a time, but an export may still say "2 days late".
         seconds, is_sure = _by_status_alone(record, deadline)
         if has_undated_copy and len(copies) > 1:
             seconds, is_sure = 0.0, False
@@ -110,16 +113,17 @@ def lateness(copies: Sequence[Copy], deadline: Deadline) -> Lateness:
     return Lateness(seconds, tuple(notes))
 
 
-def penalty(
+def points_lost(
     method: str, percent_per_day: float, score: float, seconds_late: float
 ) -> float:
     """What the course's own late rules take from the score of work that is late.
 
     Any part of a day counts as a day. At 10% a day, a score of 8 that is 25 hours late
-    loses 1.6.
+    loses 1.6. The first two arguments are the settings of c.LateSubmissionPlugin.
     """
     if method == "per_day":
-        return score * percent_per_day / 100 * math.ceil(seconds_late / _DAY)
+        days = math.ceil(seconds_late / _DAY)
+        return min(score * percent_per_day / 100 * days, score)
     return score if method == "zero" else 0.0
 
 
@@ -180,7 +184,11 @@ def _by_status_alone(
 
 
 def _time_of(copy: Copy, zone: tzinfo) -> datetime | None:
-    """When this version of the work first came, by the first source that says."""
+    """When this version of the work first came, by the first source that says.
+
+    The sources are its timestamp.txt, the stamp that a platform put in its file's name,
+    the platform's export, and a time that the teacher set in nbgrader.
+    """
     if copy.submission.timestamp is not None:
         return _by_timestamp(copy, zone)
     version = copy.submission.version

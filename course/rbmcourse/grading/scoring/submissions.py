@@ -1,6 +1,9 @@
 """Which of a student's attempts counts, over all the downloads.
 
-Every attempt is stored with its stamp, and the latest is graded.
+The latest attempt that has work in it counts, even if it is late or scores less than an
+earlier one. storing.py adds each new attempt by `with_attempt`, and copies the `latest`
+to the student's folder. What is in that folder is then graded, so a teacher can put
+another file there. Such an attempt is `by_hand`.
 """
 
 from collections.abc import Sequence

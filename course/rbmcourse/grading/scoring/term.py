@@ -37,6 +37,11 @@ class Term:
         self.grades = {each.name: self._grades(each) for each in facts.assignments}
 
     def _grades(self, assignment: AssignmentFacts) -> list[StudentGrade]:
+        """A grade for each submission, then for each person, then after lateness.
+
+        A submission's raw score adds up its tests' results and its markers' marks. A
+        mark on an answer that has since changed still counts, but is pending.
+        """
         by_submission = {}
         for id, work in assignment.work.items():
             by_submission[id] = submission_grade(
@@ -116,13 +121,16 @@ class Term:
             Copy(each.record, each.submission, each.nbgrader_time) for each in work
         ]
         late = lateness(copies, deadline)
-        penalty = partial(rule.penalty, grade.source, late.seconds)
-        lost = penalty(raw_score)
+        # The rule is lateness.points_lost, unless the teacher wrote a plug-in of their
+        # own. `grade.score` is then the raw score less the penalty.
+        penalty_for = partial(rule.penalty, grade.source, late.seconds)
+        lost = penalty_for(raw_score)
         grade = replace(grade.with_notes(*late.notes), penalty=lost)
         if lost:
             grade = grade.with_notes(note(Kind.PENALTY, lost))
 
-        change = score_change(counted.record.reported, raw_score, penalty)
+        # The teacher is told if the same work had another score at the last run.
+        change = score_change(counted.record.reported, raw_score, penalty_for)
         if last_change := change or counted.record.change:
             grade = replace(grade.with_notes(last_change), change=change)
         return grade.with_notes(*_unseen(assignment, grade))

@@ -45,7 +45,7 @@ function showAnswer() {
   const names = answer.students.map((student) => student.name).join("; ");
   const noNames = "(This page holds no names. rbmcourse mark --names makes one that does.)";
   $("name").textContent = showNames ? (data.hasNames ? names : noNames) : "";
-  $("answer").innerHTML = answer.html || "<p><em>Left blank.</em></p>";
+  $("answer").innerHTML = answer.html || "<p><em>Left blank.</em> It gets 0, unless you mark it for a figure or an output.</p>";
   $("figures").replaceChildren(...answer.outputs.map(outputView));
   $("their-code").hidden = !answer.students[0].code.length;
   $("their-outputs").hidden = !answer.students[0].earlier.length;
