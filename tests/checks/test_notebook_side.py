@@ -209,7 +209,7 @@ def test_an_experiment_gets_an_array_from_a_function_that_passed_with_a_list(not
 def test_a_slow_right_answer_passes_with_a_warning_and_is_stood_in_for(
     notebook, capsys, monkeypatch
 ):
-    monkeypatch.setattr("rbmcourse.checks.judging._TOO_SLOW", 0)
+    monkeypatch.setattr("rbmcourse.checks.judging._TOO_SLOW", -1)
     run_cell(cell(master(), "classify").source + "\ncheck('classify')", notebook)
     run_cell("with stand_ins(): classify(np.ones(2))", notebook)
     said = capsys.readouterr().out

@@ -26,6 +26,8 @@ def readable(path):
     if path.suffix != ".html":
         return text
     lines = BeautifulSoup(text, "html.parser").get_text().splitlines()
+    # Whether that is so depends on the machine.
+    lines = [line for line in lines if "ran without isolation" not in line]
     return "".join(f"{' '.join(line.split())}\n" for line in lines if line.strip())
 
 

@@ -1,3 +1,4 @@
+import contextlib
 import io
 import unicodedata
 import zipfile
@@ -288,10 +289,10 @@ def test_an_oversized_archive_is_refused_from_its_index(tmp_path):
 
 def test_a_link_is_not_followed(tmp_path, require):
     write_folder(tmp_path, {"other.ipynb": NEW, "a/readme": b""})
-    try:
-        (tmp_path / "a" / N).symlink_to(tmp_path / "other.ipynb")
-    except OSError:
-        require(False, "this system does not allow links")
+    link = tmp_path / "a" / N
+    with contextlib.suppress(OSError):  # Wine reports success, and makes none.
+        link.symlink_to(tmp_path / "other.ipynb")
+    require(link.is_symlink(), "this system does not allow links")
     with pytest.raises(Unusable) as error:
         attempts.choose_in(tmp_path / "a", APPRAISE)
     assert "link" in sentences(error.value.notes)

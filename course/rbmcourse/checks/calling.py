@@ -24,13 +24,23 @@ _READY_MADE = {"rbmlib", "rbmcourse", "sklearn"}
 _ABSENT = object()
 
 
+def _stopwatch() -> Callable[[], float]:
+    """The processor's seconds from now on, which a busy machine does not add to.
+
+    Windows counts those in steps of 16 ms, so the time on the clock caps them.
+    """
+    worked = time.thread_time()
+    passed = time.perf_counter()
+    return lambda: min(time.thread_time() - worked, time.perf_counter() - passed)
+
+
 def observe(
     function: Callable[..., Any], case: Case, patience: float | None = None
 ) -> Outcome:
     """Call `function` on a copy of the case, for at most `patience` seconds."""
     arguments = copy.deepcopy(dict(case))
     outcome = Outcome()
-    start = time.thread_time()
+    elapsed = _stopwatch()
     try:
         with _quiet(), _time_limit(patience), _watch_for_borrowing(outcome):
             result = function(*arguments.values())
@@ -40,13 +50,13 @@ def observe(
         outcome.value = plain(result)
     except (Exception, SystemExit) as error:
         outcome.error = type(error).__name__
-        outcome.seconds = time.thread_time() - start
+        outcome.seconds = elapsed()
         with _quiet(), contextlib.suppress(TimeoutError), _time_limit(1.0):
             outcome.detail = (
                 str(error) if isinstance(error, TimeoutError) else explain(error)
             )
     else:
-        outcome.seconds = time.thread_time() - start
+        outcome.seconds = elapsed()
     for name, argument in arguments.items():
         if isinstance(argument, Service):
             outcome.log += argument.log
