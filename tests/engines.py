@@ -20,8 +20,11 @@ PATIENCE = 60  # Seconds.
 SYSTEMS_PYTHON = "/usr/bin/python3"  # Only it has Debian's bindings for WebKit.
 QUIET_FIREFOX = {
     "marionette.port": 0,
-    # Nothing but the loopback: every other request goes to a proxy that is not set.
-    "network.proxy.type": 1,
+    # Marionette would let all local files share one storage, which Firefox does not.
+    "remote.prefs.recommended": False,
+    "browser.shell.checkDefaultBrowser": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    # No name is looked up, so nothing but the loopback is reached.
     "network.dns.disabled": True,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,

@@ -27,6 +27,12 @@ def on_load(_view, event):
         reply()
 
 
+def on_question(_view, dialog):
+    """Agree to leave a page that has unsaved marks."""
+    dialog.confirm_set_confirmed(True)
+    return True
+
+
 def on_value(_view, outcome):
     try:
         reply(view.evaluate_javascript_finish(outcome).to_string())
@@ -52,6 +58,8 @@ def on_command(_source, _condition):
 
 
 view.connect("load-changed", on_load)
+view.connect("script-dialog", on_question)
+GLib.timeout_add_seconds(300, Gtk.main_quit)  # So that no test waits for ever.
 GLib.io_add_watch(
     sys.stdin, GLib.PRIORITY_DEFAULT, GLib.IO_IN | GLib.IO_HUP, on_command
 )

@@ -26,6 +26,7 @@ _FOR_TEACHERS = [
     "project",
     "grading",
     "privacy",
+    "systems",
     "performance",
     "changelog",
     "contributing",
