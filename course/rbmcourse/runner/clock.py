@@ -14,7 +14,7 @@ import psutil
 # Seconds. A longer gap between two looks means that the grader itself was held up.
 _LONGEST_LOOK = 0.25
 # Seconds between searches for new processes, which read the whole process table.
-_RECOUNT = 0.25
+_RECOUNT = 1.0
 # The share of any other time that counts, so that nothing can hang for ever.
 _CREEP = 0.02
 _HELD_UP = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
@@ -30,6 +30,11 @@ class Clock:
         self._family = [process]
         self._counted = 0.0
 
+    def recount(self) -> None:
+        """Find the kernel's processes. In a sandbox, it is not the first of them."""
+        self._family = family(self._process)
+        self._counted = self._looked
+
     def since_look(self) -> float:
         return time.monotonic() - self._looked
 
@@ -39,8 +44,7 @@ class Clock:
         states = set()
         self.memory = 0
         if self._looked - self._counted > _RECOUNT:
-            self._family = family(self._process)
-            self._counted = self._looked
+            self.recount()
         for process in self._family:
             with contextlib.suppress(psutil.Error), process.oneshot():
                 work[process.pid] = _cpu_seconds(process) * _psutil_correction()

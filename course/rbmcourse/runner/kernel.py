@@ -164,6 +164,7 @@ class Kernel:
             self._client.kernel_info()
             if self._fatal_trouble() or self.clock.seconds > _STARTING:
                 raise OSError("a kernel did not start")
+        self.clock.recount()
 
     def _kill(self, process: psutil.Process) -> None:
         for member in family(process):
