@@ -72,7 +72,8 @@ def leak(data: bytes, secrets: Sequence[Secret], is_lesson: bool = False) -> str
     """Which answer the file gives away, in words, or "" if none.
 
     A lesson teaches the answers, and shows the library's code. So it counts as a leak
-    only if it holds most of an answer.
+    only if it holds most of an answer, not counting lines of rbmlib. Any other file
+    counts if it holds one telling line or phrase, or half of an answer.
     """
     try:
         return _first_leak(texts(data), secrets, is_lesson)

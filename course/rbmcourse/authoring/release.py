@@ -79,11 +79,9 @@ def release(
         if gradebook.records:  # Results from before this release are not final.
             seed = private_seed(seed_file(course))
             assignment = masters.with_cases(folder, draft.assignment)
-            gradebook.store_options(
-                dependencies.with_grader(
-                    gradebook.options, folder.root, assignment, seed
-                )
-            )
+            options = gradebook.options
+            grader = dependencies.grader_digest(folder.root, assignment, seed, options)
+            gradebook.store_options(grader.stored_in(options))
         if not masters.is_released(folder, draft):
             publish.withdraw(folder.results)
         masters.write(folder, draft)

@@ -43,7 +43,7 @@ from rbmcourse.grading.scoring.term import Term
 from rbmcourse.kit import put
 from rbmcourse.notebook import history
 from rbmcourse.notebook.questions import questions
-from rbmcourse.notes import Note, Unusable
+from rbmcourse.notes import Unusable
 
 
 def grade(course: CourseDirectory, name: str, request: Request) -> list[StudentGrade]:
@@ -67,11 +67,19 @@ def grade(course: CourseDirectory, name: str, request: Request) -> list[StudentG
         gradebook = own.gradebook
         roster = new_roster or own.roster
         refuse_options_that_do_not_fit(request, roster, name, asked)
-        records.take_in_formgrader()
-        if request.dismiss:
-            _dismiss(reader, name, request)
         notebooks = Notebooks(own, assignment, request.chosen, request.force)
-        strays = _take_in(reader, notebooks, roster, request)
+        with _download(reader, own, roster, request) as download:
+            notebooks.require_isolation(download.attempts if download else {})
+
+            # Store what was read. Each student's latest attempt goes to their folder.
+            records.take_in_formgrader()
+            if request.dismiss:
+                _dismiss(reader, name, request)
+            _store_request(notebooks, new_roster, request)
+            if download:
+                storing.store_download(own, download, has_export=bool(new_roster))
+        storing.store_times(own, has_export=bool(new_roster))
+        strays = download.strays if download else []
 
         # 2. Run each notebook that is new or has changed, and store its result.
         troubles = notebooks.run(request.jobs, request.say)
@@ -117,35 +125,23 @@ def _dismiss(reader: TermReader, name: str, request: Request) -> None:
     gradebook.store_options(replace(gradebook.options, dismissed=dismissed))
 
 
-def _take_in(
-    reader: TermReader, notebooks: Notebooks, roster: Roster | None, request: Request
-) -> list[Note]:
-    """Store the options, the roster, the questions and the download's attempts.
-
-    Options such as --due hold for later runs too. Each student's latest attempt is
-    copied to their folder. Returns a note on each file that is nobody's.
-    """
-    own = notebooks.reader
-    folder = own.folder
-    gradebook = own.gradebook
+def _store_request(
+    notebooks: Notebooks, new_roster: Roster | None, request: Request
+) -> None:
+    """Store the options, the roster and the questions, which hold for later runs."""
+    folder = notebooks.folder
+    gradebook = notebooks.gradebook
     assignment = notebooks.assignment
-    with _download(reader, own, roster, request) as download:
-        notebooks.require_isolation(download.attempts if download else {})
-
-        # The old tables go first, so that a run that is stopped leaves none.
-        publish.withdraw(folder.results)
-        if request.roster:
-            put(folder.roster, request.roster.read_bytes())
-            own.roster = roster
-        gradebook.store_options(request.applied_to(gradebook.options))
-        history.remember(folder.root, folder.name, assignment.release)
-        gradebook.register(assignment.notebook, assignment.master)
-        gradebook.commit()
-
-        if download:
-            storing.store_download(own, download, has_export=bool(request.roster))
-    storing.store_times(own, has_export=bool(request.roster))
-    return download.strays if download else []
+    # The old tables go first, so that a run that is stopped leaves none.
+    publish.withdraw(folder.results)
+    if request.roster:
+        put(folder.roster, request.roster.read_bytes())
+        notebooks.reader.roster = new_roster
+    options = request.applied_to(gradebook.options)
+    gradebook.store_options(notebooks.grader.stored_in(options))
+    history.remember(folder.root, folder.name, assignment.release)
+    gradebook.register(assignment.notebook, assignment.master)
+    gradebook.commit()
 
 
 @contextlib.contextmanager
@@ -154,6 +150,7 @@ def _download(
 ) -> Iterator[Download | None]:
     """The download, opened. None if the run is of what the course already holds."""
     folder = own.folder
+    # The folders come first, since a notebook that one holds need not be parsed again.
     has_work = bool(own.on_file)
     if not (request.source and folder.is_outside(request.source)):
         if not has_work:

@@ -164,7 +164,7 @@ class Gradebook:
         self.db.execute(
             OPTIONS.update().filter_by(assignment=self.name), {"assignment": self.name}
         )
-        self._read_edits()
+        self._read_edits()  # Another command may have added some since.
         forms = self.formgrader.read()
         for row in self._rows(SHOWN):
             before = decode(row, view.Shown)

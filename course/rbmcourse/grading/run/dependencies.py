@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import lru_cache
 from importlib import metadata
 from pathlib import Path
+from typing import NamedTuple
 
 import rbmlib
 from rbmcourse import kit
@@ -32,10 +33,20 @@ _NOT_JUDGING = (
 _ALWAYS_USED = {"numpy", "matplotlib"}
 
 
-def with_grader(
-    options: Options, root: Path, assignment: Assignment, seed: str
-) -> Options:
-    """The options, with a digest of all that the assignment's results now depend on."""
+class GraderDigest(NamedTuple):
+    """A digest of all that an assignment's results depend on."""
+
+    meaning: str
+    exact: str  # Of every byte, comments included.
+
+    def stored_in(self, options: Options) -> Options:
+        return replace(options, grader=self.meaning, grader_exactly=self.exact)
+
+
+def grader_digest(
+    root: Path, assignment: Assignment, seed: str, last: Options
+) -> GraderDigest:
+    """`last` are the assignment's options, with the digest from the last time."""
     cells = [
         (cell.source, cell.metadata.get("nbgrader"))
         for cell in assignment.notebook.cells
@@ -57,11 +68,10 @@ def with_grader(
     # Parsing all the code takes a second, so that is done only if a byte has changed.
     checksums = [checksum(content) for content, _ in contents]
     exact = digest(cells, data, checksums, versions, seed, sys.version)
-    if exact == options.grader_exactly:
-        return options
+    if exact == last.grader_exactly:
+        return GraderDigest(last.grader, exact)
     meanings = [_meaning(content, suffix) for content, suffix in contents]
-    grader = digest(cells, data, meanings, versions, seed)
-    return replace(options, grader=grader, grader_exactly=exact)
+    return GraderDigest(digest(cells, data, meanings, versions, seed), exact)
 
 
 def packages_digest() -> str:

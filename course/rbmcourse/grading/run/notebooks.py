@@ -57,10 +57,8 @@ class Notebooks:
         options = ExecuteChecks(config=self.folder.course.config)
         seed = private_seed(seed_file(self.folder.course))
         self.setup = options.setup(root, assignment, seed)
-        self.gradebook.store_options(
-            dependencies.with_grader(self.gradebook.options, root, assignment, seed)
-        )
-        self.grader = self.gradebook.options.grader
+        last = self.gradebook.options
+        self.grader = dependencies.grader_digest(root, assignment, seed, last)
         self._autograded_digest = cache(self.folder.autograded_digest)
 
     def require_isolation(self, arriving: Mapping[Student, Attempt]) -> None:
@@ -84,7 +82,9 @@ class Notebooks:
             or record.trouble is not None
             or work != record.result.work
             or record.notebook_digest != self._autograded_digest(student)
-            or dependencies.is_outdated(record.result, self.grader, self.setup.limits)
+            or dependencies.is_outdated(
+                record.result, self.grader.meaning, self.setup.limits
+            )
         )
 
     def run(self, jobs: int | None, say: Callable[[str], object]) -> dict[str, Note]:
@@ -129,7 +129,7 @@ class Notebooks:
         result = replace(
             result,
             work=chosen.attempt.work,
-            grader=self.grader,
+            grader=self.grader.meaning,
             packages=dependencies.packages_digest() if result.lacked_package else "",
             without_isolation=not self.setup.confine,
         )
