@@ -4,13 +4,13 @@ from dataclasses import replace
 from datetime import tzinfo
 
 from rbmcourse.course_folder.folder import Folder
-from rbmcourse.grading import platforms
 from rbmcourse.grading.gradebook import recording
 from rbmcourse.grading.gradebook.opening import Records
 from rbmcourse.grading.inputs.attempts import choose_in
 from rbmcourse.grading.inputs.download import Download
 from rbmcourse.grading.platforms.base import Student
 from rbmcourse.grading.reading import AssignmentReader, TermReader
+from rbmcourse.grading.scoring.people.directory import lasting
 from rbmcourse.grading.scoring.people.identity import exported_for
 from rbmcourse.grading.scoring.submissions import latest, with_attempt
 from rbmcourse.grading.times import read_time, to_utc
@@ -25,10 +25,7 @@ def known_students(records: Records, folder: Folder) -> dict[Student, str]:
     own = by_assignment.pop(folder.name, {})
     for others in by_assignment.values():
         for id, record in others.items():
-            renumbers = platforms.named(record.student.platform).renumbers
-            students[id] = (
-                replace(record.student, number="") if renumbers else record.student
-            )
+            students[id] = lasting(record.student)
     students |= {id: record.student for id, record in own.items()}
     paths = {id: latest(record.attempts).path for id, record in own.items()}
     return {student: paths.get(id, "") for id, student in students.items()}

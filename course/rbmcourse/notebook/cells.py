@@ -77,13 +77,18 @@ def syntax_error(source: str) -> SyntaxError | None:
     return parsed if isinstance(parsed, SyntaxError) else None
 
 
+def headings_in(cell: NotebookNode) -> list[str]:
+    """The cell's own headings, without the points in brackets."""
+    return re.findall(r"(?m)^#+ (.*?)(?: \([^()]*\))?$", cell.source)
+
+
 def headings(notebook: NotebookNode) -> list[str]:
     """For each cell, the heading above it, without the points in brackets."""
     found = []
     heading = ""
     for cell in notebook.cells:
         if role(cell) == Role.LOCKED and cell.cell_type == "markdown":
-            in_cell = re.findall(r"(?m)^#+ (.*?)(?: \([^()]*\))?$", cell.source)
+            in_cell = headings_in(cell)
             if in_cell:
                 heading = in_cell[-1]
         found.append(heading)

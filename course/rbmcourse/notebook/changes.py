@@ -1,12 +1,11 @@
 """What an update did to a notebook, in words, under each of its headings."""
 
-import re
 from collections.abc import Iterator
 from enum import StrEnum
 
 from nbformat import NotebookNode
 
-from rbmcourse.notebook.cells import Role, role
+from rbmcourse.notebook.cells import Role, headings_in, role
 
 
 class Change(StrEnum):
@@ -55,4 +54,4 @@ def _headings(cell: NotebookNode | None) -> list[str]:
     """Without their points."""
     if cell is None or cell.cell_type != "markdown" or role(cell) == Role.WRITTEN:
         return []
-    return re.findall(r"(?m)^#+ (.*?)(?: \([^()]*\))?$", cell.source)
+    return headings_in(cell)

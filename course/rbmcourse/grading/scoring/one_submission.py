@@ -30,9 +30,8 @@ from rbmcourse.notebook.questions import Question
 from rbmcourse.notes import Kind, Note, note
 from rbmcourse.runner.results import QuestionResult, Result
 
-_NOT_RUN = QuestionResult(
-    None, ""
-)  # A question that was added since the work last ran.
+# For a question that was added since the work last ran.
+_NOT_RUN = QuestionResult(None, "")
 
 
 def current_reading(grade: QuestionGrade) -> Reading:

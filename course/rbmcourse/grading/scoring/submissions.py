@@ -56,9 +56,8 @@ def with_attempt(
     `on_file` is what their folder holds now, which the teacher may have put there. The
     same download again adds nothing.
     """
-    if (
-        not on_file.work and latest(attempts).work
-    ):  # The teacher has emptied the folder.
+    # The teacher has emptied the folder.
+    if not on_file.work and latest(attempts).work:
         return (new,)
     found = tuple(attempts)
     if on_file.work and on_file.work != latest(attempts).work:

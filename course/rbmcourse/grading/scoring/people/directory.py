@@ -146,7 +146,7 @@ class Directory:
                 theirs = [each for each in rowless if each[1] == other.name]
                 if not (cohort.roster and theirs and cohort is not other):
                     continue
-                students = [_lasting(student) for _, _, student in theirs]
+                students = [lasting(student) for _, _, student in theirs]
                 entries = match(students, cohort.roster)
                 for person, _, student in theirs:
                     if student.id in entries:
@@ -262,7 +262,7 @@ def _follow(person: Person, joined_to: dict[Person, Person]) -> Person:
     return person
 
 
-def _lasting(student: Student) -> Student:
+def lasting(student: Student) -> Student:
     """Without a number that holds for one assignment only."""
     renumbers = platforms.named(student.platform).renumbers
     return replace(student, number="") if renumbers else student
