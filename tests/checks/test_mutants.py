@@ -17,7 +17,7 @@ import pytest
 from mutants import allowed_input, mutants, solutions
 from rbmcourse.checks.answer import LocalAnswer
 from rbmcourse.checks.catalogue import catalogue, find
-from rbmcourse.checks.exercise import Procedure
+from rbmcourse.checks.exercise import Procedure, Remembered
 from rbmcourse.checks.judging import examine
 from rbmcourse.checks.questions import VariableExercise
 
@@ -55,7 +55,7 @@ def survivors(name):
     for source in SOLUTIONS.values():
         exec(source, given)
     given["sgm"] = given["sigmoid"]
-    exercise = replace(find(name), workload=None, remembered={})
+    exercise = replace(find(name), workload=None, remembered=Remembered())
     object.__setattr__(exercise, "draw", functools.cache(exercise.draw))
     passed = {}
     for source in [SOLUTIONS[name], *some_mutants(name)]:

@@ -197,13 +197,16 @@ def test_conflicting_versions_are_flagged_for_a_person():
 DISASTERS = {
     "while True: pass": "ran for more than 3 s",
     "import signal; signal.signal(2, signal.SIG_IGN); sum(iter(int, 1))": "ran for more than 3 s",
+    "try: sum(1 for _ in iter(int, 1))\n    except BaseException: return X": "ran for more than 3 s",
     "hoard = [np.ones(10**6) for _ in range(400)]; import time; time.sleep(1)": "more than 400 MB",
     "import os; os._exit(1)": "killed the kernel",
 }
 
 
 @pytest.mark.parametrize(
-    "code", DISASTERS, ids=["loop", "deaf loop", "memory", "death"]
+    "code",
+    DISASTERS,
+    ids=["loop", "deaf loop", "answer after the interrupt", "memory", "death"],
 )
 def test_a_disaster_costs_that_question_only(code):
     """The later answers call add_ones, and the last one needs an earlier extra cell."""
@@ -232,6 +235,27 @@ def test_disasters_outside_the_functions_cost_nothing():
         "printed more than 0.5 MB" in graded.notes
         and len(str(graded.notebook)) < 600_000
     )
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["return input()", "raise ValueError('\\ud800')", "raise KeyboardInterrupt"],
+)
+def test_an_odd_failure_costs_that_question_only_and_can_be_stored(body):
+    graded = run(answered(add_ones=f"def add_ones(X):\n    {body}"), QUICK)
+    assert graded.scores == FULL | {"add_ones": 0}
+    advice = graded.result.outcomes["check_add_ones"].verdict.advice
+    assert advice.encode("utf-8", "ignore").decode("utf-8") == advice
+
+
+def test_a_figure_drawn_during_a_check_is_not_shown_under_the_next_cell():
+    drawing = "def classify(p):\n    import matplotlib.pyplot as plt; plt.plot([1])"
+    notebook = answered(classify=drawing)
+    after_the_check = position(notebook, "check_classify") + 1
+    notebook.cells.insert(after_the_check, new_code_cell("print('next')"))
+    graded = run(notebook)
+    assert graded.scores == FULL | {"classify": 0}
+    assert "next" in str(graded.notebook) and "image/png" not in str(graded.notebook)
 
 
 def test_a_notebook_out_of_time_still_has_its_functions_checked():
@@ -291,10 +315,11 @@ def test_written_answers_reach_the_marker_wherever_they_were_typed():
 
 
 RIGHT = cell(answered(), "fit_ridge").source
-SLOW = """def fit_ridge(X, y, lam):
+SLOW = """pauses = [1, 1, 1, 1, 1]
+def fit_ridge(X, y, lam):
     A = add_ones(X)
     H = A.T @ A + lam * np.diag([0] + [1] * X.shape[1])
-    import time; time.sleep(1)
+    import time; time.sleep(pauses.pop() if pauses else 0)
     return np.linalg.solve(H, A.T @ y)"""
 AROUND_A_RIGHT_ANSWER = {
     "a stale line under %%time": {"fit_ridge": f"%%time\nprint(Xtry.shape)\n{RIGHT}"},

@@ -1,6 +1,7 @@
 """Trouble on the grader's machine is never a student's score, and never loses marks."""
 
 import contextlib
+import re
 import shutil
 import signal
 import subprocess
@@ -53,7 +54,8 @@ def wait_for(path, process):
 def test_an_interrupted_run_finishes_next_time(small_course, tmp_path, how):
     slow = answered()
     slow.cells.append(new_code_cell("import time; time.sleep(2)"))
-    folder = write_folder(tmp_path / "in", {"a.ipynb": answered(), "b.ipynb": slow})
+    work = {"a.ipynb": answered(), "b.ipynb": answered(), "c.ipynb": slow}
+    folder = write_folder(tmp_path / "in", work)
     with start(
         small_course,
         folder,
@@ -61,13 +63,14 @@ def test_an_interrupted_run_finishes_next_time(small_course, tmp_path, how):
         1,
         setup=lambda: signal.signal(2, signal.SIG_DFL),
     ) as process:
-        wait_for(small_course / "course/autograded/a" / NAME / N, process)
+        # By then a's result is stored. That of b follows its notebook by a moment.
+        wait_for(small_course / "course/autograded/b" / NAME / N, process)
         with pytest.raises(CourseError, match="Another grading run"):
             grade_class(small_course, NAME, folder)
         process.send_signal(getattr(signal, how))
     assert process.returncode and not (results(small_course) / "grades.csv").exists()
-    assert "1 to grade" in grade_class(small_course, NAME, folder)
-    assert summary(grades(small_course)) == {"a": ("graded", "2"), "b": ("graded", "2")}
+    assert re.search("[12] to grade", grade_class(small_course, NAME, folder))
+    assert summary(grades(small_course)) == dict.fromkeys("abc", ("graded", "2"))
 
 
 @posix

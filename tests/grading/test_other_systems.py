@@ -12,6 +12,7 @@ import pytest
 
 from rbmcourse.notes import Kind
 from rbmcourse.runner import clock, kernel
+from rbmcourse.runner.results import Limits
 
 
 @pytest.mark.parametrize("error", [1, 125 / 3])
@@ -32,7 +33,7 @@ def test_the_clock_counts_true_seconds_though_psutil_reports_fewer(monkeypatch, 
 @pytest.mark.skipif(os.name == "nt", reason="the real event is used there")
 def test_a_kernel_with_an_interrupt_event_is_interrupted_through_it(monkeypatch):
     events = []
-    running = kernel.Kernel(kernel.KernelSetup())
+    running = kernel.Kernel(kernel.KernelSetup(Limits(timeout=1)))
 
     def send_interrupt(event):
         events.append(event)
@@ -41,7 +42,7 @@ def test_a_kernel_with_an_interrupt_event_is_interrupted_through_it(monkeypatch)
     monkeypatch.setattr(kernel, "send_interrupt", send_interrupt)
     running._process.win32_interrupt_event = 7
     try:
-        assert running.run("while True: pass", timeout=0.5).stop.kind == Kind.TOO_SLOW
+        assert running.run("while True: pass").stop.kind == Kind.TOO_SLOW
         assert events == [7] and running.alive
     finally:
         running.close()

@@ -5,7 +5,7 @@ import contextlib
 import inspect
 import io
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -31,21 +31,13 @@ from rbmcourse.checks.judging import Helpers
 PATIENCE = 20.0
 
 
-def helpers_needed(exercise: Exercise, function: Any, names: Namespace) -> list[str]:
-    """The earlier exercises that a check of this function may call."""
-    if isinstance(exercise, Procedure):
-        return list(exercise.uses)
-    codes = reached_by(function, names, exercise.uses)
-    mentioned = {name for code in codes for name in code.co_names}
-    return [name for name in exercise.uses if name in mentioned]
-
-
 class LocalAnswer:
     """A function in this kernel.
 
-    `passed` has the student's helpers that have passed, by name. When the function is
-    tried with the course's helpers, it also gets the names in `seen`. `patience` is the
-    seconds that a call may take, or None if the time is kept from outside.
+    `usable` gives the student's helper of a name, or None if it does not pass. When the
+    function is tried with the course's helpers, it also gets the names in `seen`.
+    `patience` is the seconds that a call may take, or None if the time is kept from
+    outside.
     """
 
     def __init__(
@@ -53,7 +45,7 @@ class LocalAnswer:
         exercise: Exercise,
         function: Any,
         namespace: Namespace,
-        passed: Mapping[str, Callable[..., Any] | None] | None = None,
+        usable: Callable[[str], Callable[..., Any] | None] = lambda _name: None,
         seen: Namespace | None = None,
         patience: float | None = PATIENCE,
     ):
@@ -66,8 +58,10 @@ class LocalAnswer:
         self._mentioned = {name for code in codes for name in code.co_names}
         self._called = {name for code in codes for name in globals_called(code)}
         called = [name for name in exercise.uses if name in self._mentioned]
-        self._passed = passed or {}
-        self._own = {name: self._passed.get(name) for name in called}
+        # A procedure's check also calls helpers that the answer itself does not.
+        needed = exercise.uses if isinstance(exercise, Procedure) else called
+        self._passed = {name: usable(name) for name in needed}
+        self._own = {name: self._passed[name] for name in called}
         self._calls = 0
 
     def helpers(self) -> Helpers:

@@ -1,6 +1,7 @@
 """What an exercise is made of. docs/instructors.md shows how to write one."""
 
 import hashlib
+import pickle
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -107,6 +108,16 @@ def _anything(_case: Case) -> bool:
 
 
 @dataclass(frozen=True)
+class Remembered:
+    """What the grader works out only once, since a whole class gets the same inputs."""
+
+    # The cases, by seed. They are pickled, so that each student gets a fresh copy.
+    draws: dict[str, bytes] = field(default_factory=dict)
+    # The solution's results, by a digest of their inputs.
+    results: dict[bytes, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Exercise:
     """One function for the student to write.
 
@@ -134,8 +145,7 @@ class Exercise:
     allows: Callable[[Case], bool] = _anything  # Which inputs may be made up.
     # Draws any input that the question allows.
     untidy: Callable[[Untidy], Case] | None = None
-    # Where the grader keeps the solution's results, by a digest of their inputs.
-    remembered: dict[bytes, Any] | None = field(default=None, kw_only=True, repr=False)
+    remembered: Remembered | None = field(default=None, kw_only=True, repr=False)
 
     @cached_property
     def parameters(self) -> list[str]:
@@ -149,6 +159,14 @@ class Exercise:
         return any(isinstance(value, np.ndarray) and not value.size for value in values)
 
     def draw(self, seed: str) -> Sequence[Case]:
+        if not self.remembered:
+            return self._draw_anew(seed)
+        if seed not in self.remembered.draws:
+            self.remembered.draws[seed] = pickle.dumps(self._draw_anew(seed))
+        cases: Sequence[Case] = pickle.loads(self.remembered.draws[seed])
+        return cases
+
+    def _draw_anew(self, seed: str) -> Sequence[Case]:
         rng = self.generator(seed)
         cases = list(self.cases(rng))
         if self.untidy:

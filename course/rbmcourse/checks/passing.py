@@ -14,7 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from rbmcourse.checks.answer import PATIENCE, LocalAnswer, helpers_needed, undefined
+from rbmcourse.checks.answer import PATIENCE, LocalAnswer, undefined
 from rbmcourse.checks.calling import Namespace
 from rbmcourse.checks.catalogue import find
 from rbmcourse.checks.errors import did_not_run
@@ -91,11 +91,8 @@ class Verdicts:
         self, name: str, function: Any, seen: Namespace | None = None
     ) -> LocalAnswer:
         """The function, ready to be examined. Its helpers are settled first."""
-        exercise = find(name)
-        needed = helpers_needed(exercise, function, self.namespace | (seen or {}))
-        passed = {helper: self.usable(helper) for helper in needed}
         return LocalAnswer(
-            exercise, function, self.namespace, passed, seen, self.patience
+            find(name), function, self.namespace, self.usable, seen, self.patience
         )
 
     def accept(self, answer: LocalAnswer, own: bool, slow: bool) -> None:

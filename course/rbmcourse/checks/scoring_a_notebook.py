@@ -65,8 +65,10 @@ def _of_file(path: Path, namespace: Namespace) -> Board:
 
     try:
         board = preview(path, say=lambda _line: None)
-    except (CourseError, OSError) as error:
-        failure = Row("", path.name, False, "could not be checked", detail=str(error))
+    except Exception as error:  # A traceback would look like the student's own error.
+        is_explained = isinstance(error, CourseError)
+        cause = str(error) if is_explained else f"{type(error).__name__}: {error}"
+        failure = Row("", path.name, False, "could not be checked", detail=cause)
         return Board([failure])
     verdicts = passing.verdicts_in(namespace)
     for row in board.rows:

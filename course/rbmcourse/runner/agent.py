@@ -5,6 +5,7 @@ It never learns the private seed or an expected result, and it decides nothing.
 
 import base64
 import contextlib
+import json
 import os
 import pickle
 import sys
@@ -17,8 +18,8 @@ from typing import Any
 
 import numpy as np
 import numpy.testing
+import zmq
 from IPython import get_ipython
-from IPython.display import JSON
 
 from rbmcourse.checks import passing
 from rbmcourse.checks.answer import LocalAnswer
@@ -38,6 +39,7 @@ _GUARDED = (
     "rbmcourse.checks",
 )
 _shell: Any = get_ipython()
+_context = zmq.Context()
 _modules: dict[ModuleType, Namespace] = {}
 _given = GivenNames()
 _verdicts = passing.Verdicts(_shell.user_ns, judges_when_needed=False, patience=None)
@@ -48,10 +50,24 @@ _folder = [Path.cwd()]  # Where the assignment's own cells have left the kernel.
 _versions: dict[str, dict[int, tuple[Any, Namespace]]] = {}
 
 
-def serve(request: str) -> JSON:
-    """Run one of the functions below. Only the grader sends these pickles."""
-    name, arguments = pickle.loads(base64.b64decode(request))
-    return JSON({"result": globals()[name](*arguments)})
+def serve(address: str, first_request: bytes) -> None:
+    """Answer the grader's requests, until an empty one comes.
+
+    A request is a pickle, of the name of a function below and its arguments. An answer
+    is JSON, since a pickle from a student's kernel could run code in the grader.
+    """
+    request = base64.b64decode(first_request)
+    with _context.socket(zmq.DEALER) as socket:
+        socket.set_string(zmq.ROUTING_ID, _shell.get_parent()["header"]["msg_id"])
+        socket.connect(address)
+        while request:
+            name, arguments = pickle.loads(request)
+            result = globals()[name](*arguments)
+            # As after a cell. It closes the figures that a student's function drew.
+            _shell.events.trigger("post_execute")
+            answer = json.dumps({"result": result}, ensure_ascii=False)
+            socket.send(answer.encode("utf-8", "replace"))
+            request = socket.recv()
 
 
 def prepare(max_file_bytes: int) -> None:

@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 
 from rbmcourse.checks import catalogue
 from rbmcourse.checks.errors import did_not_run
-from rbmcourse.checks.exercise import Exercise, Symptom, Verdict
+from rbmcourse.checks.exercise import Exercise, Remembered, Symptom, Verdict
 from rbmcourse.checks.keys import CASES_SEED
 from rbmcourse.errors import CourseError
 from rbmcourse.notebook.cells import (
@@ -55,8 +55,9 @@ def exercises_for(assignment: Assignment, folder: Path) -> dict[str, Exercise]:
             if near := difflib.get_close_matches(name, every, 1):
                 message += f" Did you mean {near[0]}?"
             raise CourseError(message)
-    # A class gets the same inputs, so each expected result is worked out only once.
-    return {name: replace(each, remembered={}) for name, each in exercises.items()}
+    return {
+        name: replace(each, remembered=Remembered()) for name, each in exercises.items()
+    }
 
 
 def execute(

@@ -70,9 +70,9 @@ def _expected(exercise: Exercise, case: Case) -> Any:
     if exercise.remembered is None:
         return result_of(exercise.solution, case)
     key = hashlib.sha256(pickle.dumps(case)).digest()
-    if key not in exercise.remembered:
-        exercise.remembered[key] = result_of(exercise.solution, case)
-    return exercise.remembered[key]
+    if key not in exercise.remembered.results:
+        exercise.remembered.results[key] = result_of(exercise.solution, case)
+    return exercise.remembered.results[key]
 
 
 class WrongAnswer:

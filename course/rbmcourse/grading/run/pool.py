@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import joblib
 
-from rbmcourse.runner.kernel import most_at_once
+from rbmcourse.runner.launching import most_at_once
 from rbmlib.plumbing.threads import one_thread
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import rbmlib
 from rbmcourse import kit
-from rbmcourse.runner.kernel import PYTHON
+from rbmcourse.runner.launching import PYTHON
 
 _LINUX_FOLDERS = [
     "/usr",
