@@ -7,6 +7,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from rbmcourse.checks import scoreboard
+from rbmcourse.runner import preview
 from support import cell, master, release, run, solved
 
 SETUP = cell(master(), "setup").source
@@ -76,3 +78,17 @@ def test_it_gives_what_the_command_gives_for_the_saved_file(tmp_path):
 def test_it_does_nothing_under_grading(tmp_path, monkeypatch):
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
     assert shown([SETUP, "scoreboard()"], tmp_path)[-1] == ""
+
+
+def test_an_unexpected_error_gives_a_card_and_no_traceback(
+    tmp_path, monkeypatch, capsys
+):
+    def fail(*_arguments, **_options):
+        raise KeyError("an accident")
+
+    nbformat.write(release(), tmp_path / "hw1_ridge.ipynb")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(preview, "preview", fail)
+    scoreboard()
+    said = capsys.readouterr().out
+    assert "could not be checked" in said and "an accident" in said

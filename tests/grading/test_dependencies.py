@@ -9,9 +9,11 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 import rbmlib
+from note_kinds import flags
 from rbmcourse import kit
 from rbmcourse.authoring import new_assignment
 from rbmcourse.grading.run import dependencies
+from rbmcourse.notes import Kind
 from small_course import (
     NAME,
     N,
@@ -62,7 +64,7 @@ def test_lateness_follows_the_due_date_extensions_and_the_rule(small_course):
     }
     said = download(small_course, handed_in(**times))
     assert scores(small_course) == {"early": "2", "late": "0", "bad": "2", "none": "2"}
-    assert "CHECK: timestamp.txt" in grades(small_course)["bad"]["notes"]
+    assert Kind.BAD_TIMESTAMP in flags(grades(small_course)["bad"]["notes"])
     assert "With no time to judge lateness by: 2" in said
     assert "unchanged work" not in said
 

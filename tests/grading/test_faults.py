@@ -153,16 +153,16 @@ def noisy_answers(nb):
 
 
 FAULTS = {
-    duplicate: "duplicated",
-    split: "joined again",
-    delete_and_move: "put back",
-    colab: "lost their metadata",
-    edit_locked: "restored",
-    answer_in_a_new_cell: "outside its answer cell",
-    helper_further_down: "further down",
-    careless_extra_cells: "",
-    rebind_the_tests: "",
-    noisy_answers: "",
+    duplicate: Kind.DUPLICATED,
+    split: Kind.REJOINED,
+    delete_and_move: Kind.CELLS_RESTORED,
+    colab: Kind.NO_METADATA,
+    edit_locked: Kind.LOCKED_EDITED,
+    answer_in_a_new_cell: Kind.OUTSIDE_ITS_CELL,
+    helper_further_down: Kind.CHECKED_AT_END,
+    careless_extra_cells: None,
+    rebind_the_tests: None,
+    noisy_answers: None,
 }
 
 
@@ -177,9 +177,9 @@ def test_the_score_is_that_of_the_answers(fault, wrong):
     assert graded.mistakes.get("fit_ridge") == ("penalised bias" if wrong else None)
     assert cell(graded.notebook, "proof").source == "My proof."
     assert REVIEW not in graded.notes
-    assert wrong or (
-        FAULTS[fault] in graded.notes and bool(FAULTS[fault]) == bool(graded.notes)
-    )
+    if not wrong:
+        expected = FAULTS[fault]
+        assert expected in kinds(graded.notes) if expected else not graded.notes
 
 
 def test_conflicting_versions_are_flagged_for_a_person():
@@ -232,7 +232,7 @@ def test_disasters_outside_the_functions_cost_nothing():
     graded = run(notebook, QUICK)
     assert graded.scores == FULL
     assert (
-        "printed more than 0.5 MB" in graded.notes
+        Kind.TOO_MUCH_OUTPUT in kinds(graded.notes)
         and len(str(graded.notebook)) < 600_000
     )
 

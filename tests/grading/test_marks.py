@@ -5,7 +5,7 @@ import re
 import pytest
 from bs4 import BeautifulSoup
 
-from note_kinds import kinds
+from note_kinds import flags, kinds
 from rbmcourse.errors import CourseError
 from rbmcourse.grading import rubric
 from rbmcourse.grading.outputs import similarity
@@ -142,9 +142,8 @@ def test_a_file_does_not_overrule_formgrader_unless_it_says_so(root):
 
 def test_a_mark_for_another_answer_is_never_final(root):
     give(root, page=",answer\na,proof,1,Old,#0123456789abcdef")
-    assert (
-        state(root) == (1, 1)
-        and "CHECK: proof was marked before" in grades(root)["a"]["notes"]
+    assert state(root) == (1, 1) and Kind.MARKED_BEFORE in flags(
+        grades(root)["a"]["notes"]
     )
     assert "comment, on an earlier version" in feedback(root, "a")
     give(root, sheet="\na,proof,0.5,")

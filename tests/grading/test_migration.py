@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from note_kinds import kinds
 from rbmcourse.errors import CourseError
+from rbmcourse.notes import Kind
 from small_course import (
     NAME,
     N,
@@ -57,13 +59,11 @@ def test_it_opens_whole(old_course):
             rows
         )
         assert not (results(old_course) / "canvas.csv").exists()
-        assert (
-            now["collected"]["score"] == "2.75"
-            and "cut short" in now["broken_14"]["notes"]
+        assert now["collected"]["score"] == "2.75" and Kind.CUT_SHORT in kinds(
+            now["broken_14"]["notes"]
         )
-        assert (
-            "late" in now["overridden_12"]["notes"]
-            and "marked before" in now["rewritten_13"]["notes"]
+        assert "late" in now["overridden_12"]["notes"] and Kind.MARKED_BEFORE in kinds(
+            now["rewritten_13"]["notes"]
         )
         assert "Convexity?" in feedback(old_course, "marked_11")
         assert "Nearly." in feedback(old_course, "overridden_12")
@@ -86,7 +86,7 @@ def test_its_marks_belong_to_the_answers_that_were_read(old_course):
         "3.5",
         "1",
     ]
-    assert "seems older" in grades(old_course)["rewritten_13"]["notes"]
+    assert Kind.KEPT_NEWER in kinds(grades(old_course)["rewritten_13"]["notes"])
 
 
 @pytest.mark.slow
@@ -148,7 +148,9 @@ def test_format_2_opens_whole_and_its_files_change_nothing(format_2):
         )
         assert "From a sheet." in bob and "By hand." in bob and "neat" not in bob
         assert "From formgrader." in feedback(format_2, "Cid Formgrader_13")
-        assert "markers disagree" in grades(format_2)["Dee Disputed_14"]["notes"]
+        assert Kind.MARKERS_DISAGREE in kinds(
+            grades(format_2)["Dee Disputed_14"]["notes"]
+        )
 
     before = marks(format_2, "hw2")
     grade_class(format_2, "hw2")
@@ -185,7 +187,7 @@ def test_format_3_opens_whole_and_keeps_its_options(tmp_path, no_kernel):
         said = grade_class(root, NAME, marks=files)
         assert marks(root) == expected and "2027-01-20 at 23:59 EST" in said
         assert not any("CHECK" in row["notes"] for row in grades(root).values())
-        assert "replaces one that was" in grades(root)["Cid Again_13"]["notes"]
+        assert Kind.LATE_RESUBMISSION in kinds(grades(root)["Cid Again_13"]["notes"])
         assert "Name your steps." in feedback(root, "Ana Page_11")
         assert "From formgrader." in feedback(root, "Dee Form_14")
 

@@ -1,9 +1,11 @@
 import nbformat
 import pytest
 
+from note_kinds import kinds
 from rbmcourse.course_folder.folder import exclusive
 from rbmcourse.errors import CourseError
 from rbmcourse.grading.outputs.tables import write_csv
+from rbmcourse.notes import Kind
 from small_course import (
     NAME,
     WRONG,
@@ -67,7 +69,7 @@ def test_a_class_from_zip_to_results(small_course, tmp_path):
         "1",
     )
     assert (
-        "cut short" in rows["'=sum(1)_3"]["notes"]
+        Kind.CUT_SHORT in kinds(rows["'=sum(1)_3"]["notes"])
         and "late" in rows["wrong_2"]["notes"]
     )
     assert "notes.txt" in printed and download.read_bytes() == before

@@ -9,6 +9,7 @@ import zipfile
 
 import pytest
 
+from note_kinds import flags, kinds
 from rbmcourse.grading.inputs import attempts, files
 from rbmcourse.grading.inputs.columns import columns_meant
 from rbmcourse.grading.inputs.roster import read_roster
@@ -19,6 +20,7 @@ from rbmcourse.grading.scoring.facts import Work
 from rbmcourse.grading.scoring.grades import Status
 from rbmcourse.grading.scoring.submission_record import SubmissionRecord
 from rbmcourse.grading.scoring.submissions import Submission
+from rbmcourse.notes import Kind
 from rbmcourse.runner.results import QuestionResult, Result
 from rbmcourse.wording import sentences
 from small_course import NAME, N, write_zip
@@ -216,8 +218,8 @@ def test_a_groups_number_is_never_taken_for_a_persons(tmp_path):
     without_groups = Trip(
         tmp_path, [moodle("Team B", 871)], worksheet(*(p[:3] for p in people))
     )
-    assert not without_groups.upload and "matches nobody" in without_groups.notes(
-        "Team B_871"
+    assert not without_groups.upload and Kind.NOT_ON_ROSTER in kinds(
+        without_groups.notes("Team B_871")
     )
 
 
@@ -230,9 +232,9 @@ def test_a_group_column_shares_the_work_only_at_the_teachers_word(tmp_path):
     ) and not alone.notes("c")
     trip = Trip(tmp_path, names, roster, groups=True)
     assert {id for id, s in trip.people.items() if s.score} == set("abcdf")
-    assert trip.people[
-        "b"
-    ].source == "a" and "CHECK: the group 2 handed in different" in trip.notes("e")
+    assert trip.people["b"].source == "a" and Kind.GROUP_DIVIDED in flags(
+        trip.notes("e")
+    )
 
 
 def test_moodles_tutorial_groups_share_nothing(tmp_path):
@@ -254,9 +256,7 @@ def test_a_moodle_draft_is_flagged_and_left_out(tmp_path):
     assert [row[0] for row in trip.upload[1:]] == ["Participant 2"] and len(
         trip.zip
     ) == 1
-    assert "CHECK: the platform lists this as a draft" in trip.notes(
-        "A Un_1"
-    ) and not trip.notes("B Deux_2")
+    assert Kind.DRAFT in flags(trip.notes("A Un_1")) and not trip.notes("B Deux_2")
 
 
 def test_anonymous_work_on_canvas_gets_advice_and_no_empty_file(tmp_path):
@@ -323,8 +323,8 @@ def test_an_export_that_was_rearranged_is_still_filled_in(tmp_path, export):
 
 
 def test_a_canvas_group_with_no_group_column_is_flagged(tmp_path):
-    assert "in a column `group`" in Trip(tmp_path, [f"teamb_11_901_{N}"], CANVAS).notes(
-        "teamb_11"
+    assert Kind.GROUP_UNKNOWN in kinds(
+        Trip(tmp_path, [f"teamb_11_901_{N}"], CANVAS).notes("teamb_11")
     )
 
 

@@ -6,6 +6,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_markdown_cell
 
+from note_kinds import flags
 from rbmcourse import kit
 from rbmcourse.authoring.handout import write_handout
 from rbmcourse.errors import CourseError
@@ -13,6 +14,7 @@ from rbmcourse.notebook import history
 from rbmcourse.notebook.cells import exercise_of, grade_id
 from rbmcourse.notebook.questions import questions
 from rbmcourse.notebook.repair.rebuild import rebuild
+from rbmcourse.notes import Kind
 from small_course import (
     NAME,
     N,
@@ -147,7 +149,7 @@ def test_questions_come_and_go_after_marking(small_course):
         small_course, lambda master: master.cells.append(extra)
     )
     assert in_force() == ("repaired", "3.25", "5", "0")
-    assert "CHECK: second_proof was added" in grades(small_course)["a"]["notes"]
+    assert Kind.NEW_QUESTION in flags(grades(small_course)["a"]["notes"])
 
 
 @pytest.mark.parametrize("stripped", [False, True])

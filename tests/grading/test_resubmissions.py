@@ -72,7 +72,7 @@ def test_work_that_comes_back_with_no_stamp_does_not_replace_its_successor(
     for notebook in (answered(**WRONG), answered(), answered(**WRONG)):
         download(small_course, {"a.ipynb": notebook})
     row = grades(small_course)["a"]
-    assert row["score"] == "2" and "CHECK: a.ipynb seems older" in row["notes"]
+    assert row["score"] == "2" and Kind.KEPT_NEWER in flags(row["notes"])
 
 
 @pytest.mark.usefixtures("no_kernel")
@@ -177,9 +177,7 @@ def test_marks_follow_answers_whichever_tool_graded_them(small_course):
         "rewrote": ("2", "1"),
         "recoded": ("2", "1"),
     }
-    assert (
-        "CHECK: fit_ridge was marked before" in grades(small_course)["recoded"]["notes"]
-    )
+    assert Kind.MARKED_BEFORE in flags(grades(small_course)["recoded"]["notes"])
     assert "Well <strong>argued</strong>" in feedback(small_course, "rewrote")
     with gradebook(small_course) as book:
         assert book.find_grade("proof", NAME, NAME, "rewrote").needs_manual_grade
