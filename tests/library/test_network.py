@@ -63,6 +63,14 @@ def test_logistic_regression_is_scikit_learns(optimiser):
     assert_allclose(ours.probabilities(X_NEW), theirs.predict_proba(X_NEW), atol=0.02)
 
 
+def test_with_two_classes_scikit_learns_c_is_twice_as_large():
+    """It then has one weight for each input, where we have one for each class."""
+    labels = Y % 2
+    ours = train_classifier(X, labels, [], weight_decay=0.1, updates=6000)
+    theirs = LogisticRegression(C=2 / (0.1 * len(X)), tol=1e-8).fit(X, labels)
+    assert_allclose(ours.probabilities(X_NEW), theirs.predict_proba(X_NEW), atol=0.02)
+
+
 @pytest.mark.parametrize("white", [1, 16, 255])
 def test_the_defaults_learn_small_digits_on_any_scale(white):
     for sizes, most in (([], 0.06), ([100], 0.04), ([100, 50], 0.04)):
