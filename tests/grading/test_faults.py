@@ -248,6 +248,37 @@ def test_an_odd_failure_costs_that_question_only_and_can_be_stored(body):
     assert advice.encode("utf-8", "ignore").decode("utf-8") == advice
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "display(p)",
+        "import matplotlib.pyplot as plt; plt.figure(figsize=(1, 1)); plt.show()",
+        "import matplotlib; matplotlib.use('Agg')",
+        "%matplotlib inline",
+        "%time p.sum()",
+    ],
+)
+def test_looking_at_values_is_not_taken_for_a_ready_made_solution(line):
+    source = (
+        f"import matplotlib\ndef classify(p):\n    {line}\n    return (p >= 0.5) * 1"
+    )
+    assert run(answered(classify=source)).scores == FULL
+
+
+def test_a_call_to_exit_is_shown_with_its_line():
+    source = "import sys\ndef classify(p):\n    sys.exit('bad input')"
+    graded = run(answered(classify=source))
+    advice = graded.result.outcomes["check_classify"].verdict.advice
+    assert "line 3" in advice and "`sys.exit` ends" in advice and not graded.notes
+
+
+def test_a_cell_that_was_stopped_says_so_in_its_output():
+    notebook = answered()
+    insert(notebook, None, "while True: pass")
+    (output,) = run(notebook, Limits(timeout=2)).notebook.cells[-1].outputs
+    assert "ran for more than 2 s" in output.text
+
+
 def test_a_figure_drawn_during_a_check_is_not_shown_under_the_next_cell():
     drawing = "def classify(p):\n    import matplotlib.pyplot as plt; plt.plot([1])"
     notebook = answered(classify=drawing)
@@ -335,6 +366,11 @@ AROUND_A_RIGHT_ANSWER = {
         "classify": (
             "1 / 0\nTHRESH = float('0.5')\ndef classify(p):\n"
             "    return (p >= THRESH) * 1"
+        )
+    },
+    "a timer that is left running": {
+        "fit_ridge": (
+            f"{SLOW}\nimport signal\nif hasattr(signal, 'alarm'): signal.alarm(1)"
         )
     },
     "slow calls that add up past the limit": {"fit_ridge": SLOW},

@@ -168,8 +168,10 @@ def _watch_for_borrowing(outcome: Outcome) -> Iterator[None]:
     def on_call(frame: FrameType, _event: str, _argument: Any) -> None:
         module = str(frame.f_globals.get("__name__"))
         package = module.partition(".")[0]
-        ours = module == __name__ or frame.f_code is Service.__call__.__code__
-        if package not in _READY_MADE or ours:
+        is_checking = module == __name__ or frame.f_code is Service.__call__.__code__
+        # In the grader's kernel, `display` and `plt.show` pass through it.
+        is_runner = module.startswith("rbmcourse.runner.")
+        if package not in _READY_MADE or is_checking or is_runner:
             return
         if not outcome.borrowed and frame.f_back:
             outcome.borrowed = package

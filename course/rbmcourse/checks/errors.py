@@ -106,6 +106,8 @@ def explain(error: BaseException) -> str:
         if match := re.search(pattern, rule):
             rule = words.format(*match.groups())
             break
+    if isinstance(error, SystemExit):
+        rule = "`sys.exit` ends the whole program. To leave a function, use `return`."
     for entry in entries:
         frame = entry.tb_frame
         if frame.f_code is Service.__call__.__code__:
@@ -164,7 +166,7 @@ def _place(entry: TracebackType) -> list[str]:
     with contextlib.suppress(SyntaxError):
         for node in _operands(ast.parse("".join(lines)), span, entry.tb_lineno):
             # An operand may be the very thing that fails.
-            with contextlib.suppress(Exception):
+            with contextlib.suppress(Exception, SystemExit):
                 value = eval(
                     compile(ast.Expression(node), "", "eval"),
                     frame.f_globals | frame.f_locals,

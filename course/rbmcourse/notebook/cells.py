@@ -159,4 +159,5 @@ def exercises_named(notebook: NotebookNode) -> set[str]:
 
 def without_progress(text: str) -> str:
     """What a terminal would show: each line from its last carriage return on."""
-    return re.sub(r"[^\r\n]*\r(?!\n)", "", text)
+    # Anchored, or a long line would be searched again from each of its characters.
+    return re.sub(r"(?m)^[^\n]*\r(?!\n)", "", text)

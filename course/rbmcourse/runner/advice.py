@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from rbmcourse.checks.exercise import Symptom, Verdict
+from rbmcourse.notes import Kind
 from rbmcourse.runner.results import QuestionResult
 from rbmcourse.wording import sentence
 
@@ -15,6 +16,16 @@ _ADVICE: dict[Symptom | None, str] = {
     ),
     Symptom.FAILED_TEST: "Your answer does not pass this question's tests.",
 }
+_CURES = {
+    Kind.TOO_SLOW: "Look for a loop that never ends.",
+    Kind.TOO_MUCH_OUTPUT: "Take out what it prints, displays or draws.",
+    Kind.TOO_MUCH_MEMORY: (
+        "Look for an array that is far larger than you meant, or a list that grows for "
+        "ever."
+    ),
+    Kind.KILLED_KERNEL: "Look for a line that ends Python, such as `os._exit`.",
+    Kind.BROKE_KERNEL: "Look for a line that interrupts Python or changes a module.",
+}
 
 
 def verdict(outcome: QuestionResult) -> Verdict:
@@ -22,7 +33,7 @@ def verdict(outcome: QuestionResult) -> Verdict:
     found = outcome.verdict or Verdict(True)
     if found.symptom == Symptom.STOPPED and outcome.stop:
         stop = sentence(replace(outcome.stop, about=("Your function",)), flagged=False)
-        return replace(found, advice=f"{stop}. Look for a loop that never ends.")
+        return replace(found, advice=f"{stop}. {_CURES[outcome.stop.kind]}")
     return replace(found, advice=_ADVICE.get(found.symptom, found.advice))
 
 

@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 import pickle
+import signal
 import sys
 import time
 import warnings
@@ -99,6 +100,8 @@ def undo_strays(in_answers: frozenset[str]) -> bool:
 
 def after_cell(index: int, locked: bool) -> None:
     """Undo the cell's changes of folder and of libraries, and note its answers."""
+    if sys.platform != "win32":
+        signal.alarm(0)  # A timer that it left running would ring during a check.
     _given.give_back(_shell.user_ns)
     _shell.user_ns[passing.VARIABLE] = _verdicts
     # The data lies beside the notebook here, wherever the student kept it.

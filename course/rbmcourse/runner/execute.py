@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_output
 
 from rbmcourse.checks import catalogue
 from rbmcourse.checks.errors import did_not_run
@@ -33,6 +34,7 @@ from rbmcourse.runner.checking import Check
 from rbmcourse.runner.kernel import KernelSetup, Run
 from rbmcourse.runner.results import QuestionResult, Result
 from rbmcourse.runner.session import Session
+from rbmcourse.wording import sentence
 
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 
@@ -127,6 +129,10 @@ class _Execution:
         if run.stop:
             name = grade_id(cell)
             self.notes.append(replace(run.stop, about=(name,), review=bool(name)))
+            # So that a marker can tell a figure that was lost from one never drawn.
+            why = sentence(replace(run.stop, about=("This cell",)), flagged=False)
+            stopped = new_output("stream", text=f"\n[Stopped. {why}.]\n")
+            cell.outputs = [*run.outputs, stopped]
 
     def outcome(
         self, question: Question, places: list[int], answer: str

@@ -85,7 +85,9 @@ def form(
             if isinstance(actual, list)
             else _kind(actual)
         )
-        words = f"{subject} is {what}, and should be a number or an array of numbers."
+        an_array = f"an array of numbers, of shape {expected.shape}"
+        wanted = an_array if expected.ndim else "a number"
+        words = f"{subject} is {what}, and should be {wanted}."
         return Finding(
             "wrong type",
             f"{words} Print what you return: a function may give more than you want.",
