@@ -368,6 +368,16 @@ def test_nothing_is_cut_off_at_1280_pixels(page, root):
     assert page.evaluate(CUT_OFF) == []
 
 
+def test_a_very_long_printed_line_is_wrapped_and_not_shrunk(page, root):
+    notebook = answered()
+    notebook.cells.insert(5, new_code_cell("print('0.12345 ' * 300)"))
+    download(root, {f"long/{N}": notebook})
+    visit(page, root)
+    find(page, "long")
+    assert page.locator("main .printed").evaluate("text => text.style.zoom") == ""
+    assert page.evaluate(CUT_OFF) == []
+
+
 def test_only_answers_that_mean_the_same_are_one(root):
     code = "```\nif a:\n    b\n{}c\n```"
     proofs = [

@@ -131,8 +131,8 @@ class _Execution:
             self.notes.append(replace(run.stop, about=(name,), review=bool(name)))
             # So that a marker can tell a figure that was lost from one never drawn.
             why = sentence(replace(run.stop, about=("This cell",)), flagged=False)
-            stopped = new_output("stream", text=f"\n[Stopped. {why}.]\n")
-            cell.outputs = [*run.outputs, stopped]
+            stopped = new_output("stream", text=f"[Stopped. {why}.]\n")
+            cell.outputs = [stopped, *run.outputs]
 
     def outcome(
         self, question: Question, places: list[int], answer: str

@@ -20,14 +20,20 @@ function outputView({ caption, figures, text }) {
 }
 
 // A browser breaks no formula, and a table cannot wrap, so what is too wide is drawn smaller.
+// Printed text keeps its columns in the same way, unless it would become too small to read.
 function fitToWidth() {
+  const smallestText = 0.6;
   for (const element of document.querySelectorAll("math, table, pre.printed")) {
     element.style.zoom = "";
+    element.classList.remove("wrapped");
     const pane = element.closest(".rendered_html, figure").getBoundingClientRect();
     const start = element.matches("math") ? element.closest("li, td, blockquote") : null;
     const room = pane.right - (start?.getBoundingClientRect().left ?? pane.left) - 4;
     const width = Math.max(element.scrollWidth, element.getBoundingClientRect().width);
-    if (room > 0 && width > room + 5) element.style.zoom = room / width;
+    if (room <= 0 || width <= room + 5) continue;
+    const scale = room / width;
+    if (element.matches("pre") && scale < smallestText) element.classList.add("wrapped");
+    else element.style.zoom = scale;
   }
 }
 
