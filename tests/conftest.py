@@ -1,6 +1,7 @@
 import os
 import shutil
 from pathlib import Path
+from unittest import mock
 
 # Tests run side by side, one per core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -23,6 +24,17 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"chromium", "engine"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(autouse=True)
+def _own_environment():
+    """A test's changes to the environment variables end with the test.
+
+    A Dask cluster, for example, leaves MALLOC_TRIM_THRESHOLD_ set. With it, a lesson
+    that a later test runs takes nearly twice as long.
+    """
+    with mock.patch.dict(os.environ):
+        yield
 
 
 def unavailable(reason):
